@@ -1,0 +1,1 @@
+"""HTML in, items out. Private, and imports no Scrapy."""

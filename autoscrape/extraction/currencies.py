@@ -1,0 +1,123 @@
+"""Which currencies a sign can mean, and which a country or language suggests."""
+
+from __future__ import annotations
+
+from functools import cache, lru_cache
+
+from babel.core import get_global
+from babel.numbers import get_currency_precision
+
+# The likeliest currency stands first.
+_SIGNS = {
+    "$ ＄": "USD CAD AUD NZD MXN CLP COP ARS SGD HKD TWD UYU DOP",
+    "¥ ￥": "JPY CNY",
+    "元": "CNY TWD HKD",
+    "kr kr. Kr Kr. KR": "SEK NOK DKK ISK",
+    ":-": "SEK",
+    ",- ,– .- .– ,-- ,—": "EUR NOK DKK CZK CHF SEK",
+    "Rs Rs. ₨ रु रु.": "INR PKR LKR NPR MUR",
+    "£ ￡": "GBP EGP",
+    "lei Lei LEI лей леев": "RON MDL",
+    "руб руб. Руб Руб. р. р рублей рубля ₽": "RUB BYN",
+    "ريال ﷼": "SAR QAR OMR IRR",
+    "درهم Dhs DH Dh dh": "AED MAD",
+    "دينار": "KWD JOD BHD TND DZD IQD",
+    "€ euro Euro EURO euros Euros eur Eur": "EUR",
+    "US$ U$S usd": "USD",
+    "C$ CA$ CDN$ CAD$": "CAD",
+    "A$ AU$ AUD$": "AUD",
+    "NZ$": "NZD",
+    "HK$": "HKD",
+    "S$ SG$": "SGD",
+    "NT$": "TWD",
+    "MX$ Mex$": "MXN",
+    "R$": "BRL",
+    "RD$": "DOP",
+    "円 JP¥ yen Yen": "JPY",
+    "RMB CN¥": "CNY",
+    "원 ₩ ￦": "KRW",
+    "₹": "INR",
+    "₫ đ Đ VNĐ vnđ vnd đồng": "VND",
+    "zł ZŁ zl": "PLN",
+    "Kč kč KČ": "CZK",
+    "Ft": "HUF",
+    "₺ TL": "TRY",
+    "₴ грн грн.": "UAH",
+    "лв лв.": "BGN",
+    "₸ тг тг.": "KZT",
+    '₪ ש"ח ש״ח NIS': "ILS",
+    "฿ บาท": "THB",
+    "Rp Rp.": "IDR",
+    "RM": "MYR",
+    "₱ Php": "PHP",
+    "₦": "NGN",
+    "৳ Tk": "BDT",
+    "₾": "GEL",
+    "₼": "AZN",
+    "֏": "AMD",
+    "₡": "CRC",
+    "₲ Gs.": "PYG",
+    "GH₵ ₵": "GHS",
+    "Fr. SFr. Fr": "CHF",
+    "R": "ZAR",
+    "S/ S/.": "PEN",
+    "KSh Ksh": "KES",
+    "kn": "HRK",
+    "дин дин. din": "RSD",
+    "FCFA CFA": "XOF XAF",
+    "DT dt TND د.ت د.ت.": "TND",
+    "KD د.ك د.ك.": "KWD",
+    "BD د.ب": "BHD",
+    "JD د.أ": "JOD",
+    "ر.س ر.س. SR": "SAR",
+    "د.إ د.إ.": "AED",
+    "ر.ق QR": "QAR",
+    "ج.م ج.م. جنيه LE L.E L.E. E£": "EGP",
+    "تومان": "IRR",
+}
+# Codes that are also everyday words on a page.
+_WORDS = frozenset("ALL AMD BAM BOB CUP GEL MAD MOP PEN SOS TOP TRY".split())
+_NEUTRAL_SUFFIXES = frozenset("ai cc co fm gg io ly me to tv ws".split())
+
+
+@cache
+def codes() -> frozenset[str]:
+    current = (currency_of(country) for country in get_global("territory_currencies"))
+    return frozenset({"HRK", "BGN", *filter(None, current)})
+
+
+@cache
+def signs() -> dict[str, tuple[str, ...]]:
+    table: dict[str, tuple[str, ...]] = {code: (code,) for code in sorted(codes() - _WORDS)}
+    table.update({code: (code,) for code in ("TRY", "MAD", "PEN", "GEL")})
+    for spellings, meanings in _SIGNS.items():
+        table.update(dict.fromkeys(spellings.split(), tuple(meanings.split())))
+    return table
+
+
+@lru_cache(maxsize=512)
+def currency_of(country: str) -> str | None:
+    periods = get_global("territory_currencies").get(country, ())
+    return next((code for code, _, end, tender in periods if tender and end is None), None)
+
+
+def country_of_suffix(suffix: str) -> str:
+    ending = suffix.rpartition(".")[2]
+    if len(ending) != 2 or suffix in _NEUTRAL_SUFFIXES:
+        return ""
+    return {"uk": "GB", "eu": "DE"}.get(ending, ending.upper())
+
+
+def country_of_language(language: str) -> str:
+    """The country in a tag such as `de-CH`, else the language's likeliest."""
+    first, *rest = language.replace("_", "-").split("-")
+    if rest and len(rest[-1]) == 2:
+        return rest[-1].upper()
+    likely = get_global("likely_subtags")
+    tag = "_".join([first.lower(), *map(str.title, rest)])
+    return str(likely.get(tag) or likely.get(first.lower(), "")).rpartition("_")[2]
+
+
+@lru_cache(maxsize=512)
+def has_three_decimals(code: str | None) -> bool:
+    return code is not None and get_currency_precision(code) == 3

@@ -1,0 +1,160 @@
+"""Whether the main product can be bought."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from autoscrape.extraction.fields.name import anchor_of, is_about
+from autoscrape.extraction.fields.price import main_button, price, variant_signals
+from autoscrape.extraction.page import Page
+from autoscrape.extraction.repeats import card_around
+from autoscrape.extraction.signals import true
+from autoscrape.extraction.text import squash
+from autoscrape.extraction.tree import NOWHERE
+from autoscrape.extraction.voting import Candidate, Reading, Vote, contest, motion
+
+_KEYS = ("availability", "product:availability", "og:availability")
+_GONE = ("outofstock", "soldout", "discontinued", "oos", "notavailable", "unavailable")
+_CONCEPTS = ("sold_out", "in_stock", "notify", "preorder", "quantity")
+_NEAR, _FAR = 15, 60  # runs
+
+
+@contest
+def out_of_stock(reading: Reading) -> list[Candidate]:
+    page, button = reading.page, main_button(reading)
+    if button == NOWHERE or _distance(reading, page.tree.first_runs[button]) > 2 * _FAR:
+        state = "no button"
+    elif page.styles.look(button).hidden:
+        state = "hidden button"
+    else:
+        state = "disabled button" if _is_disabled(page, button) else "live button"
+    # Each kind of statement votes once, however often a page repeats it.
+    statements = {
+        signal: node for concept in _CONCEPTS for node, signal in _statements(reading, concept)
+    }
+    own = ["stands", state, *true(no_price=reading.elect(price).winner is None)]
+    if "sold_out near" in statements or "sold_out around" in statements:
+        own.append(f"sold_out with {state}")
+    votes: list[Vote] = [(NOWHERE, "page", own), (NOWHERE, "markup", _claimed(reading))]
+    votes += [(node, "label", [signal]) for signal, node in statements.items()]
+    return motion(NOWHERE, votes)
+
+
+def availability(reading: Reading) -> str | None:
+    if reading.elect(out_of_stock).winner:
+        return "OutOfStock"
+    (candidate,) = reading.elect(out_of_stock).candidates
+    signals = {signal for _, _, vote in candidate.votes for signal in vote}
+    if signals & {"preorder near", "preorder"} and "in_stock near" not in signals:
+        return "PreOrder"
+    return "InStock" if reading.elect(price).winner or "live button" in signals else None
+
+
+def _distance(reading: Reading, run: int) -> int:
+    """In runs, from the name or the price. What stands above them counts as farther."""
+    seen = reading.elect(price).best_seen() if reading.elect(price).winner else None
+    nodes = [max(anchor_of(reading), 0), *([seen.node] if seen else [])]
+    gaps = (run - reading.tree.first_runs[node] for node in nodes)
+    return min(gap if gap >= 0 else -2 * gap for gap in gaps)
+
+
+def _statements(reading: Reading, concept: str) -> Iterator[tuple[int, str]]:
+    page, tree = reading.page, reading.tree
+    places = [(tree.run_nodes[run], run) for run in page.mentions[concept][:40]]
+    if concept == "sold_out":
+        places += _unlabelled_notices(page)
+    for node, run in places:
+        card = card_around(page, node)
+        if card and not tree.contains(card.node, anchor_of(reading)):
+            continue
+        distance = _distance(reading, run)
+        if page.styles.look(node).hidden or "popup" in page.region(node):
+            yield node, f"{concept} hidden"
+        elif _is_of_one_variant(page, node):
+            yield node, f"{concept} of a variant"
+        elif distance > _FAR:
+            yield node, f"{concept} far"
+        else:
+            yield node, f"{concept} {'near' if distance <= _NEAR else 'around'}"
+            if "<button>" in page.region(node):
+                yield node, f"{concept} on a button"
+            if "stock" in page.region(node):
+                yield node, f"{concept} as stock"
+
+
+def _unlabelled_notices(page: Page) -> list[tuple[int, int]]:
+    """ "Sold out" as an image, on an input, or in a whole sentence."""
+    tree = page.tree
+    labels = [(n, tree.get(n, "alt")) for n in tree.by_tag["img"][:200]]
+    labels += [
+        (n, tree.get(n, "value"))
+        for n in tree.by_tag["input"][:100]
+        if tree.get(n, "type") in ("submit", "button")
+    ]
+    nodes = [
+        n
+        for n, label in labels
+        if 1 < len(label) < 25 and "sold_out" in page.lexicon.concepts(label)
+    ]
+    runs = [tree.run_at(start) for start, _, concepts in page.hits if "sold_out" in concepts]
+    sentences = [(tree.run_nodes[run], run) for run in runs[:40] if 70 <= len(tree.runs[run]) < 130]
+    return [(node, tree.first_runs[node]) for node in nodes] + sentences
+
+
+def _is_of_one_variant(page: Page, node: int) -> bool:
+    tree = page.tree
+    if not {"<select>", "<label>"}.isdisjoint(page.region(node)):
+        return True
+    holders = [holder for holder, _ in zip(tree.lineage(node), range(4), strict=False)]
+    return any("variant" in page.hints(holder) and tree.length(holder) < 150 for holder in holders)
+
+
+def _is_disabled(page: Page, node: int) -> bool:
+    tree = page.tree
+    holders = [holder for holder, _ in zip(tree.lineage(node), range(3), strict=False)]
+    return any(
+        "disabled" in tree.elements[h].attrib or "disabled" in page.hints(h) for h in holders
+    )
+
+
+def _claimed(reading: Reading) -> list[str]:
+    page = reading.page
+    claims = [
+        c
+        for c in page.markup.find(*_KEYS)
+        if not c.aside and is_about(reading, c.subject) != "other subject"
+    ]
+    variants = variant_signals(page, claims)
+    values = [squash(c.value) for c, v in zip(claims, variants, strict=True) if v != ["unselected"]]
+    gone = [value.endswith(_GONE) for value in values]
+    signals = true(
+        all_gone=gone and all(gone),
+        some_gone=any(gone) and not all(gone),
+        none_gone=gone and not any(gone),
+        preorder=any(value.endswith(("preorder", "presale")) for value in values[:1]),
+    )
+    verdicts = [
+        v
+        for claim in page.state.find("stock")
+        if (v := _verdict(claim.key, claim.value)) is not None
+    ]
+    if verdicts:
+        signals.append("state first gone" if verdicts[0] else "state first there")
+        signals += true(state_all_gone=all(verdicts))
+    return signals
+
+
+def _verdict(key: str, value: str) -> bool | None:
+    """Whether a pair in script state says that the product is gone."""
+    key, value = squash(key), squash(value)
+    if value in ("true", "false"):
+        if key.endswith(("soldout", "outofstock")):
+            return value == "true"
+        return (
+            value == "false"
+            if key in ("available", "isavailable", "instock", "isinstock")
+            else None
+        )
+    if key.startswith("availability"):
+        return True if value.endswith(_GONE) else False if value.endswith("instock") else None
+    return None

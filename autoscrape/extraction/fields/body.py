@@ -1,0 +1,298 @@
+"""An article's body: elect the container, then let each line stand for inclusion."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import accumulate
+from typing import NamedTuple
+
+from autoscrape.extraction.fields.name import anchor_of, headline
+from autoscrape.extraction.page import Page, remembered
+from autoscrape.extraction.repeats import shape_of
+from autoscrape.extraction.signals import offset, scale, share, true, words
+from autoscrape.extraction.text import tidy
+from autoscrape.extraction.tree import BREAKING, NOWHERE
+from autoscrape.extraction.voters import block_vote, own_votes, position
+from autoscrape.extraction.voting import Candidate, Reading, Vote, contest, motion
+
+_SENTENCE_ENDS = tuple('.!?。！？"”」』…')
+_ASIDES = frozenset({"comment", "<footer>", "<nav>", "popup"})
+_MAX_CONTAINERS = 14
+_MAX_LINES = 6000
+_MARGIN = 4  # lines outside the container that may still belong, such as a standfirst
+
+
+class Line(NamedTuple):
+    text: str
+    start: int
+    node: int  # the block-level tag that holds it
+    inner: int  # the smallest tag that holds it
+    linked: float  # the share of its text that is in links
+    weight: int  # how much prose it is
+
+
+@remembered
+def lines_of(page: Page) -> list[Line]:
+    tree = page.tree
+    starts, nodes, tags = tree.run_starts, tree.run_nodes, tree.tags
+    in_link = [0] * len(nodes)
+    covered = 0
+    for link in tree.by_tag["a"]:
+        for run in range(max(tree.first_runs[link], covered), tree.last_runs[link]):
+            in_link[run], covered = starts[run + 1] - starts[run], run + 1
+    linked = [0, *accumulate(in_link)]
+    firsts = [run for run, start in enumerate(starts) if tree.text[start - 1] == "\n"]
+    lines = []
+    for first, stop in zip(firsts[:_MAX_LINES], firsts[1:], strict=False):
+        node = inner = tree.common_ancestor(nodes[first], nodes[stop - 1])
+        while node and tags[node] not in BREAKING:
+            node = tree.parents[node]
+        text = tree.between(starts[first], starts[stop])
+        links = (linked[stop] - linked[first]) / (starts[stop] - starts[first])
+        # In bytes, since a character of Chinese, Japanese or Korean says more than a letter.
+        size = len(text.encode()) * (1 - links)
+        if size >= 60 and not _ASIDES.isdisjoint(page.region(node)):
+            size = max(size / 8, 60)
+        lines.append(Line(text, starts[first], node, inner, links, int(size) if size >= 60 else 0))
+    return lines
+
+
+@remembered
+def prose_totals(page: Page) -> tuple[dict[int, int], dict[int, int]]:
+    """For each node, the prose in its subtree; and in its own or its children's lines."""
+    tree, direct, total = page.tree, Counter[int](), Counter[int]()
+    for line in lines_of(page):
+        if line.weight:
+            total[line.node] += line.weight
+            direct[
+                line.node
+                if tree.tags[line.node] in ("div", "td", "article", "section", "body")
+                and tree.length(line.node) > len(line.text) + 1
+                else max(tree.parents[line.node], 0)
+            ] += line.weight
+    for node in range(max(total, default=0), 0, -1):
+        if node in total:
+            total[tree.parents[node]] += total[node]
+    return total, direct
+
+
+@contest
+def container(reading: Reading) -> list[Candidate]:
+    page, tree = reading.page, reading.tree
+    total, direct = prose_totals(page)
+    anchor, lines = anchor_of(reading, "news"), lines_of(page)
+    seeds = sorted(direct, key=lambda node: -direct[node])[:4]
+    first = next((line for line in lines if line.weight and line.node > anchor), None)
+    seeds += [max(tree.parents[first.node], 0), first.node] if first else []
+    chosen: dict[tuple[int, int], int] = {}  # wrappers with the same text stand once
+    for seed in seeds:
+        steps = 0
+        for node in tree.lineage(seed):
+            if tree.span(node) not in chosen:
+                chosen[tree.span(node)] = node
+                if (steps := steps + 1) == 5:
+                    break
+    summary = page.markup.first("articlebody", "og:description", "description")[:40]
+    summary_at = tree.text.find(summary) if len(summary) > 15 else -1
+    candidates = []
+    for (start, stop), node in list(chosen.items())[: 2 * _MAX_CONTAINERS]:
+        prose, tags = total.get(node, 0), tree.ends[node] - node
+        wrappers = [a for a in tree.lineage(node) if tree.length(a) == stop - start][:4]
+        richest = max((total.get(child, 0) for child in tree.children(node)), default=0)
+        outer = total.get(tree.parents[wrappers[-1]], prose)
+        signals = [
+            "stands",
+            *share("of the prose", prose / max(total.get(0, 0), 1)),
+            *share("of the parent's", prose / max(outer, 1)),
+            *share("in one child", richest / max(prose, 1)),
+            *share("direct", direct.get(node, 0) / max(prose, 1)),
+            *share("prose", prose / max(len(tree.text[start:stop].encode()), 1)),
+            *scale("size", prose // 128),
+            *scale("text a tag", (stop - start) // tags),
+            *scale("text a link", (stop - start) // (1 + tree.count(node, tree.by_tag["a"])) // 16),
+            *true(
+                most_direct=node == seeds[0],
+                holds_most_direct=tree.contains(node, seeds[0]),
+                holds_headline=tree.contains(node, anchor),
+                holds_first=first and tree.contains(node, first.node),
+                holds_summary=start <= summary_at < stop,
+                marked=any(page.markup.properties.get(w) == "articlebody" for w in wrappers),
+            ),
+            *(
+                f"holds <{t}>"
+                for t in ("nav", "aside", "footer", "form", "article")
+                if tree.count(node, tree.by_tag[t]) > (tree.tags[node] == t)
+            ),
+            *position(page, node, anchor),
+        ]
+        votes = [
+            *own_votes(reading, node),
+            (NOWHERE, "container", signals),
+            block_vote(reading, "news", node, anchor),
+        ]
+        candidates.append(Candidate(node, node, node, votes))
+    return candidates
+
+
+class _Frame(NamedTuple):
+    """The elected container, as its lines need it."""
+
+    node: int
+    lines: range  # those that stand
+    prose: range  # from the first to the last line in the usual shape
+    shapes: Counter[int]
+    repeats: Counter[str]
+    headline: str
+
+
+@remembered
+def frame_of(reading: Reading) -> _Frame:
+    page, tree, lines = reading.page, reading.tree, lines_of(reading.page)
+    leader = reading.elect(container).best_seen()
+    node = leader.node if leader else 0
+    start, stop = tree.span(node)
+    inside = [index for index, line in enumerate(lines) if start <= line.start < stop] or [0]
+    shapes = Counter[int]()
+    for line in lines[inside[0] : inside[-1] + 1]:
+        shapes[shape_of(page, line.node)] += line.weight
+    usual = max(shapes, key=shapes.__getitem__, default=0)
+    prose = [
+        i
+        for i in inside[: len(lines)]
+        if lines[i].weight and shape_of(page, lines[i].node) == usual
+    ] or inside
+    after_headline = tree.span(max(anchor_of(reading, "news"), 0))[0]
+    first = next((i for i, line in enumerate(lines) if line.start >= after_headline), inside[0])
+    first = min(max(first, inside[0] - 8 * _MARGIN), inside[0])
+    return _Frame(
+        node,
+        range(first, min(inside[-1] + 1 + _MARGIN, len(lines))),
+        range(prose[0], prose[-1] + 1),
+        shapes,
+        Counter(line.text for line in lines),
+        reading.elect(headline).value or "",
+    )
+
+
+@contest
+def paragraph(reading: Reading, index: int) -> list[Candidate]:
+    page, tree, frame = reading.page, reading.tree, frame_of(reading)
+    lines = lines_of(page)
+    line = lines[index]
+    inside = tree.contains(frame.node, line.node)
+    own = _line_signals(page, index)
+    place = [
+        "stands",
+        "inside" if inside else "above" if line.node < frame.node else "below",
+        *share(
+            "usual shape",
+            frame.shapes[shape_of(page, line.node)] / max(frame.shapes.total(), 1) * 2,
+        ),
+        *true(is_headline=line.text == frame.headline, repeated=frame.repeats[line.text] > 1),
+        *true(over_headline=line.node < anchor_of(reading, "news")),
+    ]
+    if index < frame.prose.start:
+        place += scale("before prose", frame.prose.start - index)
+    elif index >= frame.prose.stop:
+        place += scale("after prose", index + 1 - frame.prose.stop)
+    else:
+        place += offset("end", -min(frame.prose.stop - index, 8)) + scale(
+            "from start", min(index - frame.prose.start, 4)
+        )
+    wording = [
+        "says " + concept
+        for concept in page.concepts_between(line.start, line.start + len(line.text))
+    ]
+    if len(line.text) > 120:
+        wording = ["long " + signal for signal in wording]
+    votes: list[Vote] = [
+        (line.node, "self" if inside else "outside", own),
+        (line.node, "text", wording + words(line.text[:24])[:2]),
+        (NOWHERE, "position", place),
+        (
+            line.inner,
+            "inner",
+            (f"<{tree.tags[line.inner]}>", *page.hints(line.inner))
+            if line.inner != line.node
+            else (),
+        ),
+        (NOWHERE, "look", true(hidden=page.styles.look(line.inner).hidden)),
+        *_holders(reading, line.node),
+    ]
+    for relation, other in (("previous", index - 1), ("next", index + 1)):
+        if 0 <= other < len(lines):
+            votes.append((lines[other].node, relation, _line_signals(page, other)))
+    if heading := _heading_over(reading, index):
+        votes.append(heading)
+    return motion(line.node, votes)
+
+
+@remembered
+def _line_signals(page: Page, index: int) -> list[str]:
+    line = lines_of(page)[index]
+    return [
+        f"<{page.tree.tags[line.node]}>",
+        *scale("length", len(line.text.encode()) // 16),
+        *share("linked", line.linked),
+        *true(
+            sentence=line.text.endswith(_SENTENCE_ENDS),
+            colon=line.text.endswith(":"),
+            mail="@" in line.text,
+        ),
+    ]
+
+
+@remembered
+def _holders(reading: Reading, node: int) -> list[Vote]:
+    """The tags between a line and the container, such as a figure or a box of related links."""
+    page, tree, top = reading.page, reading.tree, frame_of(reading).node
+    total, _ = prose_totals(page)
+    names, box, levels = dict[str, None](), node, 0
+    for holder in tree.lineage(node):
+        if (
+            tree.contains(holder, top)
+            or (2 * total.get(holder, 0) > total.get(top, 0)
+            and holder != node)
+            or levels == 12
+        ):
+            break
+        names.update(dict.fromkeys((f"<{tree.tags[holder]}>", *page.names(holder))))
+        box, levels = holder, levels + 1
+    signals = [
+        *scale("levels", levels - 1),
+        *share("box prose", total.get(box, 0) / max(tree.length(box), 1)),
+        *scale("box size", tree.length(box) // 64),
+        *(
+            f"box has <{t}>"
+            for t in ("img", "a", "button", "input", "time")
+            if box != node and tree.count(box, tree.by_tag[t])
+        ),
+    ]
+    return [(NOWHERE, "ancestor", list(names)), (NOWHERE, "region", signals)]
+
+
+@remembered
+def _headings(reading: Reading) -> dict[int, Vote]:
+    """For each line, what the last subheading says: "Related" ends a body."""
+    page, tree, votes, vote = reading.page, reading.tree, {}, None
+    lines = lines_of(page)
+    for index in frame_of(reading).lines:
+        line = lines[index]
+        if len(line.text) < 45 and (
+            tree.tags[line.node][0] == "h" or tree.tags[line.inner] in ("b", "strong")
+        ):
+            concepts = page.concepts_between(line.start, line.start + len(line.text))
+            vote = (line.node, "heading", ["says " + c for c in concepts] + words(line.text)[:3])
+        if vote:
+            votes[index] = vote
+    return votes
+
+
+def _heading_over(reading: Reading, index: int) -> Vote | None:
+    return _headings(reading).get(index)
+
+
+def body(reading: Reading) -> str | None:
+    lines = lines_of(reading.page)
+    kept = (lines[i].text for i in frame_of(reading).lines if reading.elect(paragraph, i).winner)
+    return "\n\n".join(filter(None, map(tidy, kept))) or None

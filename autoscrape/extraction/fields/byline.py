@@ -1,0 +1,251 @@
+"""An article's publication date and authors."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+
+from autoscrape.extraction import urls
+from autoscrape.extraction.dates import find_dates
+from autoscrape.extraction.fields.body import frame_of, lines_of
+from autoscrape.extraction.fields.name import anchor_of
+from autoscrape.extraction.markup import Claim
+from autoscrape.extraction.page import Page
+from autoscrape.extraction.signals import offset, scale, true, words
+from autoscrape.extraction.text import squash, tidy
+from autoscrape.extraction.tree import NOWHERE
+from autoscrape.extraction.voters import (
+    block_vote,
+    claim_vote,
+    neighbour_votes,
+    own_votes,
+    position,
+)
+from autoscrape.extraction.voting import Candidate, Reading, Vote, contest
+
+_DATE_KEY = re.compile(r"date|time|publish|created|issued|modif")
+_UPDATE_KEY = re.compile(r"modif|updat|revis|last", re.I)
+_URL_DATE = re.compile(r"(?<!\d)(20\d\d)[/-]?([01]\d)[/-]?([0-3]\d)")
+_COMPACT_DATE = re.compile(r"^(20\d\d)([01]\d)([0-3]\d)")
+_AUTHOR_KEYS = (
+    "author",
+    "creator",
+    "article:author",
+    "dc.creator",
+    "byl",
+    "og:article:author",
+    "citation_author",
+)
+_NOT_A_NAME = re.compile(r"\S+@\S+|https?://\S+|[(（\[【][^)）\]】]*[)）\]】]")
+_NAME_BREAK = re.compile(r"\s*(?:[,;&|/、，·•・／=＝:：\n]|\s[-–—]\s)\s*")
+_MAX_SEEN = 12
+
+_Entry = tuple[date, str, int, list[Vote]]  # the day, its source, its node, its votes
+
+
+@contest
+def date_published(reading: Reading) -> list[Candidate]:
+    entries = [*_claimed_dates(reading.page), *_shown_dates(reading)]
+    sources: dict[date, set[str]] = defaultdict(set)
+    for day, source, _, _ in entries:
+        sources[day].add(source)
+    trusted = [day for day, source, _, _ in entries if source not in ("far", "state")]
+    candidates = []
+    for day, source, node, votes in entries:
+        signals = [
+            "stands",
+            source,
+            *("also " + other for other in sorted(sources[day] - {source})),
+        ]
+        signals += true(
+            earliest=trusted and day == min(trusted), latest=trusted and day == max(trusted)
+        )
+        candidates.append(
+            Candidate(day.isoformat(), day, node, [*votes, (NOWHERE, "value", signals)])
+        )
+    return candidates
+
+
+def _claimed_dates(page: Page) -> Iterator[_Entry]:
+    keys = [key for key in page.markup.claims if _DATE_KEY.search(key)]
+    claims = [
+        *(claim for key in keys for claim in page.markup.find(key)[:2]),
+        *page.state.find("date")[:3],
+    ]
+    if in_url := _URL_DATE.search(urls.split(page.url).path):
+        claims.append(Claim("url", "-".join(in_url.groups()), "url"))
+    for claim in claims[:40]:
+        if dated := next(
+            find_dates(_COMPACT_DATE.sub(r"\1-\2-\3 ", claim.value[:60]), page.language), None
+        ):
+            source = claim.source if claim.source in ("state", "url") else "markup"
+            source = "update" if _UPDATE_KEY.search(claim.key) else source
+            yield (
+                dated.day,
+                source,
+                NOWHERE,
+                [claim_vote(claim, *true(published="publi" in claim.key.lower()))],
+            )
+
+
+def _shown_dates(reading: Reading) -> Iterator[_Entry]:
+    page, tree, anchor = reading.page, reading.tree, anchor_of(reading, "news")
+    text, anchor_run = tree.text, tree.first_runs[max(anchor, 0)]
+    found = [
+        (dated, tree.run_nodes[tree.run_at(dated.start)])
+        for dated in find_dates(text, page.language)
+    ]
+    for node in tree.by_tag["time"][:40]:
+        start, stop = tree.span(node)
+        for dated in find_dates(tree.get(node, "datetime")[:40], page.language):
+            found.append(
+                (dated._replace(start=start, stop=max(stop - 1, start), form="datetime"), node)
+            )
+    found.sort(key=lambda pair: abs(tree.run_at(pair[0].start) - anchor_run - 3))
+    for rank, (dated, node) in enumerate(found[:_MAX_SEEN]):
+        run = min(tree.run_at(dated.start), len(tree.runs) - 1)
+        if run < 0:
+            continue
+        start = max(dated.start - 22, 0)
+        before = page.hits_between(start, dated.start)[-1:]
+        after = page.concepts_between(dated.stop, dated.stop + 12)
+        place = [dated.form, *position(page, node, anchor), *scale("rank", rank)]
+        place += scale("run", (len(tree.runs[run]) - dated.stop + dated.start) // 16)
+        votes: list[Vote] = [
+            *own_votes(reading, node),
+            (
+                node,
+                "before",
+                ["says " + c for hit in before for c in hit[2]]
+                + words(text[start : dated.start])[-1:],
+            ),
+            (node, "after", ["says " + concept for concept in after]),
+            (NOWHERE, "position", place),
+            block_vote(reading, "news", node, anchor),
+        ]
+        yield dated.day, "near" if abs(run - anchor_run) < 20 else "far", node, votes
+
+
+@contest
+def authors(reading: Reading) -> list[Candidate]:
+    """A candidate is a whole list of names, as one source gives it."""
+    page = reading.page
+    claims: dict[tuple[str, str], list[Claim]] = defaultdict(list)
+    for claim in [*page.markup.find(*_AUTHOR_KEYS), *page.state.find("author")[:2]]:
+        if not claim.aside and not claim.key.lower().endswith(("id", "url")):
+            claims[claim.source, claim.key].append(claim)
+    entries: list[tuple[list[str], str, int, list[Vote]]] = [
+        (
+            names_in(page, "\n".join(c.value for c in group[:8])),
+            source,
+            NOWHERE,
+            [claim_vote(group[0])],
+        )
+        for (source, _), group in claims.items()
+    ]
+    entries += [
+        (names_in(page, text), "shown", node, votes) for text, node, votes in _bylines(reading)
+    ]
+    keys = [frozenset(map(squash, names)) for names, *_ in entries]
+    candidates = []
+    for key, (names, source, node, votes) in zip(keys, entries, strict=True):
+        if not names:
+            continue
+        backers = {entry[1] for other, entry in zip(keys, entries, strict=True) if other == key}
+        signals = [
+            "stands",
+            *("also " + other for other in sorted(backers - {source})),
+            *scale("names", len(names) - 1),
+            *(f"words {min(n, 4)}" for n in sorted({len(name.split()) for name in names})),
+            *true(
+                capitalised=all(
+                    name[0].isupper() and name.split()[-1][0].isupper() for name in names
+                ),
+                short_ideographic=all(len(name) <= 5 and name[0] > "\u3000" for name in names),
+                site=any(site in name for name in key for site in page.site_names),
+                part_of_another=any(key < other for other in keys),
+                visible=node == NOWHERE and names[0] in page.tree.text,
+                has_concept=any(page.lexicon.concepts(name) for name in names),
+            ),
+        ]
+        candidates.append(Candidate(names, key, node, [*votes, (NOWHERE, "value", signals)]))
+    return candidates
+
+
+def _bylines(reading: Reading) -> Iterator[tuple[str, int, list[Vote]]]:
+    """Short texts by the headline or at the body's edges that a word or a class marks."""
+    page, tree, anchor = reading.page, reading.tree, anchor_of(reading, "news")
+    lines, prose = lines_of(page), frame_of(reading).prose
+    if not lines:
+        return
+    first, last = (tree.run_at(lines[index].start) for index in (prose[0], prose[-1]))
+    top = tree.first_runs[max(anchor, 0)]
+    runs = {*range(top - 6, top + 25), *range(first - 12, first + 2), *range(last, last + 12)}
+    marked, found = set(page.mentions["byline"]), dict[tuple[int, str], None]()
+    for run in sorted(
+        run for run in runs if 0 <= run < len(tree.runs) and len(tree.runs[run]) < 120
+    ):
+        node = tree.run_nodes[run]
+        link = tree.enclosing(node, "a")
+        to_author = link != NOWHERE and re.search(
+            "aut[h]?or|profil|staff|writer|people", tree.get(link, "href") + tree.get(link, "rel")
+        )
+        if to_author or run in marked or run - 1 in marked or "author" in page.region(node):
+            found[node, tree.runs[run]] = None
+            parent = max(tree.parents[node], 0)
+            for holder in (node, parent, max(tree.parents[parent], 0)):
+                if tree.length(holder) < 150 and holder != anchor:
+                    found[
+                        holder, tree.text[slice(*tree.span(holder))].replace("\x1f", " ").strip()
+                    ] = None
+    for node, text in list(found)[: 2 * _MAX_SEEN]:
+        run = tree.first_runs[node]
+        place = [*position(page, node, anchor), *offset("body's end", run - last)]
+        wording = dict.fromkeys("says " + concept for concept in page.lexicon.concepts(text))
+        href = tree.get(node, "href") + " " + tree.get(node, "rel")
+        yield (
+            text,
+            node,
+            [
+                *own_votes(reading, node),
+                *neighbour_votes(page, run, tree.last_runs[node]),
+                (node, "text", [*wording, *true(to_author="author" in href or "autor" in href)]),
+                (NOWHERE, "position", place),
+            ],
+        )
+
+
+def names_in(page: Page, byline: str) -> list[str]:
+    """The people in a byline, without roles, dates and addresses."""
+    byline = _NOT_A_NAME.sub(",", byline)
+    for start, stop, concepts in reversed(list(page.lexicon.find(byline))):
+        before = byline[:start].rstrip(" ")
+        opens = not before or not before[-1].isalpha()
+        # "von" and "di" open a byline, but inside a name they are part of it.
+        role = "byline" in concepts and (
+            opens
+            or stop - start > 3
+            or byline[start] > "\u3000"
+            or byline[start:stop].lower() == "by"
+        )
+        if role or (
+            "and" in concepts
+            and not opens
+            and byline[stop : stop + 1] == " "
+            and byline[start].islower()
+        ) or "published" in concepts or "updated" in concepts:
+            byline = f"{byline[:start]},{byline[stop:]}"
+    parts = (tidy(part).strip(" .-–—") for part in _NAME_BREAK.split(byline))
+    names = (
+        p
+        for p in parts
+        if 2 <= len(p) <= 40
+        and p[0].isalpha()
+        and not any(map(str.isdigit, p))
+        and len(p.split()) <= 5
+    )
+    return list(
+        {squash(name): name for name in names if squash(name) not in page.site_names}.values()
+    )[:10]

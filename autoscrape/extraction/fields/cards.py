@@ -1,0 +1,237 @@
+"""The cards of listings and recommendations: which are listed, and what each says."""
+
+from __future__ import annotations
+
+from collections import Counter
+from decimal import Decimal
+
+from autoscrape.extraction import urls
+from autoscrape.extraction.fields.name import anchor_of
+from autoscrape.extraction.fields.surroundings import is_struck, surroundings
+from autoscrape.extraction.page import Page, remembered
+from autoscrape.extraction.repeats import Card, find_cards
+from autoscrape.extraction.signals import nearest, offset, scale, share, true
+from autoscrape.extraction.text import squash, tidy, tokens
+from autoscrape.extraction.tree import BREAKING, NOWHERE
+from autoscrape.extraction.voters import own_votes, position, run_signals
+from autoscrape.extraction.voting import Candidate, Reading, Vote, contest, motion
+
+_MAX_RUNS = 30
+_MAX_NAMES = 6
+_MAX_PRICES = 6
+
+
+@contest
+def listed(reading: Reading, card: Card) -> list[Candidate]:
+    """Whether the card belongs to a listing's main grid."""
+    page, tree, node = reading.page, reading.tree, card.node
+    own = true(
+        priced=page.prices_in(node),
+        pictured=tree.count(node, tree.by_tag["img"]),
+        linked=card_url(page, node),
+    )
+    grid = _grid_votes(page, card.grid)
+    return motion(node, [*own_votes(reading, node), (NOWHERE, "card", own), *grid])
+
+
+def listed_cards(reading: Reading) -> list[Card]:
+    """A listing has a main grid: where no card wins, the one that came closest."""
+    elections = {card.node: reading.elect(listed, card) for card in find_cards(reading.page)}
+    cards = find_cards(reading.page)
+    if winners := [card for card in cards if elections[card.node].winner]:
+        return winners
+    best = max((election.share for election in elections.values()), default=0.0)
+    return [card for card in cards if elections[card.node].share >= best / 3]
+
+
+def related_cards(reading: Reading) -> list[Card]:
+    """On a product page, the priced cards that lead elsewhere."""
+    page = reading.page
+    return [
+        card
+        for card in find_cards(page)
+        if page.prices_in(card.node)
+        and not page.tree.contains(card.node, anchor_of(reading))
+        and card_url(page, card.node) not in (None, page.url)
+    ]
+
+
+@remembered
+def _grid_votes(page: Page, grid: tuple[int, ...]) -> list[Vote]:
+    tree, cards = page.tree, find_cards(page)
+    first, last = tree.first_runs[grid[0]], tree.last_runs[grid[-1]]
+    signals = [
+        "stands",
+        *scale("cards", min(len(grid), 16)),
+        *share("of the largest", len(grid) / max(len(card.grid) for card in cards)),
+        *share("of the text", sum(map(tree.length, grid)) / len(tree.text)),
+        *share("priced", sum(bool(page.prices_in(node)) for node in grid) / len(grid)),
+        *share(
+            "pictured", sum(bool(tree.count(node, tree.by_tag["img"])) for node in grid) / len(grid)
+        ),
+        *scale("card text", tree.length(grid[0]) // 16),
+        *offset("sort", nearest(page.mentions["sort"], first)),
+        *offset("next", nearest(page.mentions["next"], last)),
+        *position(page, grid[0], next(iter(tree.by_tag["h1"]), NOWHERE), "h1"),
+    ]
+    votes: list[Vote] = [(NOWHERE, "grid", signals)]
+    if first:
+        votes.append((tree.run_nodes[first - 1], "heading", run_signals(page, first - 1)))
+    return votes
+
+
+@remembered
+def _links(page: Page, card: int) -> dict[int, str]:
+    """The card's links that could lead to its product, with their hrefs."""
+    tree = page.tree
+    nodes = [*tree.inside(card, tree.by_tag["a"])[:15]] or [tree.enclosing(card, "a")]
+    hrefs = {node: tree.get(node, "href").strip() for node in nodes if node != NOWHERE}
+    return {
+        node: href
+        for node, href in hrefs.items()
+        if href[:1] not in "#" and not href.startswith("javascript:") and not urls.is_action(href)
+    }
+
+
+@remembered
+def _product_href(page: Page, card: int) -> str:
+    """The target that the card's picture and longest text agree on."""
+    tree, weights = page.tree, Counter[str]()
+    for node, href in _links(page, card).items():
+        pictured = tree.count(node, tree.by_tag["img"]) > 0
+        weights[href.partition("#")[0]] += 10 + 25 * pictured + min(tree.length(node), 40)
+    return max(weights, key=weights.__getitem__, default="")
+
+
+@remembered
+def card_url(page: Page, card: int) -> str | None:
+    return page.link(_product_href(page, card))
+
+
+@remembered
+def _common_texts(page: Page) -> Counter[str]:
+    """How many cards show each text. Badges and buttons recur; names do not."""
+    tree, counts = page.tree, Counter[str]()
+    for card in find_cards(page):
+        counts.update(set(tree.runs[tree.first_runs[card.node] : tree.last_runs[card.node]]))
+    return counts
+
+
+@contest
+def card_name(reading: Reading, card: Card) -> list[Candidate]:
+    page, tree = reading.page, reading.tree
+    href, links = _product_href(page, card.node), _links(page, card.node)
+    slug = set(tokens(href))
+    labels = {
+        (attribute, tidy(tree.get(node, attribute))): node
+        for attribute, nodes in (
+            ("alt", tree.inside(card.node, tree.by_tag["img"])[:2]),
+            ("title", list(links)[:3]),
+        )
+        for node in nodes
+    }
+    labels = {label: node for label, node in labels.items() if 2 < len(label[1]) < 300}
+    label_keys = {squash(text) for _, text in labels}
+    texts = _texts(page, card.node)
+    longest = max((len(text) for text, _, _ in texts), default=0)
+    prices = [found.run for found in page.prices_in(card.node)]
+
+    entries: list[tuple[str, int, list[str]]] = []
+    for rank, (text, node, form) in enumerate(texts):
+        link = tree.enclosing(node, "a")
+        signals = [
+            form,
+            *scale("rank", rank),
+            *offset("price", nearest(prices, tree.first_runs[node])),
+            *true(
+                longest=len(text) == longest,
+                product_link=links.get(link, "").partition("#")[0] == href != "",
+                other_link=link != NOWHERE and links.get(link) != href,
+                fills_link=link != NOWHERE and tree.length(link) <= len(text) + 1,
+                holds_price=page.prices_in(node),
+            ),
+        ]
+        entries.append((text, node, signals))
+    entries += [(text, node, [attribute]) for (attribute, text), node in labels.items()]
+
+    candidates, common = [], _common_texts(page)
+    for text, node, signals in entries:
+        if not (key := squash(text)):
+            continue
+        own = set(tokens(text))
+        signals += ["stands", *scale("length", len(key) // 4)]
+        signals += share("in url", len(own & slug) / max(len(own), 1))
+        signals += share("common", (common[text] - 1) / len(card.grid))
+        signals += true(cut_short=text.endswith(("...", "…")))
+        if signals[0] not in ("alt", "title"):
+            signals += true(
+                is_label=key in label_keys, in_label=any(key in label for label in label_keys)
+            )
+        if len(text) < 25:
+            signals += ["says " + concept for concept in page.lexicon.concepts(text)]
+        votes = [*own_votes(reading, node), (NOWHERE, "card", signals)]
+        candidates.append(Candidate(text, key, node, votes))
+    return candidates
+
+
+def _texts(page: Page, card: int) -> list[tuple[str, int, str]]:
+    """The card's runs that are more than a price, and the headings or links that join several."""
+    tree, texts = page.tree, dict[str, tuple[str, int, str]]()
+    first, common = tree.first_runs[card], _common_texts(page)
+    priced = {found.run: found.amount.stop - found.amount.start for found in page.prices_in(card)}
+    for run in range(first, min(tree.last_runs[card], first + _MAX_RUNS)):
+        text, node = tree.runs[run], tree.run_nodes[run]
+        if (
+            len(text) < 2
+            or len(text) > 300
+            or text.isdigit()
+            or (run in priced and len(text) < priced[run] + 12)
+        ):
+            continue
+        texts.setdefault(text, (tidy(text), node, "run"))
+        while node != card and tree.tags[node] not in BREAKING and tree.tags[node] != "a":
+            node = tree.parents[node]
+        if (
+            node != card
+            and 1 < tree.last_runs[node] - tree.first_runs[node] < 6
+            and tree.length(node) < 300
+        ):
+            joined = tree.text_of(node)
+            if not page.prices_in(node):
+                texts.setdefault(joined, (tidy(joined), node, "joined"))
+    rare = sorted(texts, key=lambda text: (common[text] > 3, len(text) < 8))[:_MAX_NAMES]
+    return [entry for text, entry in texts.items() if text in rare]
+
+
+@contest
+def card_price(reading: Reading, card: Card) -> list[Candidate]:
+    page = reading.page
+    prices = page.prices_in(card.node)[:_MAX_PRICES]
+    values = [found.amount.value for found in prices]
+    candidates = []
+    for rank, (found, value) in enumerate(zip(prices, values, strict=True)):
+        signals = [*scale("rank", rank), *scale("values", len(set(values)) - 1)]
+        signals += true(
+            lowest=value == min(values),
+            highest=value == max(values),
+            repeated=values.count(value) > 1,
+        )
+        votes = [
+            *own_votes(reading, found.node),
+            *surroundings(page, found),
+            (NOWHERE, "card", signals),
+        ]
+        candidates.append(Candidate(value, value, found.node, votes, found))
+    return candidates
+
+
+def card_regular_price(page: Page, card: Card, paid: Decimal) -> Decimal | None:
+    higher = (found for found in page.prices_in(card.node) if found.amount.value > paid)
+    return next((found.amount.value for found in higher if is_struck(page, found)), None)
+
+
+def card_is_sold_out(page: Page, card: Card) -> bool:
+    tree = page.tree
+    runs = range(tree.first_runs[card.node], tree.last_runs[card.node])
+    nodes = (tree.run_nodes[run] for run in page.mentions["sold_out"] if run in runs)
+    return any(not page.styles.look(node).hidden for node in nodes)

@@ -1,0 +1,262 @@
+"""A product's name and an article's headline."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from autoscrape.extraction import urls
+from autoscrape.extraction.markup import Claim
+from autoscrape.extraction.page import Page, remembered
+from autoscrape.extraction.signals import nearest, offset, scale, share, true
+from autoscrape.extraction.text import squash, tidy, tokens
+from autoscrape.extraction.tree import NOWHERE
+from autoscrape.extraction.voters import block_vote, claim_vote, neighbour_votes, own_votes
+from autoscrape.extraction.voting import Candidate, Election, Reading, Vote, contest
+
+_SEPARATOR = re.compile(r"\s+[-–—:·•»>/~]{1,2}\s+|\s*[|｜│]\s*|_|：|:\s|\s*::\s*")
+_NAME_CLASS = re.compile(
+    r"(?:prod|item|goods|prd|pdp|article|post|entry|page)\w{0,5}[-_]{0,2}(?:name|tit)|headline",
+    re.I,
+)
+_MAX_LENGTH = 300
+_MAX_NODES = 16
+
+
+@contest
+def name(reading: Reading) -> list[Candidate]:
+    page = reading.page
+    claims = [c for c in page.markup.find("name") if c.value == c.subject or "product" in c.kind]
+    claims = [c for c in claims if not c.aside][:4]
+    claims += [*page.state.find("product")[:2], *page.state.find("name")[:2]]
+    landmarks = {
+        "price": page.price_runs,
+        "buy": [page.tree.first_runs[node] for node in page.buy_buttons],
+        "review": page.mentions["review"],
+        "sku": page.mentions["sku"],
+    }
+    return _nominate(reading, "shop", claims, landmarks)
+
+
+@contest
+def headline(reading: Reading) -> list[Candidate]:
+    page = reading.page
+    landmarks = {
+        "prose": [run for run, text in enumerate(page.tree.runs) if len(text) > 100],
+        "byline": page.mentions["byline"],
+        "published": page.mentions["published"],
+    }
+    return _nominate(reading, "news", page.markup.find("headline")[:3], landmarks)
+
+
+@remembered
+def anchor_of(reading: Reading, domain: str = "shop") -> int:
+    """The node that shows the name or headline: other fields are sought around it."""
+    return _shown_at(reading.elect(name if domain == "shop" else headline))
+
+
+def _shown_at(election: Election) -> int:
+    seen = [
+        (s, -c.node)
+        for c, s in zip(election.candidates, election.scores, strict=True)
+        if c.node != NOWHERE
+    ]
+    return -max(seen)[1] if seen else NOWHERE
+
+
+@remembered
+def is_about(reading: Reading, subject: str) -> str:
+    """Whether a claim's subject is the product that the page shows."""
+    if not subject:
+        return "no subject"
+    given, elected = set(tokens(subject)), set(tokens(reading.elect(name).value or ""))
+    overlap = len(given & elected) / max(min(len(given), len(elected)), 1)
+    return "same subject" if overlap > 0.7 else "other subject"
+
+
+class _References:
+    """What a candidate's text is compared with."""
+
+    def __init__(self, page: Page, claims: list[Claim]) -> None:
+        tree = page.tree
+        heading = next((n for n in tree.by_tag["h1"] if 0 < tree.length(n) < _MAX_LENGTH), None)
+        texts = {
+            "title": page.title,
+            "social": page.social_title,
+            "markup": claims[0].value if claims else "",
+            "h1": "" if heading is None else tree.text_of(heading),
+        }
+        self._page = page
+        self._texts = {k: (squash(text), set(tokens(text))) for k, text in texts.items() if text}
+        self._slug = set(tokens(unquote(urls.split(page.url).path)))
+        self._alts = {tree.get(node, "alt").strip().lower() for node in tree.by_tag["img"][:150]}
+        self._known: dict[str, list[str]] = {}
+
+    def compare(self, text: str, key: str) -> list[str]:
+        if text not in self._known:
+            self._known[text] = self._compare(text, key)
+        return self._known[text]
+
+    def _compare(self, text: str, key: str) -> list[str]:
+        own, sites = set(tokens(text)), self._page.site_names
+        signals = ["stands", *scale("length", len(key) // 4)]
+        for label, (squashed, others) in self._texts.items():
+            if key == squashed:
+                signals.append("is " + label)
+            if key in squashed:
+                signals.append(("starts " if squashed.startswith(key) else "in ") + label)
+                signals += share("part of " + label, len(key) / len(squashed))
+            elif squashed and squashed in key:
+                signals.append("holds " + label)
+            signals += share("words in " + label, len(own & others) / max(len(own), 1))
+        signals += share("words in url", len(own & self._slug) / max(len(own), 1))
+        signals += true(
+            site=key in sites,
+            holds_site=any(site in key for site in sites),
+            alt=text.lower() in self._alts,
+            separated=_SEPARATOR.search(text),
+            bar="|" in text or "｜" in text,
+            cut_short=text.endswith(("...", "…")),
+        )
+        concepts = ("says " + concept for concept in self._page.lexicon.concepts(text))
+        return [*signals, *(dict.fromkeys(concepts) if len(text) < 30 else ())]
+
+
+def _nominate(
+    reading: Reading, domain: str, claims: list[Claim], landmarks: dict[str, list[int]]
+) -> list[Candidate]:
+    page, tree = reading.page, reading.tree
+    entries: list[tuple[str, int, list[Vote]]] = []
+    headings = [node for node in tree.by_tag["h1"] if tree.length(node)]
+    for node in _nodes(page, claims):
+        first, last = tree.first_runs[node], tree.last_runs[node]
+        place = [*share("down the page", first / len(tree.run_nodes))]
+        for label, runs in landmarks.items():
+            place += offset(label, nearest(runs, first))
+        place += _what_follows(page, last)
+        if node in headings:
+            place += [*scale("h1s", len(headings) - 1), *true(first_h1=node == headings[0])]
+        votes = [
+            *own_votes(reading, node),
+            *neighbour_votes(page, first, last),
+            (NOWHERE, "position", place),
+            block_vote(reading, domain, node),
+        ]
+        entries += [
+            (text, node, [*votes, (node, "text", form)]) for text, form in _forms(page, node)
+        ]
+    entries += [(claim.value, NOWHERE, [claim_vote(claim)]) for claim in claims]
+    for source, title in (("title", page.title), ("social", page.social_title)):
+        for text, form in _segments(title):
+            dropped = squash(title.replace(text, ""))
+            signals = [source, f"{source} {form}"]
+            if dropped:
+                signals.append("drops the site" if _names_site(page, dropped) else "drops words")
+                signals += scale("dropped", len(dropped) // 8)
+            entries.append((text, NOWHERE, [(NOWHERE, "title", signals)]))
+
+    references, candidates = _References(page, claims), []
+    keys = {text: squash(text) for text, _, _ in entries if len(text) <= _MAX_LENGTH}
+    seen = Counter(keys.get(text) for text, node, _ in entries if node != NOWHERE)
+    unseen = {keys.get(text) for text, node, _ in entries if node == NOWHERE}
+    for text, node, votes in entries:
+        if key := keys.get(text):
+            agreement = [*references.compare(text, key), *scale("shown", seen[key])]
+            agreement += true(is_segment=node != NOWHERE and key in unseen)
+            votes = [*votes, (NOWHERE, "match" if node != NOWHERE else "unseen match", agreement)]
+            if "newsarticle" in page.markup.kinds:  # newsrooms tend their markup; others seldom do
+                votes.append((NOWHERE, "newsroom", [s for s in agreement if s.startswith("is ")]))
+            candidates.append(Candidate(text, key, node, votes))
+    return candidates
+
+
+def _what_follows(page: Page, run: int) -> list[str]:
+    """The main heading is followed by the page's substance rather than by a menu."""
+    tree = page.tree
+    lengths = [len(text) for text in tree.runs[run : run + 30]]
+    signals = [*scale("text ahead", sum(length for length in lengths if length > 60) // 128)]
+    return [
+        *signals,
+        *scale("prices ahead", sum(run <= r < run + 30 for r in page.price_runs[:100])),
+    ]
+
+
+def _names_site(page: Page, key: str) -> bool:
+    return any(site in key or (len(key) > 3 and key in site) for site in page.site_names)
+
+
+def _nodes(page: Page, claims: list[Claim]) -> list[int]:
+    """Headings, title matches and nodes named like a title, the likeliest first."""
+    tree = page.tree
+    claimed = {claim.value.lower() for claim in claims}
+    named = {names for names in set(tree.classes) if _NAME_CLASS.search(names, 0, 120)}
+    sources = [
+        tree.by_tag["h1"][:4],
+        [claim.node for claim in claims if claim.node != NOWHERE],
+        page.title_nodes[:8],
+        [n for n, run in zip(tree.run_nodes, tree.runs, strict=True) if run.lower() in claimed][:4]
+        if claimed
+        else [],
+        [node for node, names in enumerate(tree.classes) if names in named][:3] if named else [],
+        tree.by_tag["h2"][:3],
+        _headings_over_prices(page),
+        tree.by_tag["h3"][:1],
+    ]
+    nodes = dict.fromkeys(_outermost(page, node) for source in sources for node in source)
+    return [node for node in nodes if tree.length(node)][:_MAX_NODES]
+
+
+def _outermost(page: Page, node: int) -> int:
+    """A span that fills a heading is that heading."""
+    tree = page.tree
+    for tag in ("h1", "h2", "h3"):
+        heading = tree.enclosing(node, tag)
+        if heading != NOWHERE and tree.length(heading) == tree.length(node):
+            return heading
+    return node
+
+
+def _headings_over_prices(page: Page) -> Iterator[int]:
+    """The most prominent text before the first buy button, for pages that name nothing."""
+    tree = page.tree
+    if page.buy_buttons and page.prices and len(page.title_nodes) < 2:
+        stop = tree.first_runs[page.buy_buttons[0]]
+        runs = [r for r in range(max(stop - 25, 0), stop) if len(tree.runs[r]) > 3]
+        nodes = [tree.run_nodes[run] for run in runs if run not in page.price_runs[:50]]
+        looks = {node: page.styles.look(node) for node in nodes}
+        yield from sorted(looks, key=lambda node: (-looks[node].size, not looks[node].bold))[:2]
+
+
+def _forms(page: Page, node: int) -> Iterator[tuple[str, list[str]]]:
+    """The node's whole text and, where badges or subtitles share it, its longest run."""
+    tree = page.tree
+    runs = range(tree.first_runs[node], tree.last_runs[node])
+    if tree.length(node) <= _MAX_LENGTH:
+        yield (
+            tidy(tree.text_of(node)),
+            ["whole", *scale("runs", len(runs) - 1), *true(priced=page.prices_in(node))],
+        )
+    if 1 < len(runs) < 12:
+        run = max(runs, key=lambda run: len(tree.runs[run]))
+        yield (
+            tidy(tree.runs[run]),
+            [
+                "longest run",
+                *true(own_run=tree.run_nodes[run] == node, rest_priced=page.prices_in(node)),
+                *share("run", len(tree.runs[run]) / tree.length(node)),
+            ],
+        )
+
+
+def _segments(title: str) -> Iterator[tuple[str, str]]:
+    """A title is a name with the site's own words before or after it."""
+    cuts = list(_SEPARATOR.finditer(title))
+    yield title, "whole" if cuts else "only"
+    if cuts:
+        yield title[: cuts[0].start()], "first"
+        yield title[cuts[0].end() :], "all but first"
+    if len(cuts) > 1:
+        yield title[: cuts[-1].start()], "all but last"
+        yield title[cuts[0].end() : cuts[1].start()], "second"

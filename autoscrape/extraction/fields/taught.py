@@ -1,0 +1,81 @@
+"""Fields that a user teaches. Any short text, number or claim may stand."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from autoscrape.extraction.fields.identifiers import Find, claimed, seen, stand
+from autoscrape.extraction.fields.name import anchor_of
+from autoscrape.extraction.page import remembered
+from autoscrape.extraction.signals import words
+from autoscrape.extraction.tree import NOWHERE
+from autoscrape.extraction.voting import Candidate, Contest, Reading, Vote
+
+_PIECE = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9_./,-]{0,38}[A-Za-z0-9])?")
+_NUMBER = re.compile(r"\d(?:[\d.,]{0,14}\d)?")
+_AFTER_COLON = re.compile(r"[:：]\s*(.{1,80})$")
+_RUNS_BEFORE, _RUNS_AFTER = 30, 400
+_MAX_RUN = 100
+
+
+@cache
+def taught(field: str) -> Contest:
+    return Contest(field, _nominate)
+
+
+@remembered
+def _nominate(reading: Reading) -> list[Candidate]:
+    page = reading.page
+    claims = [
+        c
+        for key in list(page.markup.claims)[:150]
+        for c in page.markup.find(key)[:3]
+        if len(c.value) <= _MAX_RUN
+    ]
+    finds = [*claimed(reading, claims), *_shown(reading)]
+    return [
+        candidate._replace(
+            votes=[*candidate.votes, (NOWHERE, "value", ["shape " + _shape(candidate.value)])]
+        )
+        for candidate in stand(reading, finds)
+    ]
+
+
+def _shown(reading: Reading) -> Iterator[Find]:
+    page, tree = reading.page, reading.tree
+    middle = tree.first_runs[max(anchor_of(reading), 0)]
+    for run in range(max(middle - _RUNS_BEFORE, 0), min(middle + _RUNS_AFTER, len(tree.runs))):
+        text, start = tree.runs[run], tree.run_starts[run]
+        if len(text) > _MAX_RUN:
+            continue
+        spans = {(0, len(text)): "run"}
+        for match in (*_PIECE.finditer(text), *_NUMBER.finditer(text)):
+            if any(map(str.isdigit, match[0])):
+                spans.setdefault(match.span(), "piece")
+        if match := _AFTER_COLON.search(text):
+            spans.setdefault(match.span(1), "after colon")
+        for (left, right), form in list(spans.items())[:6]:
+            low, high = max(start + left - 25, 0), start + right + 12
+            hits = page.hits_between(low, start + left)[-1:]
+            before = [
+                "says " + c
+                for _, stop, concepts in hits
+                if start + left - stop < 5
+                for c in concepts
+            ]
+            votes: list[Vote] = [
+                (
+                    tree.run_nodes[run],
+                    "before",
+                    [form, *before, *words(tree.text[low : start + left])[-2:]],
+                ),
+                (tree.run_nodes[run], "after", words(tree.text[start + right : high])[:1]),
+            ]
+            yield seen(reading, text[left:right], "text", tree.run_nodes[run], *votes)
+
+
+def _shape(value: str) -> str:
+    """`AB-1234` is `a-0`."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", value))[:8]

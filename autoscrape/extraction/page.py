@@ -1,0 +1,245 @@
+"""What can be seen on a page before any model is applied. Each part is read on first use."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property, wraps
+from typing import Any, NamedTuple, TypeVar
+
+from autoscrape.extraction import currencies, urls
+from autoscrape.extraction.amounts import Amount, find_amounts
+from autoscrape.extraction.lexicon import Hit, Lexicon
+from autoscrape.extraction.markup import Markup
+from autoscrape.extraction.naming import read_names
+from autoscrape.extraction.state import ScriptState
+from autoscrape.extraction.style import Styles
+from autoscrape.extraction.text import squash, tidy
+from autoscrape.extraction.tree import NOWHERE, Tree
+
+_REGION_TAGS = frozenset(
+    "a article aside blockquote button figcaption figure footer form h1 h2 h3 h4 header label li "
+    "main nav pre select table time".split()
+)
+_SCRIPTS = {
+    "ja": re.compile("[\u3041-\u30fa]{2}"),
+    "ko": re.compile("[\uac00-\ud7a3]{2}"),
+    "zh": re.compile("[\u4e00-\u9fff]{4}"),
+}
+_PRICE_LABELS = frozenset({"price", "sale", "regular"})
+_MAX_PRICES = 6000
+_MAX_TITLE = 400
+
+Reader = TypeVar("Reader", bound=Callable[..., Any])
+
+
+def remembered(read: Reader) -> Reader:
+    """Cache a function on its first argument, so that the results die with the page."""
+
+    @wraps(read)
+    def recall(owner: Any, *arguments: Any) -> Any:
+        key = (read, arguments)
+        if key not in owner.memory:
+            owner.memory[key] = read(owner, *arguments)
+        return owner.memory[key]
+
+    return recall  # type: ignore[return-value]
+
+
+class Price(NamedTuple):
+    """An amount that looks like money, and where it stands."""
+
+    amount: Amount
+    order: int
+    run: int
+    node: int
+
+
+class Page:
+    def __init__(self, tree: Tree, url: str | None, lexicon: Lexicon, bare: bool = False) -> None:
+        """A `bare` page is read as if it had no markup and no scripts."""
+        self.tree = tree
+        self.lexicon = lexicon
+        self.styles = Styles(tree)
+        self.markup = Markup(None if bare else tree)
+        self.state = ScriptState(None if bare else tree)
+        self.memory: dict[Any, Any] = {}
+        self._names: dict[int, tuple[tuple[str, ...], tuple[str, ...]]] = {}
+        self._regions: dict[int, tuple[str, ...]] = {NOWHERE: ()}
+        self.url = urls.absolute(None, url or "") or self.canonical(None)
+        bases = (urls.absolute(self.url, tree.get(node, "href")) for node in tree.by_tag["base"])
+        self.base = next(bases, None) or self.url
+
+    def canonical(self, base: str | None) -> str | None:
+        tree = self.tree
+        links = (n for n in tree.by_tag["link"] if tree.get(n, "rel").lower() == "canonical")
+        href = next((tree.get(node, "href") for node in links), "") or self.markup.first("og:url")
+        return urls.absolute(base, href)
+
+    def link(self, href: str) -> str | None:
+        return urls.absolute(self.base, href)
+
+    @cached_property
+    def title(self) -> str:
+        titles = (self.tree.elements[node].text for node in self.tree.by_tag["title"])
+        return tidy(next(titles, None) or "")[:_MAX_TITLE]
+
+    @cached_property
+    def social_title(self) -> str:
+        return self.markup.first("og:title", "twitter:title")[:_MAX_TITLE]
+
+    @cached_property
+    def site_names(self) -> frozenset[str]:
+        """What the site calls itself, squashed."""
+        name, suffix = urls.split_host(urls.split(self.url).hostname or "")
+        claimed = self.markup.find("og:site_name", "application-name", "publisher")
+        names = [name, name + suffix, f"www{name}{suffix}", *(claim.value for claim in claimed)]
+        return frozenset(filter(None, map(squash, names)))
+
+    @cached_property
+    def language(self) -> str:
+        """The script where it is telling, since templates often declare English."""
+        declared = self.tree.get(0, "lang") or self.tree.get(0, "xml:lang")
+        declared = (declared or self.markup.first("og:locale")).strip()[:20]
+        sample = self.title + self.tree.text[:3000]
+        for language, script in _SCRIPTS.items():
+            if len(script.findall(sample)) > (20 if declared[:2] in _SCRIPTS else 5):
+                return declared if declared.startswith(language) else language
+        return declared
+
+    @cached_property
+    def domain_currency(self) -> str | None:
+        _, suffix = urls.split_host(urls.split(self.url).hostname or "")
+        return currencies.currency_of(currencies.country_of_suffix(suffix))
+
+    @cached_property
+    def hits(self) -> list[Hit]:
+        return list(self.lexicon.find(self.tree.text))
+
+    @cached_property
+    def _hit_starts(self) -> list[int]:
+        return [hit[0] for hit in self.hits]
+
+    def hits_between(self, start: int, stop: int) -> list[Hit]:
+        starts = self._hit_starts
+        return self.hits[bisect_left(starts, start) : bisect_left(starts, stop)]
+
+    def concepts_between(self, start: int, stop: int) -> list[str]:
+        return list({c: None for hit in self.hits_between(start, stop) for c in hit[2]})
+
+    @cached_property
+    def mentions(self) -> dict[str, list[int]]:
+        """For each concept, the short runs that mention it: labels and buttons, not prose."""
+        tree, mentions = self.tree, defaultdict(list)
+        starts = tree.run_starts
+        for start, _, concepts in self.hits:
+            run = tree.run_at(start)
+            if starts[run + 1] - starts[run] <= 70:
+                for concept in concepts:
+                    mentions[concept].append(run)
+        return mentions
+
+    @cached_property
+    def buy_buttons(self) -> list[int]:
+        tree = self.tree
+        buttons = {tree.run_nodes[run] for run in self.mentions["buy"]}
+        for node in (*tree.by_tag["input"][:300], *tree.by_tag["button"][:300]):
+            if tree.get(node, "type") != "hidden":
+                label = tree.get(node, "value") or tree.get(node, "alt")
+                names = f"{tree.classes[node]} {tree.get(node, 'id')} {tree.get(node, 'name')}"
+                if "buy" in read_names(names)[0] or (
+                    label and "buy" in self.lexicon.concepts(label)
+                ):
+                    buttons.add(node)
+        return sorted(buttons)
+
+    @cached_property
+    def title_nodes(self) -> list[int]:
+        """The h1s, and nodes whose text is a good part of the title."""
+        tree = self.tree
+        title = f"{self.title}\n{self.social_title}".lower()
+        least, most = max(4, min(len(self.title) // 4, 20)), len(title)
+        matching = (
+            node
+            for node, run in zip(tree.run_nodes, tree.runs, strict=True)
+            if least <= len(run) <= most and run.lower() in title
+        )
+        return sorted({*matching, *(node for node in tree.by_tag["h1"] if tree.length(node))})
+
+    @cached_property
+    def prices(self) -> list[Price]:
+        tree, prices = self.tree, list[Price]()
+        currency = self.markup.first("pricecurrency") or self.domain_currency
+        for amount in find_amounts(tree.text, currency):
+            if not amount.value:
+                continue
+            run = tree.run_at(amount.start)
+            node = tree.run_nodes[run]
+            if amount.stop >= tree.run_starts[run + 1]:
+                node = tree.common_ancestor(node, tree.run_nodes[tree.run_at(amount.stop - 1)])
+            if amount.sign or self._is_bare_price(amount, run, node):
+                prices.append(Price(amount, len(prices), run, node))
+                if len(prices) == _MAX_PRICES:
+                    break
+        return prices
+
+    def _is_bare_price(self, amount: Amount, run: int, node: int) -> bool:
+        tree = self.tree
+        rest = tree.run_starts[run + 1] - tree.run_starts[run] - (amount.stop - amount.start)
+        if rest > 20 or "%" in tree.text[amount.stop : amount.stop + 2]:
+            return False
+        if amount.value < 10 and amount.shape == "whole":
+            return False
+        return (
+            "price" in self.hints(node)
+            or "price" in self.hints(max(tree.parents[node], 0))
+            or self.markup.properties.get(node) == "price"
+            or not _PRICE_LABELS.isdisjoint(self.concepts_between(amount.start - 12, amount.start))
+        )
+
+    @cached_property
+    def price_nodes(self) -> list[int]:
+        return sorted(price.node for price in self.prices)
+
+    @cached_property
+    def price_runs(self) -> list[int]:
+        return [price.run for price in self.prices]
+
+    def prices_in(self, node: int) -> list[Price]:
+        runs, tree = self.price_runs, self.tree
+        return self.prices[
+            bisect_left(runs, tree.first_runs[node]) : bisect_left(runs, tree.last_runs[node])
+        ]
+
+    def hints(self, node: int) -> tuple[str, ...]:
+        return (self._names.get(node) or self._read_names(node))[0]
+
+    def names(self, node: int) -> tuple[str, ...]:
+        """The node's hints, and the words of its class and id."""
+        return (self._names.get(node) or self._read_names(node))[1]
+
+    def _read_names(self, node: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        element, names = self.tree.elements[node], self.tree.classes[node]
+        for attribute in element.keys():  # noqa: SIM118 (an element iterates over its children)
+            if attribute == "id" or attribute.startswith(("data-test", "data-qa", "data-auto")):
+                names = f"{element.get(attribute)} {names}"
+        self._names[node] = read_names(names)
+        return self._names[node]
+
+    def region(self, node: int) -> tuple[str, ...]:
+        """The hints and telling tags of the node and its ancestors, page-wide wrappers aside."""
+        tree, regions, unknown = self.tree, self._regions, []
+        while node not in regions:
+            unknown.append(node)
+            node = tree.parents[node]
+        region = regions[node]
+        for node in reversed(unknown):
+            own = self.hints(node) if tree.length(node) < 0.8 * len(tree.text) else ()
+            if tree.tags[node] in _REGION_TAGS:
+                own = (*own, f"<{tree.tags[node]}>")
+            if own:
+                region = tuple(dict.fromkeys(region + own))
+            regions[node] = region
+        return region

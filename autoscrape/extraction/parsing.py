@@ -1,0 +1,49 @@
+"""Bytes or text to an lxml tree, within the limits."""
+
+from __future__ import annotations
+
+import gzip
+import zlib
+from pathlib import Path
+
+from lxml import etree
+from w3lib.encoding import html_to_unicode
+
+from autoscrape.errors import AutoscrapeError, PageLimitError
+
+MAX_SIZE = 20_000_000
+MAX_NODES = 200_000
+MAX_DEPTH = 1_000
+
+
+def check_size(html: str | bytes) -> None:
+    """Refuse a page before its tree costs time and memory."""
+    if len(html) > MAX_SIZE:
+        raise PageLimitError(f"the page is past the size limit of {MAX_SIZE // 10**6} MB")
+    if len(html) > 4 * MAX_NODES:
+        brackets = html.count("<") if isinstance(html, str) else html.count(b"<")
+        if brackets > 4 * MAX_NODES:
+            raise too_many_nodes()
+
+
+def too_many_nodes() -> PageLimitError:
+    return PageLimitError(f"the page is past the limit of {MAX_NODES:,} nodes")
+
+
+def parse(html: str | bytes) -> etree._Element:
+    check_size(html)
+    text = html_to_unicode(None, html)[1] if isinstance(html, bytes) else html
+    body = text.replace("\0", "").encode(errors="replace").strip()
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
+    root: etree._Element | None = etree.fromstring(body or b"<html/>", parser)
+    return etree.Element("html") if root is None else root
+
+
+def read_page(path: Path) -> bytes:
+    """A saved page, gzipped or not. Reading stops just past the size limit."""
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            return file.read(MAX_SIZE + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise AutoscrapeError(f"cannot read {path}: {reason}") from error

@@ -1,0 +1,168 @@
+"""Where siblings repeat: the cards of grids, carousels and recommendations."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from typing import NamedTuple
+
+from autoscrape.extraction.page import Page, remembered
+from autoscrape.extraction.tree import NOWHERE, Tree
+
+_MAX_CARD_TEXT = 2500
+_MAX_CARDS = 1000
+_DIGITS = re.compile(r"\d+")
+_LETTERS = re.compile(r"[^\W\d]{4}|[^\x00-\u0e00\W\d]{2}")
+
+
+class Card(NamedTuple):
+    node: int
+    grid: tuple[int, ...]  # all the cards of the same shape, whatever row they are in
+
+
+@remembered
+def find_cards(page: Page) -> list[Card]:
+    tree = page.tree
+    priced: set[int] = set()
+    for node in _seeds(page):
+        while node != NOWHERE and node not in priced:
+            priced.add(node)
+            node = tree.parents[node]
+    shapes = defaultdict(list)
+    for node in sorted(priced):
+        if _may_be_card(page, node):
+            shapes[shape_of(page, node)].append(node)
+    grids = [grid for nodes in shapes.values() for grid in _grids(page, nodes)]
+    chosen = _one_level(tree, grids)
+    cards: dict[int, Card] = {}
+    for grid in chosen:
+        whole = tuple(sorted({*grid, *_unpriced_siblings(page, grid, priced)}))
+        cards.update({node: Card(node, whole) for node in whole})
+    return [cards[node] for node in sorted(cards)][:_MAX_CARDS]
+
+
+def _seeds(page: Page) -> list[int]:
+    """Cards grow from prices or, in a sortable list whose prices a script adds, from pictures."""
+    if len(page.prices) < 2 and page.mentions["sort"] and not page.markup.first("datepublished"):
+        return page.tree.by_tag["img"][:_MAX_CARDS]
+    return page.price_nodes
+
+
+@remembered
+def _card_nodes(page: Page) -> list[int]:
+    return [card.node for card in find_cards(page)]
+
+
+def card_around(page: Page, node: int) -> Card | None:
+    nodes = _card_nodes(page)
+    at = bisect_right(nodes, node) - 1
+    return find_cards(page)[at] if at >= 0 and page.tree.contains(nodes[at], node) else None
+
+
+@remembered
+def _shapes(page: Page) -> dict[int, int]:
+    return {NOWHERE: 0}
+
+
+def shape_of(page: Page, node: int) -> int:
+    """A number that nodes share when the tags on their paths from the root are the same."""
+    tree, shapes, unknown = page.tree, _shapes(page), []
+    while node not in shapes:
+        unknown.append(node)
+        node = tree.parents[node]
+    shape = shapes[node]
+    for node in reversed(unknown):
+        shape = shapes[node] = hash((shape, tree.tags[node]))
+    return shape
+
+
+def _may_be_card(page: Page, node: int) -> bool:
+    tree = page.tree
+    if tree.length(node) > _MAX_CARD_TEXT or tree.ends[node] - node < 2:
+        return False
+    pictured = tree.count(node, tree.by_tag["img"])
+    if not (pictured or tree.count(node, tree.by_tag["a"])):
+        return False
+    return bool(pictured or _LETTERS.search(tree.text, *tree.span(node)))
+
+
+def _grids(page: Page, nodes: list[int]) -> list[list[int]]:
+    """Split nodes of one shape into runs that look alike and lead to different places."""
+    if len(nodes) < 2:
+        return []
+    tree, alike = page.tree, defaultdict(list)
+    for node in nodes:
+        alike[_kind(tree, node)].append(node)
+    # Cards may differ in their first class (odd, even, first), but then not in their build.
+    if len({(tree.parents[node], _build(tree, node)) for node in nodes}) * 2 <= len(nodes):
+        merged = defaultdict(list)
+        for group in alike.values():
+            merged[_build(tree, group[0])] += group
+        alike = merged
+    return [
+        sorted(group)
+        for group in alike.values()
+        if len({_target(tree, node) for node in group[:12]}) > 1
+    ]
+
+
+def _kind(tree: Tree, node: int) -> str:
+    return _DIGITS.sub("", tree.classes[node].lstrip().partition(" ")[0])
+
+
+def _build(tree: Tree, node: int) -> str:
+    return " ".join(tree.tags[node : min(node + 3, tree.ends[node])])
+
+
+def _target(tree: Tree, node: int) -> tuple[str, ...]:
+    """Where the card leads, or what it pictures if it has no link."""
+    hrefs = (tree.get(link, "href") for link in tree.inside(node, tree.by_tag["a"])[:6])
+    targets = tuple(href for href in hrefs if href[:1] not in "#" and "javascript:" not in href)
+    return targets or tuple(
+        tree.text_of(node)[:60] for _ in tree.inside(node, tree.by_tag["img"])[:1]
+    )
+
+
+def _one_level(tree: Tree, grids: list[list[int]]) -> list[list[int]]:
+    """Of nested grids, keep the level at which a card is one product.
+
+    Rows and sections give way to the cards in them; a card's own parts give way to the card.
+    """
+    owners: dict[int, int] = {}  # each chosen card's grid
+    for index, grid in sorted(enumerate(grids), key=lambda pair: -tree.depths[pair[1][0]]):
+        chosen = sorted(owners)
+        inner = {node: tree.inside(node, chosen) for node in grid}
+        if any(_is_row(tree, node, list(parts), owners) for node, parts in inner.items()):
+            continue
+        for node, parts in inner.items():
+            for part in parts:
+                del owners[part]
+            owners[node] = index
+    kept = defaultdict(list)
+    for node in sorted(owners):
+        kept[owners[node]].append(node)
+    return list(kept.values())
+
+
+def _is_row(tree: Tree, node: int, parts: list[int], owners: dict[int, int]) -> bool:
+    if len(parts) <= len({owners[part] for part in parts}):
+        return False
+    pictured = sum(1 for part in parts if tree.count(part, tree.by_tag["img"]))
+    covered = sum(map(tree.length, parts)) / max(tree.length(node), 1)
+    return covered > (0.3 if pictured > 1 else 0.8)
+
+
+def _unpriced_siblings(page: Page, grid: list[int], priced: set[int]) -> list[int]:
+    """Sold-out cards often show no price."""
+    tree = page.tree
+    kinds = {(_kind(tree, node), _build(tree, node)) for node in grid}
+    return [
+        node
+        for parent in {tree.parents[node] for node in grid}
+        for node in tree.children(parent)
+        if node not in priced
+        and tree.length(node)
+        and (_kind(tree, node), _build(tree, node)) in kinds
+        and _may_be_card(page, node)
+    ]

@@ -1,0 +1,60 @@
+"""Turning measurements into named signals, which the model gives weights.
+
+A signal that starts with a dot is a word of a class name; with a quote, a word of the text.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import lru_cache
+
+from autoscrape.extraction.text import tokens
+
+_MAX_STEPS = 12
+_FRACTIONS = (0.1, 0.3, 0.5, 0.7, 0.85, 0.97)
+
+
+def scale(name: str, count: int) -> tuple[str, ...]:
+    """`name>=1`, `name>=2`, `name>=4` and so on, so that near counts share most weights."""
+    return _steps(name, count.bit_length())
+
+
+@lru_cache(maxsize=4096)
+def _steps(name: str, steps: int) -> tuple[str, ...]:
+    return tuple(f"{name}>={2**n}" for n in range(min(steps, _MAX_STEPS))) or (f"{name}=0",)
+
+
+def share(name: str, fraction: float) -> tuple[str, ...]:
+    return _shares(name, bisect_left(_FRACTIONS, fraction))
+
+
+@lru_cache(maxsize=4096)
+def _shares(name: str, steps: int) -> tuple[str, ...]:
+    return tuple(f"{name}>{fraction}" for fraction in _FRACTIONS[:steps])
+
+
+def offset(name: str, distance: int | None) -> tuple[str, ...]:
+    """A distance with its direction."""
+    if distance is None:
+        return (f"no {name}",)
+    return scale(f"after {name}", distance) if distance >= 0 else scale(f"before {name}", -distance)
+
+
+def nearest(positions: Sequence[int], position: int) -> int | None:
+    """How far `position` lies after the nearest of the sorted `positions`."""
+    at = bisect_left(positions, position)
+    return min((position - p for p in positions[max(at - 1, 0) : at + 1]), key=abs, default=None)
+
+
+def words(text: str) -> list[str]:
+    return ['"' + token for token in tokens(text) if not token.isdigit()]
+
+
+def true(**conditions: object) -> list[str]:
+    """The names of the conditions that hold."""
+    return [name for name, holds in conditions.items() if holds]
+
+
+def is_lexical(signal: str) -> bool:
+    return signal[0] in '."'

@@ -1,0 +1,92 @@
+"""Values in the page's scripts: JSON state, escaped JSON and object literals alike."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import defaultdict
+from contextlib import suppress
+from functools import cached_property
+
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
+
+from autoscrape.extraction.markup import Claim
+from autoscrape.extraction.text import plain
+from autoscrape.extraction.tree import Tree
+
+_STEMS = {
+    "price": "price Price PRICE",
+    "currency": "currency Currency",
+    "name": "productName product_name productTitle product_title item_name",
+    "product": 'product":{ product\\":{ Product":{',
+    "sku": "sku Sku SKU productId productID product_id productCode product_code product_no itemId "
+    "item_id prodid articleNumber partNumber itemNumber styleNumber",
+    "brand": "brand Brand vendor manufacturer",
+    "gtin": "gtin GTIN barcode ean\" ean' ean\\ ean13 EAN upc UPC isbn",
+    "stock": "availab Availab inStock InStock in_stock soldOut SoldOut sold_out outOfStock OutOfStock",
+    "date": "ublished ublishDate ublish_date ubDate ubdate ublicationDate ublishTime",
+    "author": "author Author byline",
+}
+_TOPICS = [topic for topic, stems in _STEMS.items() for _ in stems.split()]
+_AUTOMATON = BytesAhoCorasick(
+    [stem.encode() for stems in _STEMS.values() for stem in stems.split()],
+    matchkind=MatchKind.LeftmostLongest,
+)
+_VALUE = rb"""(?:\\?"((?:[^"\\]|\\[^"]){1,250})\\?"|'([^'\n]{1,250})'|(\d{1,15}(?:\.\d{1,6})?(?![\deE])|true|false))"""
+_PAIR = re.compile(
+    rb"""(\w{1,40})\\?["']?\s?[:=]\s{0,2}\[?"""
+    rb"""(?:\{[^{}]{0,120}?(?:name|value|amount|current|raw|code)\\?["']?\s?:\s?)?""" + _VALUE
+)
+_PRODUCT_NAME = re.compile(
+    rb"""(product)[^{]{2,4}\{[^{}]{0,300}?"(?:name|title)\\?":""" + _VALUE, re.I
+)
+_WORD_END = re.compile(rb"\w{0,30}")
+_MAX_MENTIONS = 150
+_MAX_CLAIMS = 40
+
+
+class ScriptState:
+    def __init__(self, tree: Tree | None) -> None:
+        self._tree = tree
+        self._claims: dict[str, list[Claim]] = {}
+
+    @cached_property
+    def _source(self) -> bytes:
+        if (tree := self._tree) is None:
+            return b""
+        scripts = (n for n in tree.by_tag["script"] if "ld+json" not in tree.get(n, "type").lower())
+        source = "\n".join(tree.elements[node].text or "" for node in scripts).encode()
+        return source.replace(b'": {', b'":{')
+
+    @cached_property
+    def _mentions(self) -> dict[str, list[int]]:
+        mentions = defaultdict(list)
+        for stem, start, _ in _AUTOMATON.find_matches_as_indexes(self._source):
+            mentions[_TOPICS[stem]].append(start)
+        return mentions
+
+    def find(self, topic: str) -> list[Claim]:
+        """The first values whose keys mention the topic, in order."""
+        if topic not in self._claims:
+            self._claims[topic] = self._read(topic)
+        return self._claims[topic]
+
+    def _read(self, topic: str) -> list[Claim]:
+        source, claims = self._source, []
+        pattern = _PRODUCT_NAME if topic == "product" else _PAIR
+        for start in self._mentions.get(topic, [])[:_MAX_MENTIONS]:
+            if match := pattern.match(source, start):
+                prefix = _WORD_END.match(source[max(start - 30, 0) : start][::-1])
+                key = (prefix[0][::-1] if prefix else b"") + match[1]
+                value = (match[2] or match[3] or match[4]).decode(errors="replace")
+                claims.append(Claim(key.decode(), _unescaped(value), "state"))
+                if len(claims) == _MAX_CLAIMS:
+                    break
+        return claims
+
+
+def _unescaped(value: str) -> str:
+    if "\\" in value:
+        with suppress(ValueError):
+            value = json.loads('"' + value.replace("\\\\", "\\") + '"')
+    return plain(value)

@@ -1,0 +1,218 @@
+"""Type size, colour and visibility, without a browser."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from autoscrape.extraction.tree import NOWHERE, Tree
+
+
+class Look(NamedTuple):
+    size: float = 16.0
+    colour: str = "plain"
+    bold: bool = False
+    struck: bool = False
+    hidden: bool = False
+
+
+Style = dict[str, Any]  # Look's fields, or `scale` for a size relative to the parent's
+
+_TAG_STYLES: dict[str, Style] = {
+    **{f"h{n}": {"size": s, "bold": True} for n, s in enumerate((32, 24, 19, 16, 13, 11), 1)},
+    **{tag: {"struck": True} for tag in ("del", "s", "strike")},
+    **{tag: {"bold": True} for tag in ("b", "strong", "th")},
+    **{tag: {"scale": 0.83} for tag in ("small", "sub", "sup")},
+    "big": {"scale": 1.2},
+}
+_CLASS_STYLES: list[tuple[re.Pattern[str], Style]] = [
+    (re.compile(rf"(?:^|\s)(?:[\w-]*[-_])?(?:{names})(?:\s|$)", re.I), style)
+    for names, style in [
+        ("strike|strike-?through|line-?through|crossed(?:-out)?", {"struck": True}),
+        ("text-[2-6]?xl|large|big|h[12]", {"size": 24}),
+        ("text-(?:xs|sm)|small|tiny", {"size": 12}),
+        ("bold|semibold", {"bold": True}),
+        (r"red(?:-\d+)?|danger", {"colour": "red"}),
+        (r"gr[ae]y(?:-\d+)?|muted", {"colour": "grey"}),
+    ]
+]
+_HIDING_CLASS = re.compile(
+    r"(?:^|\s)(?:(?:is-|u-|js-|\w+--)?(?:hidden|hide)|d-none|display-?none|invisible)(?:\s|$)", re.I
+)
+_SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
+_PROPERTIES = r"font-size|font-weight|color|text-decoration(?:-line)?|display|visibility"
+_DECLARATION = re.compile(rf"(?<![\w-])({_PROPERTIES})\s*:\s*([^;!]{{1,60}})")
+_LENGTH = re.compile(r"(\d{0,3}\.?\d{1,5})(px|pt|rem|em|%)")
+_PIXELS = {"px": 1, "pt": 4 / 3, "rem": 16}
+_NAMED_SIZES = {
+    "x-small": 10,
+    "small": 13,
+    "medium": 16,
+    "large": 18,
+    "x-large": 24,
+    "xx-large": 32,
+}
+_FONT_SIZES = {"1": 10, "2": 13, "4": 18, "5": 24, "6": 32, "7": 48, "+1": 18, "+2": 24, "-1": 13}
+_NAMED_COLOURS = {
+    **dict.fromkeys(("red", "crimson", "darkred", "firebrick", "orangered", "maroon"), "red"),
+    **dict.fromkeys(("gray", "grey", "silver", "darkgray", "lightgray"), "grey"),
+    **dict.fromkeys(("green", "blue", "navy", "teal", "purple"), "vivid"),
+    "black": "plain",
+}
+_HEX = re.compile(r"#([0-9a-f]{6}|[0-9a-f]{3})")
+_RGB = re.compile(r"rgba?\(\s*(\d+)[,\s]+(\d+)[,\s]+(\d+)")
+_COMMENT = re.compile(r"/\*[^*]{0,2000}\*/")
+_SELECTOR_PART = re.compile(r"[.#]?[\w-]+")
+_UNSUPPORTED_SELECTOR = re.compile(r"[:\[+~*@\\]")
+_MAX_RULES_A_NAME = 12
+_MAX_CSS = 1_000_000
+
+
+class Styles:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._looks: dict[int, Look] = {NOWHERE: Look()}
+        self._names: dict[int, list[str]] = {}
+
+    def look(self, node: int) -> Look:
+        looks, unknown = self._looks, []
+        while node not in looks:
+            unknown.append(node)
+            node = self._tree.parents[node]
+        look = looks[node]
+        for node in reversed(unknown):
+            if style := self._style(node):
+                look = Look(
+                    style.get("size") or look.size * style.get("scale", 1),
+                    style.get("colour", look.colour),
+                    style.get("bold", look.bold),
+                    look.struck or style.get("struck", False),
+                    look.hidden or style.get("hidden", False),
+                )
+            looks[node] = look
+        return look
+
+    def _style(self, node: int) -> Style:
+        tree, rules = self._tree, self._rules
+        tag, element = tree.tags[node], tree.elements[node]
+        names, style = _by_tag_and_class(tag, tree.classes[node])
+        style = dict(style)
+        attributes = element.keys()
+        if "id" in attributes:
+            names = [*names, "#" + element.get("id", "")]
+        self._names[node] = names
+        for name in names:
+            for selector, declarations in rules.get(name, ()):
+                if (found := _declared(declarations)) and self._matches(selector, node):
+                    style.update(found)
+        if tag == "font":
+            style.update(_declared("color:" + element.get("color", "")))
+            style["size"] = _FONT_SIZES.get(element.get("size", ""))
+        if "style" in attributes:
+            style.update(_declared(element.get("style", "")[:500]))
+        if "hidden" in attributes:
+            style["hidden"] = True
+        if tag in ("html", "body"):  # hidden only until scripts have run
+            style.pop("hidden", None)
+        return style
+
+    def _matches(self, selector: str, node: int) -> bool:
+        own, *outer = _compounds(selector)
+        if not own.issubset(self._names[node]):
+            return False
+        ancestors = self._tree.lineage(self._tree.parents[node])
+        return all(any(need.issubset(self._names[a]) for a in ancestors) for need in outer)
+
+    @cached_property
+    def _rules(self) -> dict[str, list[tuple[str, str]]]:
+        """The page's rules for a wide screen, under the last name in their selector."""
+        tree = self._tree
+        css = "".join(tree.elements[node].text or "" for node in tree.by_tag["style"])[:_MAX_CSS]
+        rules: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        skipping = False
+        for rule in _COMMENT.sub("", css).split("}"):
+            head, brace, body = rule.rpartition("{")
+            if not brace:
+                skipping = False
+            elif "{" in head:
+                condition, _, head = head.rpartition("{")
+                skipping = "max-width" in condition or "min-width" not in condition
+            if skipping or not (
+                "font-" in body or "color" in body or "none" in body or "line-t" in body
+            ):
+                continue
+            for selector in head.split(","):
+                if len(selector) < 200 and not _UNSUPPORTED_SELECTOR.search(selector):
+                    for name in _SELECTOR_PART.findall(selector)[-1:]:
+                        if len(rules[name]) < _MAX_RULES_A_NAME:
+                            rules[name].append((selector, body[:1000]))
+        return rules
+
+
+@lru_cache(maxsize=4096)
+def _compounds(selector: str) -> list[frozenset[str]]:
+    """The names that each step of a selector needs, innermost first."""
+    steps = selector.replace(">", " ").split()
+    return [frozenset(_SELECTOR_PART.findall(step)) for step in reversed(steps)]
+
+
+@lru_cache(maxsize=8192)
+def _by_tag_and_class(tag: str, classes: str) -> tuple[list[str], Style]:
+    style = dict(_TAG_STYLES.get(tag, ()))
+    names = classes.split()[:20]
+    for name in names:
+        style.update(_by_class(name))
+    if style.get("hidden") and _SHOWN_WHEN_WIDE.search(classes):
+        del style["hidden"]
+    return [tag, *("." + name for name in names)], style
+
+
+@lru_cache(maxsize=8192)
+def _by_class(name: str) -> Style:
+    name = name[:80]
+    if _HIDING_CLASS.match(name):
+        return {"hidden": True}
+    return next((style for pattern, style in _CLASS_STYLES if pattern.match(name)), {})
+
+
+@lru_cache(maxsize=4096)
+def _declared(declarations: str) -> Style:
+    style: Style = {}
+    for name, value in _DECLARATION.findall(declarations.lower()):
+        value = value.strip()
+        if name == "font-size":
+            style.update(_size(value))
+        elif name == "font-weight":
+            style["bold"] = value in ("bold", "bolder", "600", "700", "800", "900")
+        elif name == "color":
+            if colour := _colour(value):
+                style["colour"] = colour
+        elif name.startswith("text-decoration"):
+            style["struck"] = "line-through" in value
+        elif name == "display" or value == "hidden":
+            style["hidden"] = value in ("none", "hidden")
+    return style
+
+
+def _size(value: str) -> Style:
+    if length := _LENGTH.match(value):
+        number, unit = float(length[1]), length[2]
+        if unit in _PIXELS:
+            return {"size": number * _PIXELS[unit]}
+        return {"size": None, "scale": min(number / 100 if unit == "%" else number, 2)}
+    return {"size": _NAMED_SIZES[value]} if value in _NAMED_SIZES else {}
+
+
+def _colour(value: str) -> str | None:
+    if match := _HEX.match(value):
+        digits = match[1] if len(match[1]) == 6 else "".join(digit * 2 for digit in match[1])
+        red, green, blue = bytes.fromhex(digits)
+    elif match := _RGB.match(value):
+        red, green, blue = map(int, match.groups())
+    else:
+        return _NAMED_COLOURS.get(value)
+    if max(red, green, blue) - min(red, green, blue) < 40:
+        return "grey" if 95 < red < 225 else "plain"
+    return "red" if red > 1.5 * max(green, blue) else "vivid"

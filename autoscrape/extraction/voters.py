@@ -1,0 +1,120 @@
+"""The voters that all fields share: the node itself, its ancestors and its neighbours."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from zlib import crc32
+
+from autoscrape.extraction.markup import Claim
+from autoscrape.extraction.naming import read_names
+from autoscrape.extraction.page import Page, remembered
+from autoscrape.extraction.signals import offset, scale, true, words
+from autoscrape.extraction.style import Look
+from autoscrape.extraction.tree import NOWHERE
+from autoscrape.extraction.urls import site_of
+from autoscrape.extraction.voting import Reading, Vote
+
+# The relations in which nodes other than the candidate vote.
+NEIGHBOURS = frozenset(
+    "parent ancestor region before after beside above below previous next partner label heading".split()
+)
+LAYOUT = "layout"
+_SIZES = (11, 13, 15, 17, 20, 24, 30)
+_LABEL_LENGTH = 40
+
+
+def own_votes(reading: Reading, node: int) -> list[Vote]:
+    """The node on its tag, names and look, and its ancestors on theirs."""
+    votes = [*_structure(reading.page, node)]
+    if reading.model.knows_layouts:
+        votes.append((NOWHERE, LAYOUT, _layout(reading.page, node)))
+    return votes
+
+
+@remembered
+def _structure(page: Page, node: int) -> list[Vote]:
+    tree = page.tree
+    own = (f"<{tree.tags[node]}>", *page.names(node))
+    votes: list[Vote] = [(node, "self", own), (node, "look", _look(page.styles.look(node)))]
+    if label := page.markup.properties.get(node):
+        votes.append((node, "markup", ("itemprop " + label,)))
+    parent = max(tree.parents[node], 0)
+    grandparent = max(tree.parents[parent], 0)
+    votes.append((parent, "parent", (f"<{tree.tags[parent]}>", *page.names(parent))))
+    votes.append((grandparent, "ancestor", page.names(grandparent)))
+    votes.append((NOWHERE, "region", page.region(parent)))
+    return votes
+
+
+@lru_cache(maxsize=1024)
+def _look(look: Look) -> tuple[str, ...]:
+    sizes = (f"size>{size}" for size in _SIZES if look.size > size)
+    return (look.colour, *sizes, *true(bold=look.bold, struck=look.struck, hidden=look.hidden))
+
+
+def _layout(page: Page, node: int) -> list[str]:
+    """The node's place in its own site's template. Only taught models weigh this."""
+    tree, path, signals = page.tree, site_of(page.url) or "", []
+    for ancestor, _ in zip(tree.lineage(node), range(3), strict=False):
+        path += f" {tree.tags[ancestor]}.{' '.join(page.names(ancestor))}"
+        signals.append(f"{crc32(path.encode()):08x}")
+    label = "".join(words(tree.runs[tree.first_runs[node] - 1][-20:])) if tree.runs else ""
+    return [*signals, f"{crc32((path + label).encode()):08x}"]
+
+
+def neighbour_votes(page: Page, first_run: int, last_run: int) -> list[Vote]:
+    """The runs just before `first_run` and from `last_run` on."""
+    nodes, votes = page.tree.run_nodes, list[Vote]()
+    for relation, run in (("previous", first_run - 1), ("next", last_run)):
+        if 0 <= run < len(nodes):
+            votes.append((nodes[run], relation, run_signals(page, run)))
+    return votes
+
+
+@remembered
+def run_signals(page: Page, run: int) -> list[str]:
+    tree = page.tree
+    start, stop = tree.run_starts[run : run + 2]
+    node = tree.run_nodes[run]
+    signals = [f"<{tree.tags[node]}>", *page.hints(node)]
+    if stop - start > 2 * _LABEL_LENGTH:
+        return [*signals, "prose"]
+    return signals + said(page, start, stop)
+
+
+def said(page: Page, start: int, stop: int) -> list[str]:
+    """The concepts in a stretch of text, and its words if it is as short as a label."""
+    signals = ["says " + concept for concept in page.concepts_between(start, stop)]
+    if stop - start <= _LABEL_LENGTH:
+        signals += words(page.tree.text[start:stop])[:6]
+    return signals
+
+
+def position(page: Page, node: int, anchor: int, name: str = "name") -> list[str]:
+    """Where a node lies from the anchor, in the text and in the tree."""
+    if anchor == NOWHERE:
+        return [f"no {name}"]
+    tree = page.tree
+    common = tree.common_ancestor(anchor, node)
+    return [
+        *offset(name, tree.first_runs[node] - tree.first_runs[anchor]),
+        *scale(f"levels to {name}", tree.depths[anchor] - tree.depths[common]),
+        *scale(f"text with {name}", tree.length(common) // 64),
+    ]
+
+
+def block_vote(reading: Reading, domain: str, node: int, anchor: int = NOWHERE) -> Vote:
+    return NOWHERE, "block", reading.blocks(domain).signals(node, anchor)
+
+
+def claim_vote(claim: Claim, *more: str) -> Vote:
+    signals = [claim.source, *more, *true(aside=claim.aside)]
+    if claim.source == "state":
+        signals += read_key(claim.key)
+    else:
+        signals += [f"{claim.source} {claim.key}", "key " + claim.key, "kind " + claim.kind]
+    return NOWHERE, "markup", signals
+
+
+def read_key(key: str) -> list[str]:
+    return ['"' + key.lower().replace("_", ""), *read_names(key)[1]]

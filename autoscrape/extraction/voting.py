@@ -1,0 +1,108 @@
+"""Stage 2: candidates stand, nodes vote, and the value with the most votes wins."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from itertools import repeat
+from typing import Any, NamedTuple
+
+from autoscrape.extraction.blocks import Blocks
+from autoscrape.extraction.model import DEFAULT_THRESHOLD, Model
+from autoscrape.extraction.page import Page, remembered
+from autoscrape.extraction.tree import NOWHERE
+
+Vote = tuple[
+    int, str, Sequence[str]
+]  # the voter's node, its relation to the candidate, its signals
+_ZEROS = repeat(0.0)
+
+
+class Candidate(NamedTuple):
+    value: Any
+    key: Hashable  # candidates with one key pool their votes
+    node: int
+    votes: list[Vote]
+    origin: Any = None  # what the value was read from
+
+
+class Contest(NamedTuple):
+    """A question that is put to the vote, once a page or once for each of its parts."""
+
+    name: str
+    nominate: Callable[..., list[Candidate]]
+
+
+def contest(nominate: Callable[..., list[Candidate]]) -> Contest:
+    return Contest(nominate.__name__, nominate)
+
+
+def motion(node: int, votes: list[Vote]) -> list[Candidate]:
+    """A question of yes or no: one candidate against abstention."""
+    return [Candidate(True, True, node, votes)]
+
+
+class Election:
+    """The outcome. Abstention always stands, with no votes, so shares sum to less than one."""
+
+    def __init__(self, candidates: list[Candidate], scores: list[float], threshold: float) -> None:
+        self.candidates, self.scores, self.threshold = candidates, scores, threshold
+        top = max(0.0, max(scores, default=0.0))
+        odds = [math.exp(score - top) for score in scores]
+        total = sum(odds) + math.exp(-top)
+        self.shares: dict[Hashable, float] = {}
+        for candidate, odd in zip(candidates, odds, strict=True):
+            self.shares[candidate.key] = self.shares.get(candidate.key, 0.0) + odd / total
+        self.share = max(self.shares.values(), default=0.0)
+        self.winner = self.ranking()[0] if candidates and self.share >= threshold else None
+
+    @property
+    def value(self) -> Any:
+        return self.winner.value if self.winner else None
+
+    def ranking(self) -> list[Candidate]:
+        """By their value's share, then by their own votes."""
+        candidates, shares, scores = self.candidates, self.shares, self.scores
+        if len(candidates) < 2:
+            return candidates
+        order = sorted(range(len(scores)), key=lambda i: (-shares[candidates[i].key], -scores[i]))
+        return [candidates[i] for i in order]
+
+    def best_seen(self) -> Candidate | None:
+        """The leading candidate that is a node of the page rather than a claim in markup."""
+        return next((c for c in self.ranking() if c.node != NOWHERE), None)
+
+
+class Reading:
+    """A page under a model. Elections are held on demand, and may consult earlier ones."""
+
+    def __init__(self, page: Page, model: Model) -> None:
+        self.page, self.tree, self.model = page, page.tree, model
+        self.memory: dict[Any, Any] = {}
+        self.elections: dict[tuple[Any, ...], Election] = {}
+
+    @remembered
+    def blocks(self, domain: str) -> Blocks:
+        return Blocks(self.page, domain, self.model.cutting)
+
+    def elect(self, contest: Contest, *part: Hashable) -> Election:
+        key = (contest.name, *part)
+        if key not in self.elections:
+            self.elections[key] = self.count(contest.name, contest.nominate(self, *part))
+        return self.elections[key]
+
+    def count(self, name: str, candidates: list[Candidate]) -> Election:
+        scores = [self.weigh(name, candidate.votes) for candidate in candidates]
+        return Election(candidates, scores, self.model.thresholds.get(name, DEFAULT_THRESHOLD))
+
+    def weigh(self, name: str, votes: Sequence[Vote]) -> float:
+        """The sum of the voters' opinions, each times the weight of the voter's tag."""
+        weights, tag_weights = self.model.weights.get(name, {}), self.model.tag_weights
+        tags, total = self.tree.tags, 0.0
+        for voter, relation, signals in votes:
+            if signals and (table := weights.get(relation)):
+                opinion = sum(map(table.get, signals, _ZEROS))
+                total += (
+                    opinion if voter == NOWHERE else opinion * tag_weights.get(tags[voter], 1.0)
+                )
+        return total
