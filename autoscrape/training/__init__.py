@@ -1,0 +1,1 @@
+"""Labelled pages in, a model out. Private."""

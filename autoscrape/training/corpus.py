@@ -1,0 +1,176 @@
+"""Labelled pages from a corpus folder or a spreadsheet."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import keyword
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from autoscrape.errors import AutoscrapeError
+from autoscrape.extraction import urls
+from autoscrape.extraction.fields.page_type import PAGE_TYPES
+from autoscrape.extraction.parsing import read_page
+from autoscrape.training.example import Example
+from autoscrape.training.labels import ARTICLE_FIELDS, clean_fields
+
+Fetch = Callable[[list[str]], dict[str, tuple[str, str] | AutoscrapeError]]
+
+_MAX_LABELS_SIZE = 200_000_000
+_FILE_COLUMNS = ("file", "path", "page", "filename", "file_name", "html")
+_URL_COLUMNS = ("url", "link", "page_url")
+_NO_VALUE = ("-", "none", "n/a")
+_DECLARED_UTF8 = b"\xef\xbb\xbf"
+
+
+def read_corpus(path: Path, fetch: Fetch) -> list[Example]:
+    """`fetch` downloads the pages that a spreadsheet names only by URL."""
+    examples = list(_read_folder(path) if path.is_dir() else _read_sheet(path, fetch))
+    if not examples:
+        raise AutoscrapeError(f"{path} labels no page")
+    return examples
+
+
+def _text(path: Path) -> str:
+    try:
+        if path.stat().st_size > _MAX_LABELS_SIZE:
+            raise AutoscrapeError(f"{path} is past the limit of {_MAX_LABELS_SIZE // 10**6} MB")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise AutoscrapeError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeError as error:
+        raise AutoscrapeError(
+            f"{path} is not UTF-8 text: save it as UTF-8 ('CSV UTF-8' in Excel)"
+        ) from error
+
+
+def _stored_page(path: Path) -> bytes:
+    """A corpus's gzipped pages are UTF-8, whatever charset their old meta tag declares."""
+    return _DECLARED_UTF8 + read_page(path) if path.suffix == ".gz" else read_page(path)
+
+
+def _read_folder(folder: Path) -> Iterator[Example]:
+    labels = folder / "labels.jsonl"
+    for number, line in enumerate(_text(labels).split("\n"), 1):
+        if not line.strip():
+            continue
+        place = f"{labels}, line {number}"
+        try:
+            row = json.loads(line)
+            name, url, kind, fields = str(row["id"]), row["url"], row["type"], dict(row["fields"])
+        except KeyError as error:
+            raise AutoscrapeError(f"{place}: the key {error} is missing") from error
+        except (ValueError, TypeError) as error:
+            raise AutoscrapeError(
+                f"{place}: not one JSON object with id, url, type and fields ({error})"
+            ) from error
+        files = [
+            folder / where / f"{name}{suffix}"
+            for where in ("pages", "")
+            for suffix in (".html.gz", ".html")
+        ]
+        if not (file := next(filter(Path.is_file, files), None)):
+            raise AutoscrapeError(f"{place}: neither {files[0]} nor {files[1]} exists")
+        yield _example(place, name, url, kind, fields, partial(_stored_page, file), row.get("site"))
+
+
+def _example(
+    place: str,
+    name: str,
+    url: Any,
+    kind: Any,
+    fields: dict[str, Any],
+    html: Callable[[], str | bytes],
+    site: Any = None,
+) -> Example:
+    kind, url = str(kind).strip().lower(), str(url or "") or None
+    if kind not in (*PAGE_TYPES, "front"):
+        raise AutoscrapeError(
+            f"{place}: type must be one of {', '.join(PAGE_TYPES)} or front, not {kind!r}"
+        )
+    try:
+        cleaned = clean_fields({_field_name(key): value for key, value in fields.items()})
+    except ValueError as error:
+        raise AutoscrapeError(f"{place}: {error}") from error
+    return Example(name, url, str(site or urls.site_of(url) or "unknown"), kind, cleaned, html)
+
+
+def _column_name(heading: str) -> str:
+    return re.sub(r"\W+", "_", heading.strip().lower()).strip("_")
+
+
+def _field_name(heading: str) -> str:
+    name = _column_name(heading)
+    if not name.isidentifier() or keyword.iskeyword(name):
+        raise ValueError(f"{heading!r} cannot name a field: rename it")
+    return name
+
+
+def _read_sheet(path: Path, fetch: Fetch) -> Iterator[Example]:
+    rows = list(_sheet_rows(path))
+    unsaved = [cells["url"] for _, cells in rows if not cells.get("file") and cells.get("url")]
+    downloads = fetch(unsaved) if unsaved else {}
+    for place, cells in rows:
+        file, url, kind, site = (
+            cells.pop(column, "") for column in ("file", "url", "type", "site")
+        )
+        cells.pop("id", None)
+        html: Callable[[], str | bytes]
+        if file:
+            saved = path.parent / file.replace("\\", "/")
+            if not saved.is_file():
+                raise AutoscrapeError(f"{place}: the file {saved} does not exist")
+            html = partial(read_page, saved)
+        elif isinstance(page := downloads.get(url), tuple):
+            html = partial(str, page[1])
+        else:
+            raise AutoscrapeError(f"{place}: {page or 'neither a file nor a URL is given'}")
+        fields = {k: [] if v.lower() in _NO_VALUE else v for k, v in cells.items() if v}
+        kind = kind or ("article" if ARTICLE_FIELDS & cells.keys() else "product")
+        yield _example(place, file or url, url, kind, fields, html, site)
+
+
+def _sheet_rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row's place and its cells by column. The header is the first row that names the pages."""
+    text = _text(path)
+    for delimiter in ",;\t|":
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        try:
+            headers = ([_alias(_column_name(cell)) for cell in row] for row in reader)
+            header = next((h for h in headers if len(h) > 1 and {"file", "url"} & set(h)), None)
+            if header is None:
+                continue
+            if repeated := {name for name in header if name and header.count(name) > 1}:
+                raise AutoscrapeError(
+                    f"{path}: more than one column means {', '.join(sorted(repeated))}"
+                )
+            for row in reader:
+                place, cells = f"{path}, line {reader.line_num}", [cell.strip() for cell in row]
+                if any(cell for i, cell in enumerate(cells) if i >= len(header) or not header[i]):
+                    raise AutoscrapeError(
+                        f"{place}: a cell has no heading; quote values that hold {delimiter!r}"
+                    )
+                if (
+                    any(cells)
+                    and not cells[0].startswith("#")
+                    and [*map(_alias, map(_column_name, cells))] != header
+                ):
+                    yield (
+                        place,
+                        {name: cell for name, cell in zip(header, cells, strict=False) if name},
+                    )
+        except csv.Error as error:
+            raise AutoscrapeError(f"{path}, line {reader.line_num}: {error}") from error
+        return
+    raise AutoscrapeError(
+        f"{path} needs a header with a 'file' or 'url' column and one column a field"
+    )
+
+
+def _alias(column: str) -> str:
+    return "file" if column in _FILE_COLUMNS else "url" if column in _URL_COLUMNS else column

@@ -1,0 +1,186 @@
+"""Fit every contest in turn, then let the genetic algorithm tune the rest."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from autoscrape.errors import PageLimitError
+from autoscrape.extraction.lexicon import load_lexicon
+from autoscrape.extraction.model import Model
+from autoscrape.extraction.page import Page
+from autoscrape.extraction.parsing import parse
+from autoscrape.extraction.signals import is_lexical
+from autoscrape.extraction.tree import Tree
+from autoscrape.extraction.voters import LAYOUT, NEIGHBOURS
+from autoscrape.extraction.voting import Reading
+from autoscrape.training import genetic
+from autoscrape.training.ballots import Ballots, Lesson
+from autoscrape.training.example import Example, assign_folds
+from autoscrape.training.lessons import CURRICULUM, Subject, taught_subject
+from autoscrape.training.priors import PRIORS
+
+_FOLDS = 3
+_MIN_SITES = 4  # that show a word before it gets a weight
+_MIN_SITES_TO_EVOLVE = 30
+_LEXICAL_PENALTY = 3.0
+_TAUGHT_PENALTY = 30.0  # on what the starting model knows; a site's own layout moves freely
+_LAYOUT_PENALTY = 0.02
+_LEARNED_BARE = ("name", "price", "regular_price", "")
+_SILENCED = {"blocks": {"block"}, "neighbours": NEIGHBOURS}
+STANDARD_FIELDS = frozenset(subject.field for subject in CURRICULUM)
+UNTEACHABLE_FIELDS = frozenset(
+    "url image description category role confidence page_url site scraped_at".split()
+)
+
+Progress = Callable[[str, float], None]  # what is being done, and the share that is done
+
+
+@dataclass(frozen=True)
+class Recipe:
+    start: Model | None = None  # None trains from scratch
+    seed: int = 0
+    without: frozenset[str] = frozenset()  # of blocks, neighbours and genetic
+    words: str | None = None
+
+
+class _Sample(NamedTuple):
+    example: Example
+    reading: Reading
+    fold: int
+
+
+def load_page(example: Example, words: str | None = None) -> Page:
+    try:
+        tree = Tree(parse(example.html()))
+    except PageLimitError as error:
+        raise PageLimitError(f"{example.id}: {error}") from error
+    return Page(tree, example.url, load_lexicon(words), example.bare)
+
+
+class Training(NamedTuple):
+    model: Model
+    unfound: list[tuple[Example, str]]  # the labels that no candidate on their page carries
+
+
+def train(
+    examples: Sequence[Example], recipe: Recipe, progress: Progress = lambda *_: None
+) -> Training:
+    """Each page is read by a model fitted without its site.
+
+    So later contests learn from the mistakes that earlier ones make on new sites, and the
+    genetic algorithm is scored on held-out votes.
+    """
+    model = copy.deepcopy(recipe.start or Model(weights=PRIORS))
+    model.knows_layouts = recipe.start is not None
+    for part in recipe.without & _SILENCED.keys():
+        model.weights = {
+            contest: {r: table for r, table in weights.items() if r not in _SILENCED[part]}
+            for contest, weights in model.weights.items()
+        }
+    new_fields = {
+        f: e.type
+        for e in examples
+        for f in e.fields
+        if f not in STANDARD_FIELDS | UNTEACHABLE_FIELDS
+    }
+    model.taught |= new_fields
+    curriculum = [*CURRICULUM, *map(taught_subject, sorted(new_fields))]
+    siblings = [copy.deepcopy(model) for _ in range(_FOLDS)]
+
+    samples: list[_Sample] = []
+    folds = assign_folds([example.family for example in examples], _FOLDS, recipe.seed + 1)
+    for done, (example, fold) in enumerate(zip(examples, folds, strict=True)):
+        progress("Reading pages", 0.15 * done / len(examples))
+        samples += _samples(example, fold, siblings[fold], recipe)
+
+    trials, unfound = [], list[tuple[Example, str]]()
+    families = {example.family for example in examples}
+    for done, subject in enumerate(curriculum):
+        progress(f"Fitting {subject.contest.name}", 0.15 + 0.65 * done / len(curriculum))
+        if lessons := list(_lessons(subject, samples, recipe, unfound)):
+            trials.append(_fit(subject, lessons, model, siblings, recipe, families))
+    if "genetic" not in recipe.without and len(families) >= _MIN_SITES_TO_EVOLVE and trials:
+        genetic.evolve(
+            model, trials, recipe.seed, lambda done: progress("Evolving", 0.8 + 0.2 * done)
+        )
+    return Training(model, unfound)
+
+
+def _samples(example: Example, fold: int, model: Model, recipe: Recipe) -> Iterator[_Sample]:
+    """A product page also teaches without its markup, or the eyes would lean on it."""
+    page = load_page(example, recipe.words)
+    yield _Sample(example, Reading(page, model), fold)
+    if example.type == "product" and not example.bare and recipe.start is None:
+        fields = {field: v for field, v in example.fields.items() if field in _LEARNED_BARE}
+        bare = Page(page.tree, page.url, page.lexicon, bare=True)
+        bare.styles = page.styles
+        yield _Sample(replace(example, fields=fields, bare=True), Reading(bare, model), fold)
+
+
+def _lessons(
+    subject: Subject, samples: Sequence[_Sample], recipe: Recipe, unfound: list[tuple[Example, str]]
+) -> Iterator[Lesson]:
+    for example, reading, fold in samples:
+        if subject.field and subject.field not in example.fields:
+            continue
+        for part, is_right, answerable, weight in subject.ask(reading, example):
+            candidates = subject.contest.nominate(reading, *part)
+            rights = list(map(is_right, candidates))
+            if answerable and not any(rights) and subject.field != "products" and not example.bare:
+                unfound.append((example, subject.field))
+                if recipe.start:  # most likely a typing mistake, which must not teach abstention
+                    continue
+            if candidates:
+                weight *= 0.5 if example.bare else 1
+                yield Lesson(
+                    reading, part, candidates, rights, answerable, weight, example.family, fold
+                )
+
+
+def _fit(
+    subject: Subject,
+    lessons: list[Lesson],
+    model: Model,
+    siblings: list[Model],
+    recipe: Recipe,
+    families: set[str],
+) -> genetic.Trial:
+    name = subject.contest.name
+    start = model.weights.get(name, {})
+    is_known = recipe.start is not None and name in recipe.start.weights
+    silenced = set().union(*(_SILENCED.get(part, ()) for part in recipe.without))
+    least_sites = (
+        _MIN_SITES if is_known else min(_MIN_SITES, 1 + len({x.group for x in lessons}) // 20)
+    )
+
+    def admits(relation: str, signal: str, sites: int) -> bool:
+        if relation in silenced:
+            return False
+        if relation == LAYOUT or signal in start.get(relation, ()):
+            return True
+        if is_lexical(signal):
+            return sites >= least_sites and (recipe.start is not None or signal[1:] not in families)
+        return sites >= min(least_sites, 2)
+
+    def penalty(relation: str, signal: str) -> float:
+        if relation == LAYOUT:
+            return _LAYOUT_PENALTY if is_known else _LEXICAL_PENALTY
+        strength = subject.caution * (_LEXICAL_PENALTY if is_lexical(signal) else 1)
+        return strength * (_TAUGHT_PENALTY if is_known else 1)
+
+    ballots = Ballots(lessons, admits)
+    design, centre = ballots.design(model.tag_weights), ballots.vector(start)
+    penalties = np.array([penalty(*column) for column in ballots.columns])
+    held_out = [ballots.fit(design, centre, penalties, fold) for fold in range(_FOLDS)]
+    for sibling, vector in zip(siblings, held_out, strict=True):
+        sibling.weights[name] = ballots.table(vector, start)
+    model.weights[name] = ballots.table(ballots.fit(design, centre, penalties), start)
+    for lesson in lessons:
+        if not lesson.part:  # spare the contests that consult it a second nomination
+            lesson.reading.elections[name,] = lesson.reading.count(name, lesson.candidates)
+    return genetic.Trial(subject, lessons, ballots, held_out)
