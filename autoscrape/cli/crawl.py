@@ -1,0 +1,132 @@
+"""`autoscrape crawl`"""
+
+from __future__ import annotations
+
+import logging
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console
+from rich.logging import RichHandler
+from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from scrapy import signals
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.exceptions import UsageError
+from scrapy.settings import Settings
+from scrapy.utils.conf import feed_process_params_from_cli
+
+from autoscrape.cli import complain
+from autoscrape.crawling.articles import ArticlesSpider
+from autoscrape.crawling.plan import ARGUMENTS
+from autoscrape.crawling.products import ProductsSpider
+from autoscrape.crawling.spider import SiteSpider
+from autoscrape.errors import AutoscrapeError
+from autoscrape.reports.crawl import summary_page, summary_table
+
+_SPIDERS = {"products": ProductsSpider, "articles": ArticlesSpider}
+
+
+def run(arguments: Namespace) -> int:
+    options = dict(arguments.arguments)
+    if unknown := options.keys() - set(ARGUMENTS):
+        raise AutoscrapeError(f"-a takes {', '.join(ARGUMENTS)}, not {', '.join(sorted(unknown))}")
+    sources = [*arguments.sources, *filter(None, [options.pop("urls", "")])]
+    settings, console = _settings(arguments), Console(stderr=True)
+    is_live = console.is_terminal and "LOG_LEVEL" not in dict(arguments.settings)
+    process = AsyncCrawlerProcess(
+        settings, install_root_handler=not is_live or bool(settings["LOG_FILE"])
+    )
+    crawler = process.create_crawler(_SPIDERS[arguments.spider])
+    crawl = process.crawl(crawler, urls=sources, **options)
+    with _live_progress(crawler, console, arguments.spider, is_live):
+        process.start()
+    if crawl.done() and not crawl.cancelled():
+        crawl.result()  # raises what kept the crawl from starting
+
+    spider, stats = crawler.spider, crawler.stats.get_stats() if crawler.stats else {}
+    assert isinstance(spider, SiteSpider)
+    Console(stderr=True, width=None if console.is_terminal else 200).print(
+        summary_table(spider.summaries, arguments.spider)
+    )
+    if arguments.report:
+        arguments.report.write_text(
+            summary_page(spider.summaries, arguments.spider), encoding="utf-8"
+        )
+    if stats.get("finish_reason", "shutdown") == "shutdown":
+        complain(
+            "interrupted" + ("; run the same command to continue" if settings["JOBDIR"] else "")
+        )
+        return 130
+    if any(name.startswith("feedexport/failed_count") for name in stats):
+        return complain("the feed could not be written")
+    if spider.summaries and not any(summary.items for summary in spider.summaries):
+        return complain(f"no site gave any {arguments.spider}")
+    return 0
+
+
+def _settings(arguments: Namespace) -> Settings:
+    settings = Settings({"LOG_LEVEL": "INFO"})
+    flags = {
+        "AUTOSCRAPE_MODEL": arguments.model,
+        "AUTOSCRAPE_WORDS": arguments.words,
+        "JOBDIR": arguments.job,
+        "REDIS_URL": arguments.redis,
+    }
+    settings.setdict(
+        {name: value for name, value in flags.items() if value} | dict(arguments.settings),
+        "cmdline",
+    )
+    try:
+        feeds = feed_process_params_from_cli(
+            settings, arguments.append or [], overwrite_output=arguments.overwrite
+        )
+    except UsageError as error:
+        raise AutoscrapeError(
+            f"a feed's name must end in .csv, .json, .jsonl or .xml. {error}"
+        ) from error
+    for name, feed in feeds.items():
+        path = Path(name)
+        if any(
+            path.resolve() == Path(source).resolve()
+            for source in arguments.sources
+            if "://" not in source
+        ):
+            raise AutoscrapeError(f"the feed would overwrite the list {name}: choose another name")
+        if path.is_dir() or any(parent.is_file() for parent in path.parents):
+            raise AutoscrapeError(f"cannot write the feed {name}")
+        if arguments.append and feed["format"] in ("json", "xml") and path.is_file():
+            raise AutoscrapeError(f"appending would make {name} invalid: use -O, or a .jsonl feed")
+    settings.set("FEEDS", feeds, "cmdline")
+    return settings
+
+
+@contextmanager
+def _live_progress(crawler: Crawler, console: Console, noun: str, is_live: bool) -> Iterator[None]:
+    if not is_live:
+        yield
+        return
+    handler = RichHandler(logging.WARNING, console, show_time=False, show_path=False)
+    handler.addFilter(logging.Filter(noun))  # the spider's own warnings
+    logging.root.addHandler(handler)
+    logging.getLogger("autoscrape").addHandler(
+        RichHandler(logging.WARNING, console, show_time=False, show_path=False)
+    )
+    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+    with Progress(
+        *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()
+    ) as progress:
+        task = progress.add_task("Starting")
+
+        def update() -> None:
+            stats = crawler.stats.get_stats() if crawler.stats else {}
+            pages, items = (
+                stats.get("response_received_count", 0),
+                stats.get("item_scraped_count", 0),
+            )
+            progress.update(task, description=f"{items:,} {noun} from {pages:,} pages")
+
+        crawler.signals.connect(update, signals.response_received)
+        yield

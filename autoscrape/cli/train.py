@@ -1,0 +1,65 @@
+"""`autoscrape train`"""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Sequence
+
+from autoscrape.cli import complain
+from autoscrape.cli.console import print_figures, progress_bar
+from autoscrape.cli.fetching import fetch
+from autoscrape.errors import AutoscrapeError
+from autoscrape.extraction.model import load_model
+from autoscrape.training.corpus import read_corpus
+from autoscrape.training.evaluation import answer, cross_validate, figures, folds_of
+from autoscrape.training.example import Example
+from autoscrape.training.markup_labels import saved_pages, teachers
+from autoscrape.training.trainer import UNTEACHABLE_FIELDS, Recipe, train
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.output.resolve() == arguments.corpus.resolve():
+        raise AutoscrapeError(
+            f"-o would overwrite the labels {arguments.corpus}: choose another name"
+        )
+    start = None if arguments.from_scratch else load_model(arguments.model)
+    recipe = Recipe(start, arguments.seed, words=arguments.words)
+    examples = (
+        _from_markup(arguments) if arguments.from_markup else read_corpus(arguments.corpus, fetch)
+    )
+    if ignored := UNTEACHABLE_FIELDS & {field for example in examples for field in example.fields}:
+        print(f"Ignored, since they cannot be taught: {', '.join(sorted(ignored))}")
+    with progress_bar() as progress:
+        model, unfound = train(examples, recipe, progress)
+    model.save(arguments.output)
+    for example, field in unfound:
+        print(f"Not found on {example.id}: {field} {str(example.fields[field])[1:-1][:80]}")
+    print(f"Wrote {arguments.output}, from {len(examples)} pages")
+    if min(arguments.folds, len(examples)) > 1:
+        _print_held_out(examples, recipe, arguments.folds)
+    return 0
+
+
+def _from_markup(arguments: Namespace) -> list[Example]:
+    skipped: list[str] = []
+    pages = list(saved_pages(arguments.corpus))
+    examples = list(teachers(pages, skipped))
+    for problem in skipped:
+        complain(f"skipped {problem}")
+    if not examples:
+        raise AutoscrapeError(
+            f"none of the {len(pages)} pages in {arguments.corpus} has markup whose price its text shows"
+        )
+    print(f"{len(examples)} of {len(pages)} pages have markup that agrees with their text")
+    return examples
+
+
+def _print_held_out(examples: Sequence[Example], recipe: Recipe, folds: int) -> None:
+    columns = {}
+    with progress_bar() as progress:
+        if recipe.start:
+            progress("Trying the starting model", 0)
+            columns["before"] = figures([answer(e, recipe.start, recipe.words) for e in examples])
+        columns["after"] = figures(cross_validate(examples, recipe, folds, progress)[0])
+    print(f"Held-out F1, in {folds} folds by {folds_of(examples, folds, recipe.seed)[1]}")
+    print_figures(columns)

@@ -1,0 +1,1 @@
+"""The generic spiders, and how they choose links. Private."""

@@ -1,0 +1,45 @@
+"""The generic spider for news sites and blogs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from scrapy.settings import BaseSettings
+
+from autoscrape._analysis import Analysis
+from autoscrape.crawling import indexes, links
+from autoscrape.crawling.spider import SiteSpider
+from autoscrape.extraction import urls
+from autoscrape.extraction.fields.next_page import next_page
+
+_STORY_PATH = re.compile(r"\d{5}|(?:[^/-]+-){4}|/20\d\d/\d\d?/.*[^\d/]")
+_HEADLINE_BYTES = 30
+
+
+class ArticlesSpider(SiteSpider):
+    name = "articles"
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        # A project's roles are for its product spiders; the command line can still ask for more.
+        settings.set("AUTOSCRAPE_ROLES", ["article"], "spider")
+
+    def targets(self, analysis: Analysis) -> Iterator[tuple[str, str]]:
+        """Links that read like a headline, or whose address looks like a story's."""
+        if self.plan.strategy == "category" and analysis.result.page_type == "article":
+            return
+        for url, text, _ in links.page_links(analysis.reading.page):
+            if len(text.encode()) >= _HEADLINE_BYTES or _STORY_PATH.search(url.split("/", 3)[-1]):
+                yield url, urls.identity(url)
+
+    def next_page(self, analysis: Analysis) -> str | None:
+        return (
+            None
+            if analysis.result.page_type == "article"
+            else analysis.reading.elect(next_page).value
+        )
+
+    def feeds(self, analysis: Analysis) -> Iterable[str]:
+        return indexes.feeds_of(analysis.reading.page)

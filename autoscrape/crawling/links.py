@@ -1,0 +1,132 @@
+"""Which links are worth a request, and which URLs are the same page or the same kind of page."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scrapy.linkextractors import IGNORED_EXTENSIONS
+
+from autoscrape.extraction import urls
+from autoscrape.extraction.page import Page
+from autoscrape.extraction.text import squash
+from autoscrape.items import Article, Product
+
+_FILES = tuple(f".{extension}" for extension in (*IGNORED_EXTENSIONS, "json", "txt", "xml", "gz"))
+_SMALL_PRINT = re.compile(
+    r"/(?:about(?:[-_]?us)?|contact(?:[-_]?us)?|privacy[\w-]*|terms[\w-]*|legal|imprint|impressum|agb|"
+    r"datenschutz\w*|kontakt|faqs?|help|careers|jobs|returns|cookies?[-_]policy|search|newsletter)"
+    r"(?:\.\w+)?/?$",
+    re.I,
+)
+_REARRANGING = re.compile(
+    r"sort|order|^dir$|filter|facet|refine|^(?:product_list_)?(?:limit|mode)$|^view$|per_?page|page_?size|"
+    r"^(?:colou?r|size|price|rating|currency|lang|language|print|share|replytocom)(?:$|[_\[])|_price$|^pref[nv]",
+    re.I,
+)
+_IDENTIFYING = re.compile(
+    r"id$|^idx|no$|code|sku|item|prod|goods|variant|^cat|^cpath|^path$|^route$|^[pc]$", re.I
+)
+_DATE_AT_END = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d?){1,2}/?$")
+_DIGITS = re.compile(r"\d+")
+_FIRST_PAGE = re.compile(r"(?:[?&]page=|/page/)1/?$")
+_ACTION_WORDS = frozenset({"login", "basket", "wishlist", "buy"})
+_MAX_LINKS = 3000
+
+
+class Link(NamedTuple):
+    url: str
+    text: str
+    is_facet: bool
+
+
+class Pattern(NamedTuple):
+    """A kind of URL, and how many of its pages in a row may bring nothing new."""
+
+    name: str
+    patience: int
+
+
+def host_of(url: str) -> str:
+    return urls.split(url).netloc.rpartition("@")[2].lower().removeprefix("www.")
+
+
+def is_within(url: str, scope: str) -> bool:
+    """On the host or under it. Its siblings may be other shops on one hosting domain."""
+    host = host_of(url)
+    return host == scope or (
+        host.endswith("." + scope) and urls.site_of(url) == urls.site_of(f"http://{scope}")
+    )
+
+
+def is_page(url: str) -> bool:
+    path = urls.split(url).path
+    return not (path.lower().endswith(_FILES) or urls.is_action(url) or _SMALL_PRINT.search(path))
+
+
+def page_links(page: Page) -> Iterator[Link]:
+    """Links to pages. None leads to a cart or an account, or only rearranges a list."""
+    tree, seen = page.tree, set[str]()
+    for node in sorted([*tree.by_tag["a"], *tree.by_tag["area"]])[:_MAX_LINKS]:
+        if (href := tree.get(node, "href")) in seen or not (url := page.link(href)):
+            continue
+        text = tree.text_of(node)[:200]
+        if not is_page(url) or rearranges(url) or _is_command(page, text):
+            seen.add(href)
+            continue
+        if text:  # the same link may follow with words, after its picture
+            seen.add(href)
+        yield Link(url, text, "filter" in page.region(node) or "nofollow" in tree.get(node, "rel"))
+
+
+def rearranges(url: str) -> bool:
+    """Whether the URL only sorts or filters a list."""
+    return any(map(_REARRANGING.search, urls.query_of(url)))
+
+
+def _is_command(page: Page, text: str) -> bool:
+    return len(text) < 30 and any(
+        not _ACTION_WORDS.isdisjoint(concepts) and stop - start > 0.6 * len(text)
+        for start, stop, concepts in page.lexicon.find(text)
+    )
+
+
+def bare_identity(url: str) -> str:
+    """A URL's identity without those parameters that name no product."""
+    kept = (
+        f"{key}={value}" for key, value in urls.query_of(url).items() if _IDENTIFYING.search(key)
+    )
+    return urls.identity(f"{url.partition('?')[0]}?{'&'.join(kept)}")
+
+
+def item_identity(item: Product | Article) -> str:
+    """The same for one product under any category's path, with or without a canonical URL."""
+    path, _, query = bare_identity(item.url or "").partition("?")
+    *folders, last = path.split("/")[1:] or [""]
+    place = [*filter(_DIGITS.search, folders), last, query]
+    if isinstance(item, Article):
+        return " ".join([*place, squash(item.headline or "")])
+    return " ".join([*place, squash(item.name or ""), str(item.price), urls.split(item.image).path])
+
+
+def pattern_of(url: str) -> Pattern:
+    parts = urls.split(urls.without_tracking(url))
+    steps = parts.path.strip("/").split("/")
+    query = urls.query_of(urls.without_tracking(url))
+    if unknown := sorted(key for key in query if not _IDENTIFYING.search(key)):
+        return Pattern("?" + unknown[0], 3)  # filters and calendars multiply without end
+    if _DATE_AT_END.search(parts.path):
+        return Pattern("dated " + _DIGITS.sub("0", steps[0]), 3)
+    if len(steps) == 1:
+        return Pattern("top " + "&".join(sorted(query)), 60)
+    return Pattern(f"{_DIGITS.sub('0', steps[0])}/{len(steps)}", 12)
+
+
+def is_first_page_again(url: str) -> bool:
+    return bool(_FIRST_PAGE.search(url))
+
+
+def digest(texts: list[str]) -> str:
+    return hashlib.sha256("\n".join(texts).encode()).hexdigest()[:16]

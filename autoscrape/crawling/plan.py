@@ -1,0 +1,69 @@
+"""A generic spider's arguments, checked."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from zlib import crc32
+
+from autoscrape.crawling.links import host_of
+from autoscrape.crawling.shop_list import Start, read_shops
+from autoscrape.errors import AutoscrapeError
+
+ARGUMENTS = ("urls", "strategy", "max_pages", "max_items", "shard")
+
+
+@dataclass(frozen=True)
+class Plan:
+    starts: list[Start]
+    problems: list[str]
+    strategy: str
+    max_pages: float
+    max_items: float
+
+    @classmethod
+    def read(
+        cls,
+        strategies: Sequence[str],
+        urls: str | Sequence[str] = (),
+        strategy: str = "site",
+        max_pages: str | int = 0,
+        max_items: str | int = 0,
+        shard: str = "1/1",
+    ) -> Plan:
+        if (strategy := strategy.strip().lower()) not in strategies:
+            raise AutoscrapeError(
+                f"strategy must be one of {', '.join(strategies)}, not {strategy!r}"
+            )
+        split = re.fullmatch(r"\s*(\d+)\s*/\s*(\d+)\s*", shard)
+        if not split or not 1 <= int(split[1]) <= int(split[2]):
+            raise AutoscrapeError(f"shard must look like 2/4, counting from 1, not {shard!r}")
+        starts, problems = read_shops([urls] if isinstance(urls, str) else urls)
+        if not starts:
+            raise AutoscrapeError(
+                "\n".join([*problems, "no site to crawl: give URLs or a list of them as urls"])
+            )
+        ours = [
+            s for s in starts if crc32(host_of(s.url).encode()) % int(split[2]) == int(split[1]) - 1
+        ]
+        return cls(
+            ours, problems, strategy, _cap("max_pages", max_pages), _cap("max_items", max_items)
+        )
+
+    @property
+    def sites(self) -> list[str]:
+        return list(dict.fromkeys(host_of(start.url) for start in self.starts))
+
+    @property
+    def digest(self) -> str:
+        """Workers with the same sites and strategy share a crawl."""
+        return hashlib.sha256(repr((sorted(self.starts), self.strategy)).encode()).hexdigest()[:12]
+
+
+def _cap(name: str, value: str | int) -> float:
+    if not str(value).strip().isdecimal():
+        raise AutoscrapeError(f"{name} must be a whole number, or 0 for no limit, not {value!r}")
+    return int(value) or math.inf

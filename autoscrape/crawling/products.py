@@ -1,0 +1,64 @@
+"""The generic spider for shops."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from autoscrape._analysis import Analysis, role_of
+from autoscrape.crawling import links
+from autoscrape.crawling.spider import SiteSpider
+from autoscrape.crawling.visit import Visit
+from autoscrape.extraction import urls
+from autoscrape.extraction.fields.cards import card_url
+from autoscrape.extraction.fields.page_type import page_type
+from autoscrape.extraction.repeats import find_cards
+
+_BENEFIT_OF_DOUBT = 0.1
+
+
+class ProductsSpider(SiteSpider):
+    name = "products"
+    strategies = (*SiteSpider.strategies, "cards")
+
+    def prepare(self, analysis: Analysis, visit: Visit) -> None:
+        """A card led here, which settles a doubt about whether the page is a product."""
+        election = analysis.reading.elect(page_type)
+        if (
+            visit.kind == "target"
+            and election.value != "listing"
+            and election.shares["product"] > _BENEFIT_OF_DOUBT
+        ):
+            analysis.page_type = "product"
+
+    def roles(self) -> list[str]:
+        return [*super().roles(), *["listed"] * (self.plan.strategy == "cards")]
+
+    def targets(self, analysis: Analysis) -> Iterator[tuple[str, str]]:
+        page, strategy = analysis.reading.page, self.plan.strategy
+        found = [item.url for item in analysis.result.items if role_of(item) == "listed"]
+        if strategy != "category":  # also recommendations, and a home page's teasers
+            found += [
+                card_url(page, card.node) for card in find_cards(page) if page.prices_in(card.node)
+            ]
+        cards = [url for url in dict.fromkeys(found) if url]
+        # Where paths tell the cards apart, other parameters only say where the click came from.
+        by_path = (
+            len({links.bare_identity(url) for url in cards})
+            == len({urls.identity(url) for url in cards})
+            > 1
+        )
+        for url in cards:
+            key = links.bare_identity(url) if by_path else urls.identity(url)
+            if strategy == "cards":
+                self.frontier.claim(key, "a card")
+                self.frontier.claim(urls.identity(url), "a card")
+            else:
+                yield url, key
+
+    def explores(self, analysis: Analysis, visit: Visit) -> bool:
+        if self.plan.strategy != "cards":
+            return super().explores(analysis, visit)
+        is_home = not urls.split(analysis.reading.page.url).path.strip("/")
+        return visit.kind == "link" or (
+            visit.kind == "start" and (is_home or analysis.result.page_type != "listing")
+        )

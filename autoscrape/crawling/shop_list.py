@@ -1,0 +1,162 @@
+"""The list of sites, as people type or save it."""
+
+from __future__ import annotations
+
+import csv
+import ipaddress
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from w3lib.encoding import html_to_unicode
+from w3lib.url import safe_url_string
+
+from autoscrape.errors import AutoscrapeError
+from autoscrape.extraction import urls
+
+_MAX_SIZE = 10_000_000
+_HOST = re.compile(r"(?:[a-z0-9_](?:[a-z0-9_-]*[a-z0-9])?\.)+(?:[a-z]{2,}|xn--[a-z0-9-]+)\.?")
+_LIST_FILE = re.compile(r"[^:]*\.(?:txt|csv|tsv|list|xlsx?)|[./~].*", re.I)
+_URL_HEADING = re.compile(r"\b(?:urls?|links?|web ?sites?|domains?|homepage|address)\b", re.I)
+_OTHER_HEADING = re.compile(r"(?:shop|site|store|name|start)s?(?:[ _]\w+)?", re.I)
+_COMMENT = re.compile(r"(?:^\W?|\s)#.*|^//\s.*")
+_INVISIBLE = "\ufeff\u200b \xa0\u3000\t'\"<>"
+
+
+class Start(NamedTuple):
+    url: str
+    guessed_scheme: bool
+
+
+class ShopList(NamedTuple):
+    starts: list[Start]
+    problems: list[str]  # one for each bad line
+
+
+def read_shops(sources: Iterable[str]) -> ShopList:
+    """Each source is a URL, a file, or several of them with commas between."""
+    starts: dict[str, Start] = {}
+    problems: list[str] = []
+    for source in _separate(sources):
+        entries = (
+            _read_file(Path(source).expanduser()) if _is_file(source) else [("argument", source)]
+        )
+        for place, text in entries:
+            if start := _address(text):
+                starts.setdefault(urls.identity(start.url), start)
+            else:
+                problems.append(f"{place}: {text[:80]!r} is not an http or https address")
+    return ShopList(list(starts.values()), problems)
+
+
+def _separate(sources: Iterable[str]) -> Iterator[str]:
+    for source in map(str.strip, sources):
+        if _exists(source):
+            yield source
+        else:  # a comma inside a URL's path is no separator
+            several = r"[,\s]+(?=https?://)|\s+" if "://" in source else r"\s*,\s*"
+            yield from filter(None, (part.rstrip(",") for part in re.split(several, source)))
+
+
+def _exists(source: str) -> bool:
+    return len(source) < 250 and Path(source).expanduser().is_file()
+
+
+def _is_file(source: str) -> bool:
+    return _exists(source) or bool(_LIST_FILE.fullmatch(source))
+
+
+def _address(text: str) -> Start | None:
+    text = text.strip(_INVISIBLE)
+    guessed = "://" not in text
+    if not text or len(text.split()) > 1 or (guessed and "@" in text):
+        return None
+    try:
+        url = safe_url_string("https://" + text.removeprefix("//") if guessed else text)
+    except ValueError:
+        return None
+    parts = urls.split(urls.absolute(None, url))
+    host = parts.hostname or ""
+    if _is_local(host):
+        url = url.replace("https", "http", 1) if guessed else url
+    elif not _HOST.fullmatch(host):
+        return None
+    return Start(url.partition("#")[0] + ("" if parts.path or parts.query else "/"), guessed)
+
+
+def _is_local(host: str) -> bool:
+    try:
+        return bool(ipaddress.ip_address(host))
+    except ValueError:
+        return host == "localhost"
+
+
+def _read_file(path: Path) -> list[tuple[str, str]]:
+    """Each entry's place and text."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(_MAX_SIZE + 1)
+    except OSError as error:
+        raise AutoscrapeError(f"cannot read the list {path}: {error.strerror}") from error
+    if len(data) > _MAX_SIZE:
+        raise AutoscrapeError(f"the list {path} is past the limit of {_MAX_SIZE // 10**6} MB")
+    text = html_to_unicode(None, data)[1]
+    if "\0" in text:
+        raise AutoscrapeError(f"the list {path} is not text: save it as CSV or TXT, in UTF-8")
+    try:
+        rows = _rows(["" if _COMMENT.match(line.strip()) else line for line in text.splitlines()])
+    except csv.Error as error:
+        raise AutoscrapeError(f"cannot read the list {path}: {error}") from error
+    return [(f"{path}, line {number}", entry) for number, entry in _entries(rows)]
+
+
+def _rows(lines: list[str]) -> dict[int, list[str]]:
+    delimiter = max("\t;,|", key=lambda mark: sum(_separates(mark, line) for line in lines))
+    if not any(_separates(delimiter, line) for line in lines):
+        delimiter = "\t"
+    reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
+    rows = {reader.line_num: [_COMMENT.sub("", cell).strip() for cell in cells] for cells in reader}
+    return {number: cells for number, cells in rows.items() if any(cells)}
+
+
+def _separates(mark: str, line: str) -> bool:
+    """Not in `https://shop.example/p,12.html`, which is one address."""
+    inside_url = re.fullmatch(r"\S+\.\w+/\S*[^/\s][,;|](?!http|www)\S*[\d./=]\S*", line.strip())
+    return mark in _COMMENT.sub("", line) and not inside_url
+
+
+def _entries(rows: dict[int, list[str]]) -> Iterator[tuple[int, str]]:
+    """The addresses' column, without the header and any title above it."""
+    found = {
+        number: [i for i, cell in enumerate(cells) if _address(cell)]
+        for number, cells in rows.items()
+    }
+    first = next((number for number, columns in found.items() if columns), 0)
+    headers = [n for n, cells in rows.items() if n < first and _is_header(cells)]
+    named = [
+        i
+        for n in headers[-1:]
+        for i, cell in enumerate(rows[n])
+        if _URL_HEADING.search(cell.replace("_", " "))
+    ]
+    counted = [column for columns in found.values() for column in columns]
+    column = named[0] if named else max(sorted(set(counted)), key=counted.count, default=0)
+    for number, cells in rows.items():
+        if headers and number <= headers[-1]:
+            continue
+        if not headers and len(found[number]) > 1:  # several sites on one line
+            yield from ((number, cells[i]) for i in found[number])
+        elif found[number] and column not in found[number] and not named:
+            yield number, cells[found[number][0]]
+        else:
+            yield (
+                number,
+                cells[column] if column < len(cells) and cells[column] else ", ".join(cells),
+            )
+
+
+def _is_header(cells: list[str]) -> bool:
+    return len(cells) > 1 or bool(
+        _URL_HEADING.search(cells[0].replace("_", " ")) or _OTHER_HEADING.fullmatch(cells[0])
+    )

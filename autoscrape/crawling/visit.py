@@ -1,0 +1,36 @@
+"""Why a request is made. It travels in the request's meta, as plain JSON."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from scrapy import Request
+
+# What may be a product or an article goes first; sitemaps mop up what links did not reach.
+PRIORITIES = {
+    "start": 50,
+    "target": 40,
+    "next": 30,
+    "feed": 25,
+    "link": 20,
+    "sitemap": 10,
+    "mapped": 5,
+}
+TICKET = "autoscrape_ticket"
+_META_KEY = "autoscrape_visit"
+
+
+class Visit(NamedTuple):
+    site: str  # as the list names it
+    scope: str  # the host to stay on, which differs after a start URL's redirect
+    kind: str  # a key of PRIORITIES
+    key: str  # the identity of the URL that was first asked for
+    barren: int = 0  # pages in a row that led here and brought nothing new
+
+    @classmethod
+    def of(cls, request: Request | None) -> Visit:
+        assert request is not None
+        return cls(*request.meta[_META_KEY])
+
+    def meta(self) -> dict[str, object]:
+        return {_META_KEY: list(self)}

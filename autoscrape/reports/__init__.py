@@ -1,0 +1,1 @@
+"""The explanation of a page and the report of a crawl. Private."""

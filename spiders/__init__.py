@@ -1,0 +1,1 @@
+"""A ready-to-run Scrapy project. Put spiders of your own beside its settings."""

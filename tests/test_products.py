@@ -1,0 +1,200 @@
+import pytest
+
+import autoscrape
+from autoscrape.demo import SHOPS, catalogue, pages_of
+from tests.pages import (
+    NAME,
+    OTHERS,
+    RECOMMENDED,
+    card,
+    cards,
+    json_ld,
+    listing,
+    main_of,
+    page,
+    product,
+)
+
+PRICE = '<p class="price">$34.00</p>'
+URL = "https://paperworks.example/desk"
+
+
+def test_a_product_page_gives_its_product_first_then_the_related():
+    result = autoscrape.extract(product(PRICE, RECOMMENDED), "https://paperworks.example/p/7")
+    assert result.page_type == "product"
+    assert [(i.role, i.name) for i in result.items] == [("main", NAME)] + [("related", n) for n in OTHERS]
+
+
+@pytest.mark.parametrize("shop", SHOPS)
+def test_demo_shops(shop):
+    pages = pages_of(shop)
+    for entry in catalogue(shop):
+        item = main_of(pages[f"/view/{entry['id']}"], page_type=None)
+        assert (item.name, str(item.price)) == (entry["name"], entry["price"])
+        assert item.availability == "InStock"
+        if "sku" in entry:
+            assert item.sku == entry["sku"]
+        assert str(item.regular_price) == str(entry.get("regular_price"))
+    result = autoscrape.extract(pages["/list/1"], "https://shop.example/list/1")
+    assert [(i.name, str(i.price)) for i in result.items] == [(e["name"], e["price"]) for e in catalogue(shop)[:4]]
+    assert result.next_page == "https://shop.example/list/2"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        page(f'<h1 class="logo">Paperworks</h1><div><h2>{NAME}</h2>{PRICE}</div>'),
+        page(f"<h1>Paperworks</h1><div><b>{NAME}</b>{PRICE}</div>", title=f"Paperworks: {NAME}"),
+        page(f"<div>{PRICE}</div>", title=f"{NAME} - Paperworks"),
+    ],
+)
+def test_the_shops_name_is_not_the_products(html):
+    assert main_of(html).name == NAME
+
+
+IN_STOCK = json_ld(offer={"availability": "https://schema.org/InStock"})
+GONE = json_ld(offer={"availability": "https://schema.org/OutOfStock"})
+SIZES = "<select><option>Small – sold out</option><option>Large</option></select>"
+SWATCHES = "<ul><li>S <span>Sold out</span></li><li>M</li><li>L</li></ul>"
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        (product(PRICE + '<p style="display:none">Sold out</p>'), "InStock"),
+        (product(PRICE + "<template><p>Sold out</p></template>"), "InStock"),
+        (product(PRICE + SIZES), "InStock"),
+        (product(PRICE + SWATCHES), "InStock"),
+        (product(PRICE, f"<ul>{cards(first='<b>Sold out</b>')}</ul>"), "InStock"),
+        (product(PRICE + "<p>In stock</p>", head=GONE), "InStock"),
+        (product(PRICE, button="<button disabled>Sold out</button>", head=IN_STOCK), "OutOfStock"),
+        (product(PRICE + "<p>Out of stock</p>", head=IN_STOCK), "OutOfStock"),
+        (product(PRICE, button="", head=GONE), "OutOfStock"),
+        (product(PRICE, button="<button>Pre-order</button>"), "PreOrder"),
+    ],
+    ids=range(10),
+)
+def test_availability(html, expected):
+    assert main_of(html).availability == expected
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["غير متوفر", "אזל מהמלאי", "สินค้าหมด", "Stok habis", "Εξαντλήθηκε", "Loppuunmyyty", "Vypredané", "売り切れ", "품절"],
+)
+def test_sold_out_in_many_languages(words):
+    assert main_of(product(f"{PRICE}<p>{words}</p>", button="")).availability == "OutOfStock"
+
+
+def test_a_users_word_list(tmp_path):
+    words = tmp_path / "ka.txt"
+    words.write_text("\ufeff# Georgian\r\nSold_Out = გაყიდულია\r\n", encoding="utf-8")
+    html = product(f"{PRICE}<p>გაყიდულია</p>", button="")
+    assert main_of(html).availability == "InStock"
+    assert autoscrape.extract(html, None, "product", words=words).items[0].availability == "OutOfStock"
+
+
+def test_a_word_list_with_an_unknown_concept(tmp_path):
+    (tmp_path / "bad.txt").write_text("\nsoldout = gone")
+    with pytest.raises(autoscrape.AutoscrapeError, match="line 2: 'soldout'"):
+        autoscrape.extract("", words=tmp_path / "bad.txt")
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [("4006381333931", "4006381333931"), ("4006381333932", None), ("n/a", None), ("00000000", None)],
+)
+def test_gtin(given, expected):
+    assert main_of(product(PRICE, head=json_ld(gtin13=given))).gtin == expected
+    assert main_of(product(f"{PRICE}<p>EAN: {given}</p>")).gtin == expected
+
+
+def test_labelled_details():
+    details = "<table><tr><th>Brand</th><td>Holm & Co</td></tr></table><p>Item no. WD-4410</p>"
+    item = main_of(product(PRICE + details))
+    assert (item.brand, item.sku) == ("Holm & Co", "WD-4410")
+
+
+def test_what_a_page_does_not_say_is_none():
+    item = main_of(product(PRICE))
+    assert (item.sku, item.brand, item.gtin, item.category, item.description) == (None,) * 5
+
+
+def test_image_description_and_category():
+    crumbs = '<nav class="breadcrumb"><a href="/">Home</a><a href="/o">Office</a><a href="/d">Desk</a></nav>'
+    text = "Five compartments milled from one block of walnut, finished with linseed oil."
+    html = product(f'{PRICE}<div class="description">{text}</div>').replace("<main>", f"<main>{crumbs}")
+    item = main_of(html)
+    assert item.image == "https://paperworks.example/main.jpg"
+    assert (item.description, item.category) == (text, "Office > Desk")
+
+
+PROMO = '<li class="promo"><a href="/sale"><img src="/s.jpg">Summer sale: up to 50% off</a></li>'
+WISH = '<a href="/wishlist/add?id=3">Save</a>'
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        listing(),
+        listing(cards() + PROMO),
+        listing(cards() + PROMO.replace("promo", "card")),
+        listing(below=f'<div class="list-view"><ul>{cards()}</ul></div>'),
+        listing("".join(card(n, name) for n, name in enumerate(OTHERS))),
+        listing(cards(first=WISH)),
+    ],
+    ids=["plain", "promo", "promo-as-card", "two-views", "equal-prices", "wishlist"],
+)
+def test_each_card_once_with_its_own_url(html):
+    result = autoscrape.extract(html, URL)
+    assert result.page_type == "listing"
+    assert [(item.role, item.name, item.url) for item in result.items] == [
+        ("listed", name, f"https://paperworks.example/p/{n}") for n, name in enumerate(OTHERS)
+    ]
+
+
+def test_a_sold_out_card_keeps_its_place():
+    item = autoscrape.extract(listing(cards() + card(9, "Cork Coaster Set", "Sold out")), URL).items[-1]
+    assert (item.name, item.price, item.availability) == ("Cork Coaster Set", None, "OutOfStock")
+
+
+@pytest.mark.parametrize(
+    ("here", "pager", "expected"),
+    [
+        *(("", f'<a href="?page=2">{w}</a>', "?page=2") for w in ("次へ", "다음", "Weiter", "›")),
+        ("?page=2", '<a href="?page=1">1</a> <b>2</b> <a href="?page=3">3</a> <a href="?page=4">4</a>', "?page=3"),
+        ("?page=2", '<a rel="next" href="?page=2">Next</a> <a href="?page=3">3</a>', "?page=3"),
+        ("?page=2", '<a href="?page=1">1</a> 2 <a rel="next" href="?page=2">Next</a>', None),
+        ("?page=2", '<a href="?page=1">Previous</a> <a href="?page=1">1</a> 2', None),
+        ("", '<a href="javascript:more()">Next</a>', None),
+    ],
+)
+def test_next_page(here, pager, expected):
+    result = autoscrape.extract(listing(below=f"<div>{pager}</div>"), URL + here)
+    assert result.next_page == (expected and URL + expected)
+
+
+CART = f"""<h1>Your cart</h1><table><tr><td><a href="/p/1">{NAME}</a></td><td>Qty 1</td>
+<td class="price">$34.00</td></tr></table><p>Subtotal $34.00</p><button>Checkout</button>"""
+
+
+@pytest.mark.parametrize(
+    ("path", "title", "body"),
+    [
+        ("login", "Sign in", '<h1>Sign in</h1><form><input type="password"></form>'),
+        ("cart", "Your cart", CART),
+        ("", "Paperworks", f"<h1>Welcome</h1><p>Free shipping over $50</p><ul>{cards()}</ul>"),
+        ("p/organiser-123", "Access denied", "<h1>Access denied</h1><p>Are you a robot?</p>"),
+        ("p/organiser-123", "Page not found", f"<h1>Page not found</h1>{RECOMMENDED}"),
+    ],
+    ids=["login", "cart", "home", "block", "missing"],
+)
+def test_pages_without_a_main_product(path, title, body):
+    result = autoscrape.extract(page(body, title), f"https://paperworks.example/{path}")
+    assert result.page_type != "product"
+    assert not [item for item in result.items if getattr(item, "role", "") == "main"]
+
+
+def test_an_unknown_page_type_is_refused():
+    with pytest.raises(ValueError, match="page_type must be one of"):
+        autoscrape.extract("", page_type="shop")
