@@ -16,7 +16,9 @@ BODY = "".join(f"<p>{text}</p>" for text in PARAGRAPHS)
 URL = "https://estuary-post.example/news/harbour-ferry-returns"
 
 
-def story(body=BODY, heading=f"<h1>{HEADLINE}</h1>", title=HEADLINE, byline="", after="", lang="en"):
+def story(
+    body=BODY, heading=f"<h1>{HEADLINE}</h1>", title=HEADLINE, byline="", after="", lang="en"
+):
     return f"""<html lang="{lang}"><head><title>{title}</title></head><body>
     <nav><a href="/">Home</a> <a href="/news">News</a></nav>
     <article>{heading}<div class="meta">{byline}</div><div>{body}</div></article>{after}
@@ -35,7 +37,9 @@ CLUTTER = (
     f"<p>{PARAGRAPHS[2]}</p><p>© Estuary Post. All rights reserved.</p>"
 )
 CHATTER = "I remember taking this boat to school every morning, and I am glad to see it back. " * 3
-COMMENTS = f'<section class="comments"><h2>Comments</h2>{f"<div><p>{CHATTER}</p></div>" * 4}</section>'
+COMMENTS = (
+    f'<section class="comments"><h2>Comments</h2>{f"<div><p>{CHATTER}</p></div>" * 4}</section>'
+)
 TEASERS = "".join(
     f'<div class="teaser"><h3><a href="/news/{n}">Another story about the town, number {n}</a></h3>'
     f"<p>{CHATTER[: 150 + n]}…</p></div>"
@@ -49,7 +53,9 @@ TEASERS = "".join(
         story(),
         story(CLUTTER, byline="By Ada Finch"),
         story("<br><br>".join(PARAGRAPHS)),
-        story('</div><div class="ad">Advertisement</div><div>'.join(f"<p>{p}</p>" for p in PARAGRAPHS)),
+        story(
+            '</div><div class="ad">Advertisement</div><div>'.join(f"<p>{p}</p>" for p in PARAGRAPHS)
+        ),
         story(after=COMMENTS),
         story(after=f"<div>{TEASERS}</div>"),
     ],
@@ -67,9 +73,21 @@ def test_an_index_of_teasers_is_no_article():
 @pytest.mark.parametrize(
     ("heading", "title", "expected"),
     [
-        ("<h2>Mayor: “We’re afloat”</h2>", "Mayor: \"We're afloat\" | Estuary Post", "Mayor: “We’re afloat”"),
-        ("<h2>Harbour\u200b ferry re\xadturns</h2>", "Harbour ferry returns", "Harbour ferry returns"),
-        ("<h2>Is C++ (still) worth $5*? [video]</h2>", "Is C++ (still) worth $5*? [video] - Post", "Is C++ (still) worth $5*? [video]"),
+        (
+            "<h2>Mayor: “We’re afloat”</h2>",
+            'Mayor: "We\'re afloat" | Estuary Post',
+            "Mayor: “We’re afloat”",
+        ),
+        (
+            "<h2>Harbour\u200b ferry re\xadturns</h2>",
+            "Harbour ferry returns",
+            "Harbour ferry returns",
+        ),
+        (
+            "<h2>Is C++ (still) worth $5*? [video]</h2>",
+            "Is C++ (still) worth $5*? [video] - Post",
+            "Is C++ (still) worth $5*? [video]",
+        ),
         (f"<h1>Estuary Post</h1><h2>{HEADLINE}</h2>", f"Estuary Post | {HEADLINE}", HEADLINE),
         ("", f"{HEADLINE} – Estuary Post", HEADLINE),
     ],

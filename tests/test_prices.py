@@ -121,7 +121,10 @@ def test_a_count_is_no_part_of_the_amount(text, amount):
         ("<del>$45.00</del> <span>$34.00</span>", ""),
         ("<span>$34.00</span> <s>$45.00</s>", ""),
         ("<p>List price: $45.00</p><p>$34.00</p>", ""),
-        ('<b class="x">$45.00</b> <b>$34.00</b>', "<style>.x{text-decoration:line-through}</style>"),
+        (
+            '<b class="x">$45.00</b> <b>$34.00</b>',
+            "<style>.x{text-decoration:line-through}</style>",
+        ),
         (
             '<span class="sale-price" style="text-decoration: line-through">$45.00</span> '
             '<span class="regular-price">$34.00</span>',

@@ -22,7 +22,9 @@ URL = "https://paperworks.example/desk"
 def test_a_product_page_gives_its_product_first_then_the_related():
     result = autoscrape.extract(product(PRICE, RECOMMENDED), "https://paperworks.example/p/7")
     assert result.page_type == "product"
-    assert [(i.role, i.name) for i in result.items] == [("main", NAME)] + [("related", n) for n in OTHERS]
+    assert [(i.role, i.name) for i in result.items] == [("main", NAME)] + [
+        ("related", n) for n in OTHERS
+    ]
 
 
 @pytest.mark.parametrize("shop", SHOPS)
@@ -36,7 +38,9 @@ def test_demo_shops(shop):
             assert item.sku == entry["sku"]
         assert str(item.regular_price) == str(entry.get("regular_price"))
     result = autoscrape.extract(pages["/list/1"], "https://shop.example/list/1")
-    assert [(i.name, str(i.price)) for i in result.items] == [(e["name"], e["price"]) for e in catalogue(shop)[:4]]
+    assert [(i.name, str(i.price)) for i in result.items] == [
+        (e["name"], e["price"]) for e in catalogue(shop)[:4]
+    ]
     assert result.next_page == "https://shop.example/list/2"
 
 
@@ -80,7 +84,17 @@ def test_availability(html, expected):
 
 @pytest.mark.parametrize(
     "words",
-    ["غير متوفر", "אזל מהמלאי", "สินค้าหมด", "Stok habis", "Εξαντλήθηκε", "Loppuunmyyty", "Vypredané", "売り切れ", "품절"],
+    [
+        "غير متوفر",
+        "אזל מהמלאי",
+        "สินค้าหมด",
+        "Stok habis",
+        "Εξαντλήθηκε",
+        "Loppuunmyyty",
+        "Vypredané",
+        "売り切れ",
+        "품절",
+    ],
 )
 def test_sold_out_in_many_languages(words):
     assert main_of(product(f"{PRICE}<p>{words}</p>", button="")).availability == "OutOfStock"
@@ -91,7 +105,9 @@ def test_a_users_word_list(tmp_path):
     words.write_text("\ufeff# Georgian\r\nSold_Out = გაყიდულია\r\n", encoding="utf-8")
     html = product(f"{PRICE}<p>გაყიდულია</p>", button="")
     assert main_of(html).availability == "InStock"
-    assert autoscrape.extract(html, None, "product", words=words).items[0].availability == "OutOfStock"
+    assert (
+        autoscrape.extract(html, None, "product", words=words).items[0].availability == "OutOfStock"
+    )
 
 
 def test_a_word_list_with_an_unknown_concept(tmp_path):
@@ -102,7 +118,12 @@ def test_a_word_list_with_an_unknown_concept(tmp_path):
 
 @pytest.mark.parametrize(
     ("given", "expected"),
-    [("4006381333931", "4006381333931"), ("4006381333932", None), ("n/a", None), ("00000000", None)],
+    [
+        ("4006381333931", "4006381333931"),
+        ("4006381333932", None),
+        ("n/a", None),
+        ("00000000", None),
+    ],
 )
 def test_gtin(given, expected):
     assert main_of(product(PRICE, head=json_ld(gtin13=given))).gtin == expected
@@ -123,7 +144,9 @@ def test_what_a_page_does_not_say_is_none():
 def test_image_description_and_category():
     crumbs = '<nav class="breadcrumb"><a href="/">Home</a><a href="/o">Office</a><a href="/d">Desk</a></nav>'
     text = "Five compartments milled from one block of walnut, finished with linseed oil."
-    html = product(f'{PRICE}<div class="description">{text}</div>').replace("<main>", f"<main>{crumbs}")
+    html = product(f'{PRICE}<div class="description">{text}</div>').replace(
+        "<main>", f"<main>{crumbs}"
+    )
     item = main_of(html)
     assert item.image == "https://paperworks.example/main.jpg"
     assert (item.description, item.category) == (text, "Office > Desk")
@@ -154,7 +177,9 @@ def test_each_card_once_with_its_own_url(html):
 
 
 def test_a_sold_out_card_keeps_its_place():
-    item = autoscrape.extract(listing(cards() + card(9, "Cork Coaster Set", "Sold out")), URL).items[-1]
+    item = autoscrape.extract(
+        listing(cards() + card(9, "Cork Coaster Set", "Sold out")), URL
+    ).items[-1]
     assert (item.name, item.price, item.availability) == ("Cork Coaster Set", None, "OutOfStock")
 
 
@@ -162,7 +187,11 @@ def test_a_sold_out_card_keeps_its_place():
     ("here", "pager", "expected"),
     [
         *(("", f'<a href="?page=2">{w}</a>', "?page=2") for w in ("次へ", "다음", "Weiter", "›")),
-        ("?page=2", '<a href="?page=1">1</a> <b>2</b> <a href="?page=3">3</a> <a href="?page=4">4</a>', "?page=3"),
+        (
+            "?page=2",
+            '<a href="?page=1">1</a> <b>2</b> <a href="?page=3">3</a> <a href="?page=4">4</a>',
+            "?page=3",
+        ),
         ("?page=2", '<a rel="next" href="?page=2">Next</a> <a href="?page=3">3</a>', "?page=3"),
         ("?page=2", '<a href="?page=1">1</a> 2 <a rel="next" href="?page=2">Next</a>', None),
         ("?page=2", '<a href="?page=1">Previous</a> <a href="?page=1">1</a> 2', None),

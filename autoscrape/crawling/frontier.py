@@ -55,7 +55,7 @@ class LocalFrontier:
     def __init__(self, job_folder: str | None) -> None:
         path = Path(job_folder, "autoscrape.sqlite") if job_folder else ""
         try:
-            if path:
+            if isinstance(path, Path):
                 path.parent.mkdir(parents=True, exist_ok=True)
             self._db = db = sqlite3.connect(path)
             if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
+from lxml import etree
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
 from autoscrape.extraction import urls
 from autoscrape.extraction.page import Page
-from autoscrape.extraction.text import squash
+from autoscrape.extraction.text import squash, tidy
 from autoscrape.items import Article, Product
 
 _FILES = tuple(f".{extension}" for extension in (*IGNORED_EXTENSIONS, "json", "txt", "xml", "gz"))
@@ -68,17 +70,32 @@ def is_page(url: str) -> bool:
 
 def page_links(page: Page) -> Iterator[Link]:
     """Links to pages. None leads to a cart or an account, or only rearranges a list."""
-    tree, seen = page.tree, set[str]()
-    for node in sorted([*tree.by_tag["a"], *tree.by_tag["area"]])[:_MAX_LINKS]:
-        if (href := tree.get(node, "href")) in seen or not (url := page.link(href)):
+    seen = set[str]()
+    for element, text, is_facet in islice(_anchors(page), _MAX_LINKS):
+        if (href := element.get("href", "")) in seen or not (url := page.link(href)):
             continue
-        text = tree.text_of(node)[:200]
         if not is_page(url) or rearranges(url) or _is_command(page, text):
             seen.add(href)
             continue
         if text:  # the same link may follow with words, after its picture
             seen.add(href)
-        yield Link(url, text, "filter" in page.region(node) or "nofollow" in tree.get(node, "rel"))
+        yield Link(url, text, is_facet or "nofollow" in element.get("rel", ""))
+
+
+def _anchors(page: Page) -> Iterator[tuple[etree._Element, str, bool]]:
+    """Each link's element and text, and whether it stands among filters."""
+    tree = page.tree
+    for node in sorted([*tree.by_tag["a"], *tree.by_tag["area"]]):
+        yield tree.elements[node], tree.text_of(node)[:200], "filter" in page.region(node)
+    for menu in tree.menus:
+        for element in menu.iter("a"):
+            yield (
+                element,
+                tidy(etree.tostring(element, method="text", encoding="unicode", with_tail=False))[
+                    :200
+                ],
+                False,
+            )
 
 
 def rearranges(url: str) -> bool:

@@ -219,7 +219,7 @@ class SiteSpider(Spider):
     def _turn_page(self, analysis: Analysis, visit: Visit) -> Iterator[Request]:
         """Not from a page that repeats another's cards: past its end, a pager may go on forever."""
         if url := self.next_page(analysis):
-            cards = sorted(str(item.name) + str(item.price) for item in analysis.result.items)
+            cards = sorted(map(links.item_identity, analysis.result.items))
             if not cards and visit.barren > 1:
                 return
             if not cards or self.frontier.claim(

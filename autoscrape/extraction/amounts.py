@@ -29,6 +29,7 @@ _CENTS = re.compile(r"(?:\s?[.,]\s?|\s)(\d\d)(?![\d%]|[.,]\d)")
 _CENTS_AFTER_EURO = re.compile(r"€\x1f?(\d\d)(?![\d%]|[.,]\d|\s?€)")
 _LEADING_SEPARATOR = re.compile(r"(?:^|[ \n$€£])[.,]")
 _WITHOUT_CENTS = frozenset("₩円원元₫đ")
+_MEASURE = re.compile(r"%|[ -]?[^\W\d]|\)")  # what most numbers that are no price go on with
 _NO_CENTS = re.compile(r"\s?[.,]\s?[-–—]{1,2}(?!\d)")
 _ARABIC = str.maketrans({"٬": ",", "٫": ".", "’": "'", SEAM: None})
 _MACHINE_NUMBER = re.compile(r"\d{1,12}(?:\.(?:\d{1,2}|\d{4,20}))?")
@@ -54,7 +55,10 @@ def _sign_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
             re.escape(sign) + (f"(?![{letters}])" if re.match(f"[{letters}]", sign[-1]) else "")
             for sign in longest_first
         )
-        return re.compile(rf"\s?\u200f?\s?({'|'.join(choices)})")
+        starts = re.escape(
+            "".join(sorted({sign[0] for sign in signs}))
+        )  # spares most numbers the search
+        return re.compile(rf"[\s\u200f]{{0,2}}(?=[{starts}])({'|'.join(choices)})")
 
     signs = list(currencies.signs())
     leading = [sign[::-1] for sign in signs if sign[0] not in ",.:円元원рđĐ"]
@@ -68,6 +72,10 @@ def find_amounts(text: str, currency: str | None = None) -> Iterator[Amount]:
     for number in islice(_NUMBER.finditer(text), _MAX_NUMBERS):
         start, stop = number.span()
         if start < taken or stop - start > 2 * _MAX_DIGITS:
+            continue
+        if _MEASURE.match(text, stop) and not (
+            after.match(text, stop) or before.match(backwards, size - start)
+        ):
             continue
         digits, sign, cents = number[0], "", None
         if len(digits) == 2 and _LEADING_SEPARATOR.fullmatch(text, max(start - 2, 0), start):

@@ -114,7 +114,7 @@ class Blocks:
     def main(self) -> int:
         """The densest block that has grown to hold a name with its price, or with its prose."""
         page, tree = self._page, self._page.tree
-        grown = {}
+        grown: dict[int, float] = {}
         for title in page.title_nodes[:_MAX_SEEDS]:
             if self._domain == "shop" and card_around(page, title):
                 continue

@@ -127,13 +127,13 @@ def _fields(reading: Reading, page_type: str) -> list[Field]:
 
 def _field(reading: Reading, name: str, election: Election) -> Field:
     leaders: dict[object, Candidate] = {}
-    for candidate in election.ranking():
+    for candidate in election.ranking:
         leaders.setdefault(candidate.key, candidate)
     contenders = []
     for key, candidate in list(leaders.items())[:_CONTENDERS]:
         # Markup may lead a value's pool, but a node is what a reader can look for.
         node = next(
-            (c.node for c in election.ranking() if c.key == key and c.node != NOWHERE), NOWHERE
+            (c.node for c in election.ranking if c.key == key and c.node != NOWHERE), NOWHERE
         )
         voters = _voters(reading, name, candidate)
         contenders.append(

@@ -21,7 +21,7 @@ Hit = tuple[int, int, tuple[str, ...]]  # start, stop, concepts
 class Lexicon:
     def __init__(self, concepts_by_phrase: dict[str, set[str]]) -> None:
         phrases = [phrase.rstrip("*") for phrase in concepts_by_phrase]
-        self._automaton = AhoCorasick(phrases, matchkind=MatchKind.LeftmostLongest)
+        self._automaton = AhoCorasick(phrases, MatchKind.LeftmostLongest, store_patterns=False)
         self._entries = [
             (_is_spaced(phrase[0]), _is_spaced(phrase[-1]), tuple(sorted(concepts)))
             for phrase, concepts in concepts_by_phrase.items()

@@ -30,7 +30,7 @@ _NAMED = frozenset(
     {"brand", "manufacturer", "author", "creator", "publisher", "category", "seller"}
 )
 _WRAPPING = re.compile(r"(?:/\*|//)?\s?(?:<!\[CDATA\[|\]\]>|<!--|-->)\s?(?:\*/)?")
-_ITEMPROPS = etree.XPath("//@itemprop | //@itemtype")
+_ITEMPROPS = etree.XPath("/descendant::*/@itemprop")
 
 
 class Claim(NamedTuple):
@@ -56,13 +56,17 @@ class Markup:
                 if key := tree.get(node, "property") or tree.get(node, "name"):
                     self._add(Claim(key.strip().lower(), tree.get(node, "content"), "meta"))
 
-    def find(self, *keys: str) -> list[Claim]:
+    def find(self, *keys: str, most: int = _MAX_CLAIMS_A_KEY) -> list[Claim]:
         """Claims under these lower-case keys, with plain text for values."""
-        claims = (claim for key in keys for claim in self.claims.get(key, ()))
-        return [claim._replace(value=text) for claim in claims if (text := plain(claim.value))]
+        found = []
+        for key in keys:
+            for claim in self.claims.get(key, ())[:most]:
+                if text := plain(claim.value):
+                    found.append(claim if text == claim.value else claim._replace(value=text))
+        return found
 
     def first(self, *keys: str) -> str:
-        return next((claim.value for claim in self.find(*keys)), "")
+        return next((claim.value for claim in self.find(*keys, most=1)), "")
 
     def _add(self, claim: Claim) -> None:
         if len(self.claims[claim.key]) < _MAX_CLAIMS_A_KEY and len(claim.value) <= _MAX_VALUE:
@@ -112,11 +116,18 @@ class Markup:
         """Microdata in the shape of JSON-LD."""
         loose: Entity = {_NODE: {}}
         tops, open_scopes = [loose], [(0, loose)]
-        elements = dict.fromkeys(found.getparent() for found in _ITEMPROPS(tree.root)[:3000])
-        for element in elements:
-            node = tree.nodes_by_element.get(element)
-            if node is None:
-                continue
+        elements = {attribute.getparent() for attribute in _ITEMPROPS(tree.root)[:_MAX_ENTITIES]}
+        visited = set()
+        for element in list(elements):  # and the scopes around them
+            while (element := element.getparent()) is not None and element not in visited:
+                visited.add(element)
+                if element.get("itemtype"):
+                    elements.add(element)
+        for node in (
+            [node for node, element in enumerate(tree.elements) if element in elements]
+            if elements
+            else ()
+        ):
             while not tree.contains(open_scopes[-1][0], node):
                 open_scopes.pop()
             owner, labels = open_scopes[-1][1], tree.get(node, "itemprop").split()

@@ -42,7 +42,7 @@ def load_model(path: str | os.PathLike[str] | None = None) -> Model:
     file = Path(path or SHIPPED)
     try:
         status = file.stat()
-        return _load(file.resolve(), status.st_mtime_ns, status.st_size)
+        return _load(file, status.st_ino, status.st_mtime_ns, status.st_size)
     except OSError as error:
         raise ModelError(f"cannot read the model {file}: {error.strerror}") from error
 

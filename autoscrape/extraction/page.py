@@ -6,8 +6,9 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property, wraps
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from autoscrape.extraction import currencies, urls
 from autoscrape.extraction.amounts import Amount, find_amounts
@@ -40,15 +41,17 @@ def remembered(read: Reader) -> Reader:
 
     @wraps(read)
     def recall(owner: Any, *arguments: Any) -> Any:
-        key = (read, arguments)
-        if key not in owner.memory:
-            owner.memory[key] = read(owner, *arguments)
-        return owner.memory[key]
+        key = (read, *arguments)
+        known = owner.memory.get(key, owner)
+        if known is owner:
+            known = owner.memory[key] = read(owner, *arguments)
+        return known
 
     return recall  # type: ignore[return-value]
 
 
-class Price(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Price:
     """An amount that looks like money, and where it stands."""
 
     amount: Amount
@@ -103,8 +106,8 @@ class Page:
         """The script where it is telling, since templates often declare English."""
         declared = self.tree.get(0, "lang") or self.tree.get(0, "xml:lang")
         declared = (declared or self.markup.first("og:locale")).strip()[:20]
-        sample = self.title + self.tree.text[:3000]
-        for language, script in _SCRIPTS.items():
+        sample = self.title + self.tree.text[:2000]
+        for language, script in _SCRIPTS.items() if max(sample) > "\u3000" else ():
             if len(script.findall(sample)) > (20 if declared[:2] in _SCRIPTS else 5):
                 return declared if declared.startswith(language) else language
         return declared
@@ -145,8 +148,16 @@ class Page:
     def buy_buttons(self) -> list[int]:
         tree = self.tree
         buttons = {tree.run_nodes[run] for run in self.mentions["buy"]}
-        for node in (*tree.by_tag["input"][:300], *tree.by_tag["button"][:300]):
-            if tree.get(node, "type") != "hidden":
+        if not buttons:  # in a language with no list, class names still tell
+            buttons = {node for node in tree.by_tag["button"][:100] if "buy" in self.hints(node)}
+        # Buttons with no text of their own: inputs and icons.
+        icons = [node for node in tree.by_tag["button"][:300] if not tree.length(node)]
+        for node in (*tree.by_tag["input"][:300], *icons[:30]):
+            if tree.tags[node] == "button" or tree.get(node, "type").lower() in (
+                "submit",
+                "image",
+                "button",
+            ):
                 label = tree.get(node, "value") or tree.get(node, "alt")
                 names = f"{tree.classes[node]} {tree.get(node, 'id')} {tree.get(node, 'name')}"
                 if "buy" in read_names(names)[0] or (
@@ -154,6 +165,16 @@ class Page:
                 ):
                     buttons.add(node)
         return sorted(buttons)
+
+    @cached_property
+    def alt_texts(self) -> frozenset[str]:
+        return frozenset(
+            self.tree.get(node, "alt").strip().lower() for node in self.tree.by_tag["img"][:150]
+        )
+
+    @cached_property
+    def short_texts(self) -> frozenset[str]:
+        return self.alt_texts.union(run.lower() for run in self.tree.runs if len(run) < 30)
 
     @cached_property
     def title_nodes(self) -> list[int]:
@@ -177,6 +198,10 @@ class Page:
                 continue
             run = tree.run_at(amount.start)
             node = tree.run_nodes[run]
+            if amount.stop >= tree.run_starts[run + 1] and (
+                rest := self._without_count(amount, run, currency)
+            ):
+                amount, run, node = rest, run + 1, tree.run_nodes[run + 1]
             if amount.stop >= tree.run_starts[run + 1]:
                 node = tree.common_ancestor(node, tree.run_nodes[tree.run_at(amount.stop - 1)])
             if amount.sign or self._is_bare_price(amount, run, node):
@@ -185,6 +210,20 @@ class Page:
                     break
         return prices
 
+    def _without_count(self, amount: Amount, run: int, currency: str | None) -> Amount | None:
+        """In `<b>2</b> <i>340 €</i>` the second tag is a whole price, and the first a count."""
+        start, text = self.tree.run_starts[run + 1], self.tree.text
+        if (
+            text[start - 1] != " "
+            or not text[amount.start : start - 1].isdecimal()
+            or text[start] not in "123456789"
+        ):
+            return None
+        rest = next(find_amounts(self.tree.runs[run + 1][:40], currency), None)
+        if rest and rest.sign and rest.value >= 100:
+            return rest._replace(start=start, stop=start + rest.stop)
+        return None
+
     def _is_bare_price(self, amount: Amount, run: int, node: int) -> bool:
         tree = self.tree
         rest = tree.run_starts[run + 1] - tree.run_starts[run] - (amount.stop - amount.start)
@@ -192,9 +231,9 @@ class Page:
             return False
         if amount.value < 10 and amount.shape == "whole":
             return False
+        names = f"{tree.classes[node]} {tree.get(node, 'id')} {tree.classes[tree.parents[node]]}"
         return (
-            "price" in self.hints(node)
-            or "price" in self.hints(max(tree.parents[node], 0))
+            "price" in read_names(names)[0]
             or self.markup.properties.get(node) == "price"
             or not _PRICE_LABELS.isdisjoint(self.concepts_between(amount.start - 12, amount.start))
         )
@@ -221,10 +260,9 @@ class Page:
         return (self._names.get(node) or self._read_names(node))[1]
 
     def _read_names(self, node: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        element, names = self.tree.elements[node], self.tree.classes[node]
-        for attribute in element.keys():  # noqa: SIM118 (an element iterates over its children)
-            if attribute == "id" or attribute.startswith(("data-test", "data-qa", "data-auto")):
-                names = f"{element.get(attribute)} {names}"
+        names = self.tree.classes[node]
+        if identifier := self.tree.elements[node].get("id"):
+            names = f"{identifier} {names}"
         self._names[node] = read_names(names)
         return self._names[node]
 

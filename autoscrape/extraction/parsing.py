@@ -20,7 +20,7 @@ def check_size(html: str | bytes) -> None:
     """Refuse a page before its tree costs time and memory."""
     if len(html) > MAX_SIZE:
         raise PageLimitError(f"the page is past the size limit of {MAX_SIZE // 10**6} MB")
-    if len(html) > 4 * MAX_NODES:
+    if len(html) > 12 * MAX_NODES:
         brackets = html.count("<") if isinstance(html, str) else html.count(b"<")
         if brackets > 4 * MAX_NODES:
             raise too_many_nodes()
@@ -33,9 +33,11 @@ def too_many_nodes() -> PageLimitError:
 def parse(html: str | bytes) -> etree._Element:
     check_size(html)
     text = html_to_unicode(None, html)[1] if isinstance(html, bytes) else html
-    body = text.replace("\0", "").encode(errors="replace").strip()
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
-    root: etree._Element | None = etree.fromstring(body or b"<html/>", parser)
+    body = text.encode(errors="replace").replace(b"\0", b"")
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=True, collect_ids=False, remove_comments=True
+    )
+    root: etree._Element | None = etree.fromstring(body or b" ", parser)
     return etree.Element("html") if root is None else root
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from dataclasses import dataclass
 
 from autoscrape.extraction.page import Page, remembered
 from autoscrape.extraction.tree import NOWHERE, Tree
@@ -16,7 +16,8 @@ _DIGITS = re.compile(r"\d+")
 _LETTERS = re.compile(r"[^\W\d]{4}|[^\x00-\u0e00\W\d]{2}")
 
 
-class Card(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Card:
     node: int
     grid: tuple[int, ...]  # all the cards of the same shape, whatever row they are in
 
@@ -30,10 +31,20 @@ def find_cards(page: Page) -> list[Card]:
             priced.add(node)
             node = tree.parents[node]
     shapes = defaultdict(list)
+    siblings = Counter(tree.parents[node] for node in priced)
     for node in sorted(priced):
-        if _may_be_card(page, node):
-            shapes[shape_of(page, node)].append(node)
-    grids = [grid for nodes in shapes.values() for grid in _grids(page, nodes)]
+        shapes[shape_of(page, node)].append(node)
+    # Only a shape that somewhere stands beside another offer can be a card's.
+    repeated = (
+        nodes
+        for nodes in shapes.values()
+        if len(nodes) > 1 and any(siblings[tree.parents[n]] > 1 for n in nodes)
+    )
+    grids = [
+        grid
+        for nodes in repeated
+        for grid in _grids(page, [n for n in nodes if _may_be_card(page, n)])
+    ]
     chosen = _one_level(tree, grids)
     cards: dict[int, Card] = {}
     for grid in chosen:
@@ -91,12 +102,12 @@ def _grids(page: Page, nodes: list[int]) -> list[list[int]]:
     """Split nodes of one shape into runs that look alike and lead to different places."""
     if len(nodes) < 2:
         return []
-    tree, alike = page.tree, defaultdict(list)
+    tree, alike = page.tree, defaultdict[str, list[int]](list)
     for node in nodes:
         alike[_kind(tree, node)].append(node)
     # Cards may differ in their first class (odd, even, first), but then not in their build.
     if len({(tree.parents[node], _build(tree, node)) for node in nodes}) * 2 <= len(nodes):
-        merged = defaultdict(list)
+        merged = defaultdict[str, list[int]](list)
         for group in alike.values():
             merged[_build(tree, group[0])] += group
         alike = merged

@@ -154,22 +154,21 @@ def card_products(reading: Reading, role: str) -> list[Product]:
 
 def _card_product(reading: Reading, card: Card, role: str) -> Product:
     page, tree = reading.page, reading.tree
-    named, priced = reading.elect(cards.card_name, card), reading.elect(cards.card_price, card)
+    card_name, paid, confidence = cards.judge_card(reading, card)
     pictures = (
         presentation.image_url(page, n) for n in tree.inside(card.node, tree.by_tag["img"])[:4]
     )
-    paid = priced.winner
     return _product(
         reading,
         url=cards.card_url(page, card.node),
-        name=named.value,
-        price=_plain(priced.value),
-        regular_price=_plain(cards.card_regular_price(page, card, paid.value)) if paid else None,
-        currency=reading.elect(currency, paid.origin.amount.sign).value if paid else None,
+        name=card_name,
+        price=paid.amount.value if paid else None,
+        regular_price=cards.card_regular_price(page, card, paid.amount.value) if paid else None,
+        currency=reading.elect(currency, paid.amount.sign).value if paid else None,
         availability="OutOfStock" if cards.card_is_sold_out(page, card) else None,
         image=next((url for url in pictures if url and not presentation.is_decoration(url)), None),
         role=role,
-        confidence=round(named.share * (priced.share if paid else 0.5), 3),
+        confidence=round(confidence, 3),
     )
 
 

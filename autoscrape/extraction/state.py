@@ -18,7 +18,7 @@ _STEMS = {
     "price": "price Price PRICE",
     "currency": "currency Currency",
     "name": "productName product_name productTitle product_title item_name",
-    "product": 'product":{ product\\":{ Product":{',
+    "product": 'product": product\\": Product":',
     "sku": "sku Sku SKU productId productID product_id productCode product_code product_no itemId "
     "item_id prodid articleNumber partNumber itemNumber styleNumber",
     "brand": "brand Brand vendor manufacturer",
@@ -38,11 +38,12 @@ _PAIR = re.compile(
     rb"""(?:\{[^{}]{0,120}?(?:name|value|amount|current|raw|code)\\?["']?\s?:\s?)?""" + _VALUE
 )
 _PRODUCT_NAME = re.compile(
-    rb"""(product)[^{]{2,4}\{[^{}]{0,300}?"(?:name|title)\\?":""" + _VALUE, re.I
+    rb"""(product)\\?":\s?\{[^{}]{0,300}?"(?:name|title)\\?":\s?""" + _VALUE, re.I
 )
 _WORD_END = re.compile(rb"\w{0,30}")
-_MAX_MENTIONS = 150
-_MAX_CLAIMS = 40
+_MAX_MENTIONS = 80
+_MAX_SCRIPT = 200_000  # characters; a product comes early in its state
+_MAX_CLAIMS = 20
 
 
 class ScriptState:
@@ -54,9 +55,12 @@ class ScriptState:
     def _source(self) -> bytes:
         if (tree := self._tree) is None:
             return b""
-        scripts = (n for n in tree.by_tag["script"] if "ld+json" not in tree.get(n, "type").lower())
-        source = "\n".join(tree.elements[node].text or "" for node in scripts).encode()
-        return source.replace(b'": {', b'":{')
+        texts = []
+        for node in tree.by_tag["script"]:
+            script = tree.elements[node]
+            if (text := script.text) and "ld+json" not in script.get("type", "").lower():
+                texts.append(text[:_MAX_SCRIPT].encode())
+        return b"\n".join(texts)
 
     @cached_property
     def _mentions(self) -> dict[str, list[int]]:

@@ -27,19 +27,22 @@ _TAG_STYLES: dict[str, Style] = {
     **{tag: {"scale": 0.83} for tag in ("small", "sub", "sup")},
     "big": {"scale": 1.2},
 }
-_CLASS_STYLES: list[tuple[re.Pattern[str], Style]] = [
-    (re.compile(rf"(?:^|\s)(?:[\w-]*[-_])?(?:{names})(?:\s|$)", re.I), style)
-    for names, style in [
-        ("strike|strike-?through|line-?through|crossed(?:-out)?", {"struck": True}),
-        ("text-[2-6]?xl|large|big|h[12]", {"size": 24}),
-        ("text-(?:xs|sm)|small|tiny", {"size": 12}),
-        ("bold|semibold", {"bold": True}),
-        (r"red(?:-\d+)?|danger", {"colour": "red"}),
-        (r"gr[ae]y(?:-\d+)?|muted", {"colour": "grey"}),
-    ]
-]
-_HIDING_CLASS = re.compile(
-    r"(?:^|\s)(?:(?:is-|u-|js-|\w+--)?(?:hidden|hide)|d-none|display-?none|invisible)(?:\s|$)", re.I
+_CLASS_STYLES: dict[str, Style] = {
+    **dict.fromkeys(
+        ("strike", "strikethrough", "through", "linethrough", "crossed"), {"struck": True}
+    ),
+    **dict.fromkeys(("xl", "2xl", "3xl", "4xl", "large", "big", "h1", "h2"), {"size": 24}),
+    **dict.fromkeys(("xs", "sm", "small", "tiny"), {"size": 12}),
+    **dict.fromkeys(("bold", "semibold"), {"bold": True}),
+    **dict.fromkeys(("red", "danger"), {"colour": "red"}),
+    **dict.fromkeys(("gray", "grey", "muted"), {"colour": "grey"}),
+    **dict.fromkeys(("hidden", "hide", "none", "invisible"), {"hidden": True}),
+}
+# Each ends a class name. The words that mean other things too need a telling start.
+_TELLING_CLASS = re.compile(
+    r" (?:(?:is-|u-|js-|\w+--)?(hidden|hide|invisible)|(?:d|display)-?(none)|text-([2-4]?xl|xs|sm)|"
+    r"(?:\S*[-_])?(strike|(?:strike|line)?through|crossed|large|big|h[12]|small|tiny|(?:semi)?bold|"
+    r"red|danger|gr[ae]y|muted)(?:-out|-\d+)?)(?= )"
 )
 _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
 _PROPERTIES = r"font-size|font-weight|color|text-decoration(?:-line)?|display|visibility"
@@ -65,16 +68,15 @@ _HEX = re.compile(r"#([0-9a-f]{6}|[0-9a-f]{3})")
 _RGB = re.compile(r"rgba?\(\s*(\d+)[,\s]+(\d+)[,\s]+(\d+)")
 _COMMENT = re.compile(r"/\*[^*]{0,2000}\*/")
 _SELECTOR_PART = re.compile(r"[.#]?[\w-]+")
-_UNSUPPORTED_SELECTOR = re.compile(r"[:\[+~*@\\]")
 _MAX_RULES_A_NAME = 12
-_MAX_CSS = 1_000_000
+_MAX_CSS = 250_000
 
 
 class Styles:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._looks: dict[int, Look] = {NOWHERE: Look()}
-        self._names: dict[int, list[str]] = {}
+        self._bearers: dict[str, list[int]] = defaultdict(list)
 
     def look(self, node: int) -> Look:
         looks, unknown = self._looks, []
@@ -97,16 +99,19 @@ class Styles:
     def _style(self, node: int) -> Style:
         tree, rules = self._tree, self._rules
         tag, element = tree.tags[node], tree.elements[node]
-        names, style = _by_tag_and_class(tag, tree.classes[node])
-        style = dict(style)
+        classes = tree.classes[node]
+        style = dict(_by_tag_and_class(tag, classes))
         attributes = element.keys()
-        if "id" in attributes:
-            names = [*names, "#" + element.get("id", "")]
-        self._names[node] = names
-        for name in names:
-            for selector, declarations in rules.get(name, ()):
-                if (found := _declared(declarations)) and self._matches(selector, node):
-                    style.update(found)
+        if rules:
+            names = [tag, *["." + name for name in classes.split()[:20]]]
+            if "id" in attributes:
+                names.append("#" + element.get("id", ""))
+            for name in names:
+                self._bearers[name].append(node)
+            for name in names:
+                for selector, declarations in rules.get(name, ()):
+                    if selector == name or self._matches(selector, node, names):
+                        style.update(_declared(declarations))
         if tag == "font":
             style.update(_declared("color:" + element.get("color", "")))
             style["size"] = _FONT_SIZES.get(element.get("size", ""))
@@ -118,12 +123,16 @@ class Styles:
             style.pop("hidden", None)
         return style
 
-    def _matches(self, selector: str, node: int) -> bool:
-        own, *outer = _compounds(selector)
-        if not own.issubset(self._names[node]):
+    def _matches(self, selector: str, node: int, names: list[str]) -> bool:
+        """Ancestors are styled first, so they are among the bearers of their names."""
+        own, outer = _needs(selector)
+        if not (own.issubset(names) and self._bearers.keys() >= outer):
             return False
-        ancestors = self._tree.lineage(self._tree.parents[node])
-        return all(any(need.issubset(self._names[a]) for a in ancestors) for need in outer)
+        ends = self._tree.ends
+        return all(
+            any(bearer < node < ends[bearer] for bearer in reversed(self._bearers[name][-50:]))
+            for name in outer
+        )
 
     @cached_property
     def _rules(self) -> dict[str, list[tuple[str, str]]]:
@@ -140,41 +149,35 @@ class Styles:
                 condition, _, head = head.rpartition("{")
                 skipping = "max-width" in condition or "min-width" not in condition
             if skipping or not (
-                "font-" in body or "color" in body or "none" in body or "line-t" in body
+                "font-size" in body or "none" in body or "color" in body or "line-t" in body
             ):
                 continue
             for selector in head.split(","):
-                if len(selector) < 200 and not _UNSUPPORTED_SELECTOR.search(selector):
-                    for name in _SELECTOR_PART.findall(selector)[-1:]:
-                        if len(rules[name]) < _MAX_RULES_A_NAME:
-                            rules[name].append((selector, body[:1000]))
+                # Only selectors of tags, classes and ids are read, and none for a state.
+                if ":" not in selector and "[" not in selector and len(selector) < 200:
+                    selector = selector.strip()
+                    last = max(selector.rfind("."), selector.rfind("#"), selector.rfind(" ") + 1)
+                    named = rules[selector[last:]]
+                    if len(named) < _MAX_RULES_A_NAME:
+                        named.append((selector, body[:1000]))
         return rules
 
 
 @lru_cache(maxsize=4096)
-def _compounds(selector: str) -> list[frozenset[str]]:
-    """The names that each step of a selector needs, innermost first."""
-    steps = selector.replace(">", " ").split()
-    return [frozenset(_SELECTOR_PART.findall(step)) for step in reversed(steps)]
+def _needs(selector: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The names that a selector needs on the node, and on its ancestors."""
+    outer, _, own = selector.replace(">", " ").rpartition(" ")
+    return frozenset(_SELECTOR_PART.findall(own)), frozenset(_SELECTOR_PART.findall(outer))
 
 
 @lru_cache(maxsize=8192)
-def _by_tag_and_class(tag: str, classes: str) -> tuple[list[str], Style]:
+def _by_tag_and_class(tag: str, classes: str) -> Style:
     style = dict(_TAG_STYLES.get(tag, ()))
-    names = classes.split()[:20]
-    for name in names:
-        style.update(_by_class(name))
+    for groups in _TELLING_CLASS.findall(f" {' '.join(classes[:300].lower().split())} "):
+        style.update(_CLASS_STYLES["".join(groups)])
     if style.get("hidden") and _SHOWN_WHEN_WIDE.search(classes):
         del style["hidden"]
-    return [tag, *("." + name for name in names)], style
-
-
-@lru_cache(maxsize=8192)
-def _by_class(name: str) -> Style:
-    name = name[:80]
-    if _HIDING_CLASS.match(name):
-        return {"hidden": True}
-    return next((style for pattern, style in _CLASS_STYLES if pattern.match(name)), {})
+    return style
 
 
 @lru_cache(maxsize=4096)

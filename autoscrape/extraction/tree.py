@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice, pairwise
 
 from lxml import etree
 
@@ -25,11 +26,41 @@ _UNSEEN = frozenset(
 )
 
 
+_MENUS = frozenset({"nav", "header", "footer"})
+_MENU_LINKS = 25
+_SPECIAL = _UNSEEN | _MENUS | {"sup"}
+
+
+class _Classes(dict[int, str]):
+    """Class attributes by node, read on first use: most are never needed."""
+
+    def __init__(self, elements: list[etree._Element]) -> None:
+        self._elements = elements
+
+    def __missing__(self, node: int) -> str:
+        classes = self[node] = self._elements[node].get("class", "")
+        return classes
+
+
+def _is_large_menu(element: etree._Element) -> bool:
+    """Such menus are a third of a page's text, and say nothing about what it shows."""
+    return (
+        next(islice(element.iter("a"), _MENU_LINKS, None), None) is not None
+        and next(element.iter("h1", "main", "article"), None) is None
+        and "pag" not in element.get("class", "").lower().replace("page-", "")
+        # One that was never closed holds the rest of the page.
+        and (
+            element.tag == "footer"
+            or any(e.getnext() is not None for e in (element, *islice(element.iterancestors(), 3)))
+        )
+    )
+
+
 class Tree:
     """Nodes are numbered in opening order, so a subtree is `range(node, ends[node])`.
 
     A run is the text between two tags. `text` holds all runs with one separator after each:
-    a line break, a space or a `SEAM`.
+    a line break, a space or a `SEAM`. Large menus are left unread, and listed in `menus`.
     """
 
     def __init__(self, root: etree._Element) -> None:
@@ -40,17 +71,19 @@ class Tree:
         self.first_runs: list[int] = []
         self.run_starts: list[int] = []
         self.run_nodes: list[int] = []
+        self.menus: list[etree._Element] = []
         self.text = self._flatten()
-        self.classes = [element.get("class", "") for element in self.elements]
+        self.classes = _Classes(self.elements)
         self.depths = [0] * len(self.tags)
         self.by_tag: dict[str, list[int]] = defaultdict(list)
         self._index()
 
     def _flatten(self) -> str:
+        """The hottest loop of all, hence its local names and its length."""
         elements, tags, parents = self.elements, self.tags, self.parents
         first_runs, run_starts, run_nodes = self.first_runs, self.run_starts, self.run_nodes
-        ends: dict[int, int] = {}
-        last_runs: dict[int, int] = {}
+        ends: list[int] = []
+        last_runs: list[int] = []
         parts: list[str] = []
         node, count, runs, size, gap, new_run = NOWHERE, 0, 0, 0, "\n", True
         # libxml2 makes what follows </html> a sibling of the root.
@@ -63,15 +96,18 @@ class Tree:
                     tags.append(tag)
                     parents.append(node)
                     first_runs.append(runs)
+                    ends.append(0)
+                    last_runs.append(0)
                     node, new_run = count, True
                     count += 1
                     if tag in BREAKING:
                         gap = "\n"
-                    elif tag in _UNSEEN:
-                        walker.skip_subtree()
-                        continue
-                    elif tag == "sup" and gap == " ":
-                        gap = SEAM
+                    if tag in _SPECIAL:
+                        if tag in _UNSEEN or (tag in _MENUS and self._sets_aside(element)):
+                            walker.skip_subtree()
+                            continue
+                        if gap == " ":  # superscript cents belong to the number before
+                            gap = SEAM
                     piece = element.text
                 elif event == "end":
                     ends[node], last_runs[node] = count, runs
@@ -89,7 +125,7 @@ class Tree:
                     continue
                 if new_run:
                     run_starts.append(size + 1)
-                    run_nodes.append(max(node, 0))
+                    run_nodes.append(node)
                     runs += 1
                 elif gap == SEAM:  # only a comment lies between
                     gap = ""
@@ -100,31 +136,31 @@ class Tree:
         if count > MAX_NODES or runs > 2 * MAX_NODES:
             raise too_many_nodes()
         ends[0], last_runs[0] = count, runs
-        self.ends = list(map(ends.__getitem__, range(count)))
-        self.last_runs = list(map(last_runs.__getitem__, range(count)))
+        self.ends, self.last_runs = ends, last_runs
         run_starts.append(size + 1)
         return "".join(parts) + "\n"
 
+    def _sets_aside(self, element: etree._Element) -> bool:
+        if is_menu := _is_large_menu(element):
+            self.menus.append(element)
+        return is_menu
+
     def _index(self) -> None:
         depths, by_tag = self.depths, self.by_tag
-        for node, (tag, parent) in enumerate(zip(self.tags, self.parents, strict=True)):
+        for node, tag, parent in zip(range(len(depths)), self.tags, self.parents, strict=True):
             by_tag[tag].append(node)
             depths[node] = depths[parent] + 1
         # Where libxml2 gave up on deep nesting, it did so in the last node, seen or not.
         last, depth = self.elements[-1], depths[-1]
         while (child := next(last.iterchildren(reversed=True), None)) is not None:
             last, depth = child, depth + 1
-        if max(depth, *depths) > MAX_DEPTH:
+        if max(depth, max(depths)) > MAX_DEPTH:
             raise PageLimitError(f"the page is past the depth limit of {MAX_DEPTH:,} tags")
 
     @cached_property
     def runs(self) -> list[str]:
         text, starts = self.text, self.run_starts
-        return [text[start : stop - 1] for start, stop in zip(starts, starts[1:], strict=False)]
-
-    @cached_property
-    def nodes_by_element(self) -> dict[etree._Element, int]:
-        return dict(zip(self.elements, range(len(self.elements)), strict=True))
+        return [text[start : stop - 1] for start, stop in pairwise(starts)]
 
     def span(self, node: int) -> tuple[int, int]:
         """Where the node's text lies in `text`, with the separator after it."""

@@ -11,6 +11,8 @@ from tldextract import TLDExtract
 # The bundled suffix list: nothing is downloaded, and shops on one hosting domain stay apart.
 _split_host = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 _MAX_URL_LENGTH = 4000
+_PLAIN_ORIGIN = re.compile(r"https?://[a-z0-9.-]+(?=/)")
+_PLAIN_PATH = re.compile(r"/(?![/.])(?:[^\s#/\\]|/(?![/.]))*")
 _ACTIONS = (
     "cart|basket|bag|checkout|warenkorb|panier|carrito|carrinho|carrello|koszyk|kosik|sepet|"
     "login|logon|logout|signin|sign[-_]in|signup|sign[-_]up|register|account|my[-_]?account|mypage|"
@@ -46,6 +48,10 @@ def absolute(base: str | None, href: str) -> str | None:
     href = href.strip()
     if not href or href[0] == "#" or len(href) > _MAX_URL_LENGTH:
         return None
+    if _PLAIN_PATH.fullmatch(href) and (origin := _PLAIN_ORIGIN.match(base or "")):
+        return origin[0] + href  # most links; urljoin is slow
+    if (origin := _PLAIN_ORIGIN.match(href)) and _PLAIN_PATH.fullmatch(href, origin.end()):
+        return href
     try:
         url = urljoin(base or "", href)
         parts = urlsplit(url)
@@ -61,11 +67,14 @@ def query_of(url: str | None) -> dict[str, str]:
 
 def is_action(url: str) -> bool:
     """Whether the link leads to a cart, a login, a wishlist or a comparison."""
-    parts = split(url)
-    path = _CATALOGUE.sub("/-", "/" + parts.path)
-    return bool(_ACTION_PATH.search(path) or _ACTION_QUERY.search(parts.query))
+    address, _, query = url.partition("?")
+    path = "/" + (address.partition("//")[2].partition("/")[2] if "//" in address[:8] else address)
+    if _ACTION_PATH.search(path) and _ACTION_PATH.search(_CATALOGUE.sub("/-", path)):
+        return True
+    return bool(query and _ACTION_QUERY.search(query))
 
 
+@lru_cache(maxsize=64)
 def site_of(url: str | None) -> str | None:
     """The registered domain, or the host and port where there is none."""
     parts = split(url)

@@ -24,26 +24,26 @@ _LABEL_LENGTH = 40
 
 
 def own_votes(reading: Reading, node: int) -> list[Vote]:
-    """The node on its tag, names and look, and its ancestors on theirs."""
-    votes = [*_structure(reading.page, node)]
-    if reading.model.knows_layouts:
-        votes.append((NOWHERE, LAYOUT, _layout(reading.page, node)))
-    return votes
-
-
-@remembered
-def _structure(page: Page, node: int) -> list[Vote]:
-    tree = page.tree
-    own = (f"<{tree.tags[node]}>", *page.names(node))
-    votes: list[Vote] = [(node, "self", own), (node, "look", _look(page.styles.look(node)))]
+    """The node on its tag and names, and its ancestors on theirs."""
+    page, tags, parents = reading.page, reading.tree.tags, reading.tree.parents
+    parent = parents[node] if node else 0
+    grandparent = parents[parent] if parent else 0
+    votes: list[Vote] = [
+        (node, "self", (f"<{tags[node]}>", *page.names(node))),
+        (parent, "parent", (f"<{tags[parent]}>", *page.names(parent))),
+        (grandparent, "ancestor", page.names(grandparent)),
+        (NOWHERE, "region", page.region(parent)),
+    ]
     if label := page.markup.properties.get(node):
         votes.append((node, "markup", ("itemprop " + label,)))
-    parent = max(tree.parents[node], 0)
-    grandparent = max(tree.parents[parent], 0)
-    votes.append((parent, "parent", (f"<{tree.tags[parent]}>", *page.names(parent))))
-    votes.append((grandparent, "ancestor", page.names(grandparent)))
-    votes.append((NOWHERE, "region", page.region(parent)))
+    if reading.model.knows_layouts:
+        votes.append((NOWHERE, LAYOUT, _layout(page, node)))
     return votes
+
+
+def look_vote(page: Page, node: int) -> Vote:
+    """Type size, colour, and whether the node is bold, struck through or hidden."""
+    return node, "look", _look(page.styles.look(node))
 
 
 @lru_cache(maxsize=1024)

@@ -47,20 +47,21 @@ class Election:
 
     def __init__(self, candidates: list[Candidate], scores: list[float], threshold: float) -> None:
         self.candidates, self.scores, self.threshold = candidates, scores, threshold
-        top = max(0.0, max(scores, default=0.0))
+        top = max([0.0, *scores])
         odds = [math.exp(score - top) for score in scores]
         total = sum(odds) + math.exp(-top)
         self.shares: dict[Hashable, float] = {}
         for candidate, odd in zip(candidates, odds, strict=True):
             self.shares[candidate.key] = self.shares.get(candidate.key, 0.0) + odd / total
         self.share = max(self.shares.values(), default=0.0)
-        self.winner = self.ranking()[0] if candidates and self.share >= threshold else None
+        self.ranking = self._rank()
+        self.winner = self.ranking[0] if candidates and self.share >= threshold else None
 
     @property
     def value(self) -> Any:
         return self.winner.value if self.winner else None
 
-    def ranking(self) -> list[Candidate]:
+    def _rank(self) -> list[Candidate]:
         """By their value's share, then by their own votes."""
         candidates, shares, scores = self.candidates, self.shares, self.scores
         if len(candidates) < 2:
@@ -70,7 +71,7 @@ class Election:
 
     def best_seen(self) -> Candidate | None:
         """The leading candidate that is a node of the page rather than a claim in markup."""
-        return next((c for c in self.ranking() if c.node != NOWHERE), None)
+        return next((c for c in self.ranking if c.node != NOWHERE), None)
 
 
 class Reading:

@@ -130,9 +130,8 @@ class Ballots:
 
         if not len(centre):
             return centre
-        options = {"maxiter": 150, "ftol": 1e-6}
-        found = optimize.minimize(
-            loss, np.zeros(len(centre)), jac=True, method="L-BFGS-B", options=options
+                found = optimize.minimize(
+            loss, np.zeros(len(centre)), jac=True, method="L-BFGS-B", options={"maxiter": 150, "ftol": 1e-6}
         )
         return np.asarray(centre + found.x * steps)
 

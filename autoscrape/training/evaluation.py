@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 from collections.abc import Iterator, Sequence
@@ -98,6 +99,7 @@ def _run(
 def _hold_out(job: _Job) -> tuple[list[Answer], list[Answer]]:
     examples, assigned, fold, recipe = job
     model = train([e for e, f in zip(examples, assigned, strict=True) if f != fold], recipe).model
+    gc.collect()
     held_out = [e for e, f in zip(examples, assigned, strict=True) if f == fold]
     bare = (without_markup(example) for example in held_out if example.type == "product")
     return [answer(e, model, recipe.words) for e in held_out], [
@@ -107,7 +109,7 @@ def _hold_out(job: _Job) -> tuple[list[Answer], list[Answer]]:
 
 def figures(answers: Sequence[Answer], told: bool = True) -> dict[str, tuple[float, int]]:
     """F1 and pages by field. The figures for page types are never told the type."""
-    judgements = []
+    judgements: list[tuple[str, measure.Tally]] = []
     for example, with_type, without in answers:
         judgements += measure.judge_fields(example, with_type if told else without)
         judgements += measure.judge_type(example, without)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import copy
+import gc
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -67,6 +69,17 @@ class Training(NamedTuple):
     unfound: list[tuple[Example, str]]  # the labels that no candidate on their page carries
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Millions of live signals would be scanned again and again, for half of the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_garbage_collection()
 def train(
     examples: Sequence[Example], recipe: Recipe, progress: Progress = lambda *_: None
 ) -> Training:

@@ -35,6 +35,8 @@ def out_of_stock(reading: Reading) -> list[Candidate]:
     own = ["stands", state, *true(no_price=reading.elect(price).winner is None)]
     if "sold_out near" in statements or "sold_out around" in statements:
         own.append(f"sold_out with {state}")
+    if ("sold_out near" in statements) != ("in_stock near" in statements):
+        own.append("plainly gone" if "sold_out near" in statements else "plainly there")
     votes: list[Vote] = [(NOWHERE, "page", own), (NOWHERE, "markup", _claimed(reading))]
     votes += [(node, "label", [signal]) for signal, node in statements.items()]
     return motion(NOWHERE, votes)
@@ -106,7 +108,25 @@ def _is_of_one_variant(page: Page, node: int) -> bool:
     if not {"<select>", "<label>"}.isdisjoint(page.region(node)):
         return True
     holders = [holder for holder, _ in zip(tree.lineage(node), range(4), strict=False)]
-    return any("variant" in page.hints(holder) and tree.length(holder) < 150 for holder in holders)
+    return any(
+        ("variant" in page.hints(holder) and tree.length(holder) < 150)
+        or _is_short_choice(page, holder)
+        for holder in holders
+    )
+
+
+def _is_short_choice(page: Page, node: int) -> bool:
+    """An item in a list of sizes: its siblings are a few characters long."""
+    tree = page.tree
+    if tree.tags[node] not in ("li", "button") or tree.length(tree.parents[node]) > 200:
+        return False
+    siblings = tree.children(tree.parents[node])
+    return any(
+        tree.tags[other] == tree.tags[node]
+        and 0 < tree.length(other) < 6
+        and tree.text_of(other).isalnum()
+        for other in siblings
+    )
 
 
 def _is_disabled(page: Page, node: int) -> bool:

@@ -203,6 +203,8 @@ def paragraph(reading: Reading, index: int) -> list[Candidate]:
         "says " + concept
         for concept in page.concepts_between(line.start, line.start + len(line.text))
     ]
+    opening = page.concepts_between(line.start, line.start + 3)
+    wording += [f"opens with {concept}" + " and links" * (line.linked > 0.3) for concept in opening]
     if len(line.text) > 120:
         wording = ["long " + signal for signal in wording]
     votes: list[Vote] = [
@@ -222,7 +224,7 @@ def paragraph(reading: Reading, index: int) -> list[Candidate]:
     for relation, other in (("previous", index - 1), ("next", index + 1)):
         if 0 <= other < len(lines):
             votes.append((lines[other].node, relation, _line_signals(page, other)))
-    if heading := _heading_over(reading, index):
+    if heading := _headings(reading).get(index):
         votes.append(heading)
     return motion(line.node, votes)
 
@@ -251,8 +253,7 @@ def _holders(reading: Reading, node: int) -> list[Vote]:
     for holder in tree.lineage(node):
         if (
             tree.contains(holder, top)
-            or (2 * total.get(holder, 0) > total.get(top, 0)
-            and holder != node)
+            or (2 * total.get(holder, 0) > total.get(top, 0) and holder != node)
             or levels == 12
         ):
             break
@@ -274,7 +275,7 @@ def _holders(reading: Reading, node: int) -> list[Vote]:
 @remembered
 def _headings(reading: Reading) -> dict[int, Vote]:
     """For each line, what the last subheading says: "Related" ends a body."""
-    page, tree, votes, vote = reading.page, reading.tree, {}, None
+    page, tree, votes, vote = reading.page, reading.tree, dict[int, Vote](), None
     lines = lines_of(page)
     for index in frame_of(reading).lines:
         line = lines[index]
@@ -286,10 +287,6 @@ def _headings(reading: Reading) -> dict[int, Vote]:
         if vote:
             votes[index] = vote
     return votes
-
-
-def _heading_over(reading: Reading, index: int) -> Vote | None:
-    return _headings(reading).get(index)
 
 
 def body(reading: Reading) -> str | None:

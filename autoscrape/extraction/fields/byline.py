@@ -39,7 +39,11 @@ _AUTHOR_KEYS = (
     "citation_author",
 )
 _NOT_A_NAME = re.compile(r"\S+@\S+|https?://\S+|[(（\[【][^)）\]】]*[)）\]】]")
-_NAME_BREAK = re.compile(r"\s*(?:[,;&|/、，·•・／=＝:：\n]|\s[-–—]\s)\s*")
+_NAME_BREAK = re.compile(
+    r"\s*(?:[,;&|/、，·•・／=＝:：\n]|\s(?:[-–—]|and|with|und|et|y|e|och|og|ja|ve|dan|и|και)\s)\s*"
+)
+_NOT_NAMES = frozenset({"byline", "published", "updated"})
+_PARTICLES = ("von", "di", "af", "av")  # they open a byline, but also stand inside names
 _MAX_SEEN = 12
 
 _Entry = tuple[date, str, int, list[Vote]]  # the day, its source, its node, its votes
@@ -221,21 +225,9 @@ def names_in(page: Page, byline: str) -> list[str]:
     """The people in a byline, without roles, dates and addresses."""
     byline = _NOT_A_NAME.sub(",", byline)
     for start, stop, concepts in reversed(list(page.lexicon.find(byline))):
-        before = byline[:start].rstrip(" ")
-        opens = not before or not before[-1].isalpha()
-        # "von" and "di" open a byline, but inside a name they are part of it.
-        role = "byline" in concepts and (
-            opens
-            or stop - start > 3
-            or byline[start] > "\u3000"
-            or byline[start:stop].lower() == "by"
-        )
-        if role or (
-            "and" in concepts
-            and not opens
-            and byline[stop : stop + 1] == " "
-            and byline[start].islower()
-        ) or "published" in concepts or "updated" in concepts:
+        word, opens = byline[start:stop], not byline[:start].rstrip(" ")[-1:].isalpha()
+        is_particle = word in _PARTICLES and not opens
+        if not is_particle and not _NOT_NAMES.isdisjoint(concepts):
             byline = f"{byline[:start]},{byline[stop:]}"
     parts = (tidy(part).strip(" .-–—") for part in _NAME_BREAK.split(byline))
     names = (

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from collections import Counter
 from decimal import Decimal
+from typing import NamedTuple
 
 from autoscrape.extraction import urls
 from autoscrape.extraction.fields.name import anchor_of
 from autoscrape.extraction.fields.surroundings import is_struck, surroundings
-from autoscrape.extraction.page import Page, remembered
+from autoscrape.extraction.page import Page, Price, remembered
 from autoscrape.extraction.repeats import Card, find_cards
 from autoscrape.extraction.signals import nearest, offset, scale, share, true
 from autoscrape.extraction.text import squash, tidy, tokens
 from autoscrape.extraction.tree import BREAKING, NOWHERE
-from autoscrape.extraction.voters import own_votes, position, run_signals
+from autoscrape.extraction.voters import look_vote, own_votes, position, run_signals
 from autoscrape.extraction.voting import Candidate, Reading, Vote, contest, motion
 
+_CLEAR = 0.6
 _MAX_RUNS = 30
-_MAX_NAMES = 6
+_MAX_NAMES = 5
 _MAX_PRICES = 6
 
 
@@ -29,9 +31,14 @@ def listed(reading: Reading, card: Card) -> list[Candidate]:
         priced=page.prices_in(node),
         pictured=tree.count(node, tree.by_tag["img"]),
         linked=card_url(page, node),
+        promotion=not page.prices_in(node)
+        and page.prices_in(tree.parents[node])
+        and not card_is_sold_out(page, card),
     )
     grid = _grid_votes(page, card.grid)
-    return motion(node, [*own_votes(reading, node), (NOWHERE, "card", own), *grid])
+    return motion(
+        node, [*own_votes(reading, node), look_vote(page, node), (NOWHERE, "card", own), *grid]
+    )
 
 
 def listed_cards(reading: Reading) -> list[Card]:
@@ -86,18 +93,21 @@ def _links(page: Page, card: int) -> dict[int, str]:
     tree = page.tree
     nodes = [*tree.inside(card, tree.by_tag["a"])[:15]] or [tree.enclosing(card, "a")]
     hrefs = {node: tree.get(node, "href").strip() for node in nodes if node != NOWHERE}
-    return {
-        node: href
-        for node, href in hrefs.items()
+    usable = {
+        href
+        for href in set(hrefs.values())
         if href[:1] not in "#" and not href.startswith("javascript:") and not urls.is_action(href)
     }
+    return {node: href for node, href in hrefs.items() if href in usable}
 
 
 @remembered
 def _product_href(page: Page, card: int) -> str:
     """The target that the card's picture and longest text agree on."""
-    tree, weights = page.tree, Counter[str]()
-    for node, href in _links(page, card).items():
+    tree, links, weights = page.tree, _links(page, card), Counter[str]()
+    if len(targets := set(links.values())) < 2:
+        return next(iter(targets), "").partition("#")[0]
+    for node, href in links.items():
         pictured = tree.count(node, tree.by_tag["img"]) > 0
         weights[href.partition("#")[0]] += 10 + 25 * pictured + min(tree.length(node), 40)
     return max(weights, key=weights.__getitem__, default="")
@@ -223,6 +233,41 @@ def card_price(reading: Reading, card: Card) -> list[Candidate]:
         ]
         candidates.append(Candidate(value, value, found.node, votes, found))
     return candidates
+
+
+class CardVerdict(NamedTuple):
+    name: str | None
+    price: Price | None
+    confidence: float
+
+
+def judge_card(reading: Reading, card: Card) -> CardVerdict:
+    """A card that is built exactly like an earlier one follows that one's clear elections."""
+    page, tree, node = reading.page, reading.tree, card.node
+    prices, first, end = page.prices_in(node), tree.first_runs[node], tree.ends[node]
+    build = (
+        *tree.tags[node:end],
+        *(tree.classes[found.node] for found in prices),
+        *(found.run - first for found in prices),
+        *(holder - node for holder in tree.run_nodes[first : tree.last_runs[node]]),
+    )
+    precedents = _precedents(reading)
+    if build in precedents:
+        run, rank, confidence = precedents[build]
+        return CardVerdict(tidy(tree.runs[first + run]), prices[rank], confidence)
+    named, priced = reading.elect(card_name, card), reading.elect(card_price, card)
+    paid = priced.winner.origin if priced.winner else None
+    confidence = named.share * (priced.share if paid else 0.5)
+    runs = tree.runs[first : tree.last_runs[node]]
+    if paid and confidence > _CLEAR and named.value in runs:
+        precedents[build] = runs.index(named.value), prices.index(paid), confidence
+    return CardVerdict(named.value, paid, confidence)
+
+
+@remembered
+def _precedents(_: Reading) -> dict[tuple[str | int, ...], tuple[int, int, float]]:
+    """For each build of card: its name's run, its price's rank, and the confidence."""
+    return {}
 
 
 def card_regular_price(page: Page, card: Card, paid: Decimal) -> Decimal | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from autoscrape.extraction import currencies, urls
 from autoscrape.extraction.fields.price import price
@@ -15,14 +16,14 @@ from autoscrape.extraction.voting import Candidate, Reading, contest
 _CURRENCY_KEYS = ("pricecurrency", "product:price:currency", "og:price:currency", "currency")
 _LOCALE_IN_PATH = re.compile(r"/(?:[a-z]{2}[-_])?([a-z]{2})(?:/|$)", re.I)
 _LOCAL = frozenset({"markup", "domain", "language", "path"})
-_CODE = re.compile(r"[A-Z]{3}(?<![A-Za-z]...)(?![A-Za-z])")
+_CODE = re.compile(r"[A-Z][A-Z][A-Z](?<![A-Za-z]...)(?![A-Za-z])")
 
 
 @contest
 def currency(reading: Reading, sign: str) -> list[Candidate]:
     """The currency of an amount that is written with `sign`, which may be empty."""
-    backers = _backers(reading.page)
     meanings = currencies.signs().get(sign, ())
+    backers = {} if len(meanings) == 1 else _backers(reading.page)
     undecided = all(_LOCAL.isdisjoint(backers.get(code, ())) for code in meanings)
     candidates = []
     for code in meanings or backers:
@@ -40,7 +41,7 @@ def currency(reading: Reading, sign: str) -> list[Candidate]:
 
 def main_sign(reading: Reading) -> str:
     election = reading.elect(price)
-    seen = (c.origin for c in election.ranking() if c.node != NOWHERE and c.key == election.value)
+    seen = (c.origin for c in election.ranking if c.node != NOWHERE and c.key == election.value)
     return next((found.amount.sign for found in seen if found.amount.sign), "")
 
 
@@ -50,8 +51,8 @@ def _backers(page: Page) -> dict[str, list[str]]:
     language = currencies.currency_of(currencies.country_of_language(page.language))
     signs = Counter(found.amount.sign for found in page.prices if found.amount.sign)
     meanings = [currencies.signs()[sign] for sign, _ in signs.most_common(3)]
-    codes = Counter(c for c in _CODE.findall(page.tree.text[:100_000]) if c in currencies.signs())
-    sources = {
+    codes = Counter(c for c in _CODE.findall(page.tree.text[:5_000]) if c in currencies.signs())
+    sources: dict[str, Sequence[str | None]] = {
         "markup": [claim.value.upper() for claim in page.markup.find(*_CURRENCY_KEYS)[:1]],
         "state": [c.value for c in page.state.find("currency") if c.value in currencies.codes()][
             :1
@@ -67,6 +68,6 @@ def _backers(page: Page) -> dict[str, list[str]]:
     backers = defaultdict(list)
     for source, named in sources.items():
         for code in named:
-            if code in currencies.codes():
+            if code and code in currencies.codes():
                 backers[code].append(source)
     return backers

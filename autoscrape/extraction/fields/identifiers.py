@@ -123,10 +123,13 @@ def brand(reading: Reading) -> list[Candidate]:
         *_named(reading, "brand"),
         *_links_by_the_name(reading),
     ]
+    named = {squash(find.value) for find in finds} | page.site_names
     parts = (reading.elect(name).value or "").split()
     for count in range(1, min(len(parts), 3)):
         start = " ".join(parts[:count]).strip("[]【】®™,-")
-        finds.append(Find(start, "name", NOWHERE, [(NOWHERE, "name", [f"first {count}"])]))
+        # A name's first words are a brand only if the page also shows them on their own.
+        if squash(start) in named or start.lower() in page.short_texts:
+            finds.append(Find(start, "name", NOWHERE, [(NOWHERE, "name", [f"first {count}"])]))
     if site := page.markup.first("og:site_name"):
         finds.append(Find(site, "site", NOWHERE, [(NOWHERE, "markup", ["site"])]))
     return stand(

@@ -13,16 +13,18 @@ from autoscrape.extraction.page import Page, remembered
 from autoscrape.extraction.signals import nearest, offset, scale, share, true
 from autoscrape.extraction.text import squash, tidy, tokens
 from autoscrape.extraction.tree import NOWHERE
-from autoscrape.extraction.voters import block_vote, claim_vote, neighbour_votes, own_votes
+from autoscrape.extraction.voters import (
+    block_vote,
+    claim_vote,
+    look_vote,
+    neighbour_votes,
+    own_votes,
+)
 from autoscrape.extraction.voting import Candidate, Election, Reading, Vote, contest
 
 _SEPARATOR = re.compile(r"\s+[-–—:·•»>/~]{1,2}\s+|\s*[|｜│]\s*|_|：|:\s|\s*::\s*")
-_NAME_CLASS = re.compile(
-    r"(?:prod|item|goods|prd|pdp|article|post|entry|page)\w{0,5}[-_]{0,2}(?:name|tit)|headline",
-    re.I,
-)
 _MAX_LENGTH = 300
-_MAX_NODES = 16
+_MAX_NODES = 10
 
 
 @contest
@@ -91,7 +93,11 @@ class _References:
         self._page = page
         self._texts = {k: (squash(text), set(tokens(text))) for k, text in texts.items() if text}
         self._slug = set(tokens(unquote(urls.split(page.url).path)))
-        self._alts = {tree.get(node, "alt").strip().lower() for node in tree.by_tag["img"][:150]}
+        self._home_links = {
+            squash(tree.text_of(node)[:80])
+            for node in tree.by_tag["a"][:8]
+            if tree.get(node, "href") == "/"
+        }
         self._known: dict[str, list[str]] = {}
 
     def compare(self, text: str, key: str) -> list[str]:
@@ -113,9 +119,9 @@ class _References:
             signals += share("words in " + label, len(own & others) / max(len(own), 1))
         signals += share("words in url", len(own & self._slug) / max(len(own), 1))
         signals += true(
-            site=key in sites,
+            site=key in sites or key in self._home_links,
             holds_site=any(site in key for site in sites),
-            alt=text.lower() in self._alts,
+            alt=text.lower() in self._page.alt_texts,
             separated=_SEPARATOR.search(text),
             bar="|" in text or "｜" in text,
             cut_short=text.endswith(("...", "…")),
@@ -140,6 +146,7 @@ def _nominate(
             place += [*scale("h1s", len(headings) - 1), *true(first_h1=node == headings[0])]
         votes = [
             *own_votes(reading, node),
+            look_vote(page, node),
             *neighbour_votes(page, first, last),
             (NOWHERE, "position", place),
             block_vote(reading, domain, node),
@@ -191,18 +198,15 @@ def _nodes(page: Page, claims: list[Claim]) -> list[int]:
     """Headings, title matches and nodes named like a title, the likeliest first."""
     tree = page.tree
     claimed = {claim.value.lower() for claim in claims}
-    named = {names for names in set(tree.classes) if _NAME_CLASS.search(names, 0, 120)}
     sources = [
         tree.by_tag["h1"][:4],
         [claim.node for claim in claims if claim.node != NOWHERE],
-        page.title_nodes[:8],
+        page.title_nodes[:6],
         [n for n, run in zip(tree.run_nodes, tree.runs, strict=True) if run.lower() in claimed][:4]
         if claimed
         else [],
-        [node for node, names in enumerate(tree.classes) if names in named][:3] if named else [],
-        tree.by_tag["h2"][:3],
+        tree.by_tag["h2"][:2],
         _headings_over_prices(page),
-        tree.by_tag["h3"][:1],
     ]
     nodes = dict.fromkeys(_outermost(page, node) for source in sources for node in source)
     return [node for node in nodes if tree.length(node)][:_MAX_NODES]
@@ -218,15 +222,25 @@ def _outermost(page: Page, node: int) -> int:
     return node
 
 
-def _headings_over_prices(page: Page) -> Iterator[int]:
-    """The most prominent text before the first buy button, for pages that name nothing."""
+def _headings_over_prices(page: Page) -> list[int]:
+    """The most prominent texts before the first offer, for pages whose title names nothing."""
     tree = page.tree
-    if page.buy_buttons and page.prices and len(page.title_nodes) < 2:
-        stop = tree.first_runs[page.buy_buttons[0]]
-        runs = [r for r in range(max(stop - 25, 0), stop) if len(tree.runs[r]) > 3]
-        nodes = [tree.run_nodes[run] for run in runs if run not in page.price_runs[:50]]
-        looks = {node: page.styles.look(node) for node in nodes}
-        yield from sorted(looks, key=lambda node: (-looks[node].size, not looks[node].bold))[:2]
+    if not page.prices or any(
+        tree.tags[n] == "h1"
+        and tree.text_of(n)[:20] in page.title
+        and squash(tree.text_of(n)[:80]) not in page.site_names
+        for n in page.title_nodes[:4]
+    ):
+        return []
+    stop = tree.first_runs[page.buy_buttons[0]] if page.buy_buttons else page.prices[0].run
+    runs = [run for run in range(max(stop - 25, 0), stop) if len(tree.runs[run]) > 3]
+    nodes = [tree.run_nodes[run] for run in runs if run not in page.price_runs[:50]]
+
+    def prominence(node: int) -> tuple[bool, float, bool]:
+        look = page.styles.look(node)
+        return "name" in page.hints(node), look.size, look.bold
+
+    return sorted(dict.fromkeys(nodes), key=prominence, reverse=True)[:3]
 
 
 def _forms(page: Page, node: int) -> Iterator[tuple[str, list[str]]]:

@@ -85,6 +85,7 @@ def _text(reading: Reading) -> list[str]:
     holder = max(prose, key=prose.__getitem__, default=0)
     start = tree.span(anchor)[0]
     heading = f"{page.title} {tree.text_of(anchor)[:100] if anchor else ''}"
+    named = reading.elect(name).value or ""
     signals = [
         *scale("prose", prose.total() // 256),
         *scale("prose in one place", prose[holder] // 256),
@@ -94,6 +95,12 @@ def _text(reading: Reading) -> list[str]:
         *("prose in " + hint for hint in page.region(max(holder, 0))),
         *("name in " + hint for hint in page.region(anchor)),
         *dict.fromkeys("title says " + concept for concept in page.lexicon.concepts(heading)),
+        *(
+            f"named {concept}"
+            for start, stop, concepts in page.lexicon.find(named)
+            if 2 * (stop - start) > len(named)
+            for concept in concepts
+        ),
         *("under the name " + concept for concept in page.concepts_between(start, start + 400)),
         *dict.fromkeys(words(page.title)[:12]),
         *true(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from autoscrape.extraction.fields.name import anchor_of, is_about, name
 from autoscrape.extraction.page import Page
 from autoscrape.extraction.repeats import card_around
@@ -67,10 +69,7 @@ def image(reading: Reading, domain: str) -> list[Candidate]:
             subject = [is_about(reading, claim.subject)] if domain == "shop" else []
             entries.append((page.link(claim.value), NOWHERE, [claim_vote(claim, *subject)]))
     heading = squash(tree.text_of(anchor)[:200])
-    nearby = sorted(
-        tree.by_tag["img"], key=lambda node: (-tree.common_ancestor(anchor, node), node)
-    )
-    for rank, node in enumerate(nearby[:8]):
+    for rank, node in enumerate(_nearest_pictures(page, anchor, 2 if entries else 8)):
         alt, width = squash(tree.get(node, "alt")[:200]), tree.get(node, "width")[:4]
         signals = true(
             shown=True,
@@ -92,22 +91,32 @@ def image(reading: Reading, domain: str) -> list[Candidate]:
     ]
 
 
+def _nearest_pictures(page: Page, anchor: int, count: int) -> list[int]:
+    tree, nearest = page.tree, dict[int, None]()
+    for ancestor in tree.lineage(anchor):
+        nearest.update(dict.fromkeys(tree.inside(ancestor, tree.by_tag["img"])[:count]))
+        if len(nearest) >= count:
+            break
+    return list(nearest)[:count]
+
+
 @contest
 def description(reading: Reading) -> list[Candidate]:
     page, tree, anchor = reading.page, reading.tree, max(anchor_of(reading), 0)
+    claims = page.markup.find("description", "og:description", most=3)
     entries: list[tuple[str, int, list[Vote]]] = [
         (claim.value, NOWHERE, [claim_vote(claim, is_about(reading, claim.subject))])
-        for claim in page.markup.find("description", "og:description")[:5]
+        for claim in claims
     ]
     headings = [run for run in page.mentions["description"] if len(tree.runs[run]) < 25]
     first = tree.last_runs[anchor] if anchor else 0
-    prose = [
+    prose = (
         run
         for run in range(first, min(first + 300, len(tree.runs)))
         if len(tree.runs[run].encode()) > 50
-    ]
+    )
     nodes: dict[int, list[str]] = {}
-    for rank, run in enumerate(prose[:8]):
+    for rank, run in enumerate(islice(prose, 2 if any(c.kind == "product" for c in claims) else 8)):
         holders = [h for h, _ in zip(tree.lineage(tree.run_nodes[run]), range(4), strict=False)]
         named = [
             h for h in holders if "description" in page.hints(h) and not tree.contains(h, anchor)
@@ -172,9 +181,13 @@ def category(reading: Reading) -> list[Candidate]:
     links = [
         n
         for n in tree.by_tag["a"]
-        if first - 60 < tree.first_runs[n] < first + 10 and tree.length(n)
+        if first - (10 if entries else 40) < tree.first_runs[n] < first + 6 and tree.length(n)
     ]
-    crumbs = [node for node in links if "crumb" in page.region(node)]
+    crumbs = [
+        n
+        for n in links
+        if any("crumb" in page.hints(a) for a in islice(tree.lineage(tree.parents[n]), 4))
+    ]
     if crumbs:
         entries.append(
             (

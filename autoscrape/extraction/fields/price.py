@@ -10,7 +10,13 @@ from typing import NamedTuple
 from autoscrape.extraction import urls
 from autoscrape.extraction.amounts import find_amounts, parse_amount
 from autoscrape.extraction.fields.name import anchor_of, is_about
-from autoscrape.extraction.fields.surroundings import adds_tax, is_disowned, is_struck, surroundings
+from autoscrape.extraction.fields.surroundings import (
+    adds_tax,
+    is_conditional,
+    is_disowned,
+    is_struck,
+    surroundings,
+)
 from autoscrape.extraction.markup import Claim, stated
 from autoscrape.extraction.page import Page, Price, remembered
 from autoscrape.extraction.repeats import card_around, shape_of
@@ -23,7 +29,7 @@ _PRICE_KEYS = (
     "price", "lowprice", "highprice", "product:price:amount", "og:price:amount",
     "product:sale_price:amount", "product:original_price:amount", "og:price:standard_amount",
 )  # fmt: skip
-_MAX_SEEN = 20
+_MAX_SEEN = 14
 _MAX_CLAIMED = 12
 
 
@@ -49,6 +55,8 @@ def price(reading: Reading) -> list[Candidate]:
     following = sorted(p.order for p in shown if p.run >= anchor_run and not is_struck(page, p))
     unavailable = _says_sold_out(page, anchor_run)
 
+    unconditional = [p for p in shown[:6] if not (is_conditional(page, p) or is_disowned(page, p))]
+
     candidates = []
     for rank, found in enumerate(seen):
         value = found.amount.value
@@ -63,6 +71,9 @@ def price(reading: Reading) -> list[Candidate]:
                 largest=page.styles.look(found.node).size >= largest,
                 past_related=_lies_between(page.mentions["related"], anchor_run, found.run),
                 past_sold_out=unavailable,
+                conditional=is_conditional(page, found)
+                and any(abs(p.run - found.run) < 6 for p in unconditional),
+                recommended=found not in outside_cards and _is_recommendation(page, found),
                 in_name=tree.contains(anchor, found.node) and anchor != NOWHERE,
                 only_value=all(p.amount.value == value for p in outside_cards),
             ),
@@ -99,7 +110,7 @@ def regular_price(reading: Reading) -> list[Candidate]:
     if election.winner is None:
         return []
     paid = election.value
-    places = [c.origin for c in election.ranking() if c.key == paid and c.node != NOWHERE][:3]
+    places = [c.origin for c in election.ranking if c.key == paid and c.node != NOWHERE][:3]
     values = {candidate.value for candidate in election.candidates}
     candidates = []
     for rival in election.candidates:
@@ -117,6 +128,11 @@ def regular_price(reading: Reading) -> list[Candidate]:
             relation += position(page, rival.node, beside.node, "price")
             relation += scale("amounts from price", abs(beside.order - rival.origin.order) - 1)
             relation += true(
+                unmarked=not is_disowned(page, rival.origin)
+                and not {"saving_shown", "percent_shown"} & set(relation),
+                variant=any(
+                    "variant" in s for vote in rival.votes if vote[1] == "position" for s in vote[2]
+                ),
                 like_price=_template(page, beside) == _template(page, rival.origin),
                 smaller=page.styles.look(rival.node).size < page.styles.look(beside.node).size,
             )
@@ -145,6 +161,11 @@ def _in_other_card(page: Page, node: int, anchor: int) -> bool:
     return card is not None and not page.tree.contains(card.node, anchor)
 
 
+def _is_recommendation(page: Page, found: Price) -> bool:
+    card, tree = card_around(page, found.node), page.tree
+    return card is not None and all(tree.count(card.node, tree.by_tag[tag]) for tag in ("a", "img"))
+
+
 def _remoteness(page: Page, node: int, anchor: int) -> tuple[int, int]:
     tree, anchor = page.tree, max(anchor, 0)
     runs = tree.first_runs[node] - tree.first_runs[anchor]
@@ -158,7 +179,7 @@ def _nearest_prices(reading: Reading) -> list[Price]:
     ranked = sorted(
         page.prices, key=lambda p: (p.order in cards, _remoteness(page, p.node, anchor))
     )
-    chosen = ranked[: min(_MAX_SEEN, len(ranked) - len(cards) + 4)]
+    chosen = ranked[: min(_MAX_SEEN, len(ranked) - len(cards) + 2)]
     rest, claimed = ranked[len(chosen) :], {offer.value for offer in _offers(reading)[:3]}
     chosen += [p for p in rest if p.amount.value in claimed][:3]
     if button != NOWHERE:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from autoscrape.extraction.page import Page, Price, remembered
 from autoscrape.extraction.signals import scale, true, words
 from autoscrape.extraction.tree import NOWHERE
-from autoscrape.extraction.voters import said
+from autoscrape.extraction.voters import look_vote, said
 from autoscrape.extraction.voting import Vote
 
 _REACH = 45  # characters
@@ -39,6 +39,10 @@ _TAX_RATES = (
     25.5,
     27,
 )
+_CONDITIONS = frozenset(
+    f"says {concept}"
+    for concept in "threshold points instalment unit member coupon subscription used".split()
+)
 _OPENING, _CLOSING = "(（[【", ")）]】"
 
 
@@ -56,10 +60,35 @@ def surroundings(page: Page, price: Price) -> list[Vote]:
         amount.shape,
         "signed" if amount.sign else "bare",
         f"digits {min(amount.value.adjusted(), 5)} {amount.shape}",
+        *true(ends_range=_ends_range(page, price)),
         *scale("line", (line - amount.stop + amount.start) // 8),
         *true(round=amount.value % 5 == 0 and amount.shape == "whole"),
     ]
-    return [(price.node, "amount", own), *_wording(page, price), *_partners(page, price)]
+    return [
+        (price.node, "amount", own),
+        look_vote(page, price.node),
+        *_wording(page, price),
+        *_partners(page, price),
+    ]
+
+
+def _ends_range(page: Page, price: Price) -> bool:
+    previous = page.prices[price.order - 1].amount
+    gap = (
+        page.tree.text[previous.stop : price.amount.start]
+        if 0 < price.amount.start - previous.stop < 7
+        else ""
+    )
+    return previous.value < price.amount.value and gap.strip() in (
+        "-",
+        "–",
+        "—",
+        "~",
+        "〜",
+        "～",
+        "to",
+        "bis",
+    )
 
 
 def _wording(page: Page, price: Price) -> Iterator[Vote]:
@@ -150,14 +179,25 @@ def is_struck(page: Page, price: Price) -> bool:
     return page.styles.look(price.node).struck or "old" in page.hints(price.node)
 
 
+@remembered
+def _said_of(page: Page, price: Price) -> set[str]:
+    votes = surroundings(page, price)
+    return {
+        s
+        for _, relation, signals in votes
+        if relation in ("before", "after", "partner")
+        for s in signals
+    }
+
+
+def is_conditional(page: Page, price: Price) -> bool:
+    """Whether its own words make it a price for members, a month or a unit, or no price at all."""
+    return not _CONDITIONS.isdisjoint(_said_of(page, price))
+
+
 def is_disowned(page: Page, price: Price) -> bool:
     """Whether the page says that a buyer pays another amount: this one is old, or net of tax."""
-    said_of_it = {
-        signal
-        for _, relation, signals in surroundings(page, price)
-        if relation in ("before", "after", "partner")
-        for signal in signals
-    }
+    said_of_it = _said_of(page, price)
     if "says tax_out" in said_of_it and "higher" in said_of_it:
         return True
     return (

@@ -54,8 +54,8 @@ def _shown(reading: Reading) -> Iterator[Find]:
         for match in (*_PIECE.finditer(text), *_NUMBER.finditer(text)):
             if any(map(str.isdigit, match[0])):
                 spans.setdefault(match.span(), "piece")
-        if match := _AFTER_COLON.search(text):
-            spans.setdefault(match.span(1), "after colon")
+        if labelled := _AFTER_COLON.search(text):
+            spans.setdefault(labelled.span(1), "after colon")
         for (left, right), form in list(spans.items())[:6]:
             low, high = max(start + left - 25, 0), start + right + 12
             hits = page.hits_between(low, start + left)[-1:]
