@@ -53,3 +53,16 @@ def main_of(html, url="https://paperworks.example/p/organiser", page_type="produ
     item = autoscrape.extract(html, url, page_type).items[0]
     assert item.role == "main"
     return item
+
+
+def shop(count=8, per_page=4):
+    """Pages by path: a home page, one paged category, and its products."""
+    names = [f"{OTHERS[n % 4]} No. {n}" for n in range(count)]
+    pages = {"/": page("<h1>Welcome</h1>", title="Paperworks")}
+    for n, name in enumerate(names):
+        pages[f"/p/{n}"] = product(f'<p class="price">${10 + n}.00</p>', name=name)
+    for number, first in enumerate(range(0, count, per_page), 1):
+        grid = "".join(card(n, names[n], f"${10 + n}.00") for n in range(count)[first : first + per_page])
+        pager = f'<a href="/desk?page={number + 1}">Next</a>' * (first + per_page < count)
+        pages["/desk" if number == 1 else f"/desk?page={number}"] = listing(grid, pager)
+    return pages

@@ -36,9 +36,8 @@ def run(arguments: Namespace) -> int:
     sources = [*arguments.sources, *filter(None, [options.pop("urls", "")])]
     settings, console = _settings(arguments), Console(stderr=True)
     is_live = console.is_terminal and "LOG_LEVEL" not in dict(arguments.settings)
-    process = AsyncCrawlerProcess(
-        settings, install_root_handler=not is_live or bool(settings["LOG_FILE"])
-    )
+    settings.set("LOG_ENABLED", not is_live, "command")
+    process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler(_SPIDERS[arguments.spider])
     crawl = process.crawl(crawler, urls=sources, **options)
     with _live_progress(crawler, console, arguments.spider, is_live):

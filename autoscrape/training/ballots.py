@@ -94,7 +94,7 @@ class Ballots:
     def design(self, tag_weights: dict[str, float]) -> sparse.csr_array:
         """A row for each candidate: its votes summed, each times its tag's weight."""
         by_group = np.array([*(tag_weights.get(tags[0], 1.0) for tags in TAG_GROUPS), 1.0])
-        matrix = (
+        matrix: sparse.csr_array = (
             _summing(self._voted_for, len(self.rights), by_group[self._tag_groups]) @ self._votes
         )
         matrix.sort_indices()
@@ -130,8 +130,12 @@ class Ballots:
 
         if not len(centre):
             return centre
-                found = optimize.minimize(
-            loss, np.zeros(len(centre)), jac=True, method="L-BFGS-B", options={"maxiter": 150, "ftol": 1e-6}
+        found = optimize.minimize(
+            loss,
+            np.zeros(len(centre)),
+            jac=True,
+            method="L-BFGS-B",
+            options={"maxiter": 150, "ftol": 1e-6},
         )
         return np.asarray(centre + found.x * steps)
 

@@ -121,7 +121,9 @@ PRIORS: dict[str, Weights] = {
         "region": {"pager": 1, "slider": -2},
     },
     "paragraph": {
-        "ancestor": _all(-1.5, "<figcaption> <aside> caption comment related share advert author"),
+        "ancestor": _all(-1.5, "<figure> <aside> caption comment related share advert author"),
+        "holder": _all(-1.5, "caption comment related share advert author"),
+        "self": {"<figcaption>": -2},
         "text": {
             **_says(-1.5, "notice read_more"),
             **{"opens with notice": -4, "opens with read_more and links": -4},

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import accumulate
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from autoscrape.extraction.fields.name import anchor_of, headline
@@ -43,7 +43,7 @@ def lines_of(page: Page) -> list[Line]:
     linked = [0, *accumulate(in_link)]
     firsts = [run for run, start in enumerate(starts) if tree.text[start - 1] == "\n"]
     lines = []
-    for first, stop in zip(firsts[:_MAX_LINES], firsts[1:], strict=False):
+    for first, stop in pairwise(firsts[:_MAX_LINES]):
         node = inner = tree.common_ancestor(nodes[first], nodes[stop - 1])
         while node and tags[node] not in BREAKING:
             node = tree.parents[node]
@@ -140,9 +140,11 @@ class _Frame(NamedTuple):
     node: int
     lines: range  # those that stand
     prose: range  # from the first to the last line in the usual shape
-    shapes: Counter[int]
+    shapes: Counter[int]  # the prose in each
+    weight: int
     repeats: Counter[str]
     headline: str
+    anchor: int
 
 
 @remembered
@@ -163,14 +165,16 @@ def frame_of(reading: Reading) -> _Frame:
     ] or inside
     after_headline = tree.span(max(anchor_of(reading, "news"), 0))[0]
     first = next((i for i, line in enumerate(lines) if line.start >= after_headline), inside[0])
-    first = min(max(first, inside[0] - 8 * _MARGIN), inside[0])
+    first = min(max(first, inside[0] - 4 * _MARGIN), inside[0])
     return _Frame(
         node,
         range(first, min(inside[-1] + 1 + _MARGIN, len(lines))),
         range(prose[0], prose[-1] + 1),
         shapes,
+        max(shapes.total(), 1),
         Counter(line.text for line in lines),
         reading.elect(headline).value or "",
+        anchor_of(reading, "news"),
     )
 
 
@@ -186,10 +190,13 @@ def paragraph(reading: Reading, index: int) -> list[Candidate]:
         "inside" if inside else "above" if line.node < frame.node else "below",
         *share(
             "usual shape",
-            frame.shapes[shape_of(page, line.node)] / max(frame.shapes.total(), 1) * 2,
+            frame.shapes[shape_of(page, line.node)] / frame.weight * 2,
         ),
-        *true(is_headline=line.text == frame.headline, repeated=frame.repeats[line.text] > 1),
-        *true(over_headline=line.node < anchor_of(reading, "news")),
+        *true(
+            is_headline=line.text == frame.headline,
+            repeated=frame.repeats[line.text] > 1,
+            over_headline=line.node < frame.anchor,
+        ),
     ]
     if index < frame.prose.start:
         place += scale("before prose", frame.prose.start - index)
@@ -203,7 +210,7 @@ def paragraph(reading: Reading, index: int) -> list[Candidate]:
         "says " + concept
         for concept in page.concepts_between(line.start, line.start + len(line.text))
     ]
-    opening = page.concepts_between(line.start, line.start + 3)
+    opening = page.concepts_between(line.start, line.start + 3) if wording else ()
     wording += [f"opens with {concept}" + " and links" * (line.linked > 0.3) for concept in opening]
     if len(line.text) > 120:
         wording = ["long " + signal for signal in wording]
@@ -218,7 +225,6 @@ def paragraph(reading: Reading, index: int) -> list[Candidate]:
             if line.inner != line.node
             else (),
         ),
-        (NOWHERE, "look", true(hidden=page.styles.look(line.inner).hidden)),
         *_holders(reading, line.node),
     ]
     for relation, other in (("previous", index - 1), ("next", index + 1)):
@@ -244,30 +250,40 @@ def _line_signals(page: Page, index: int) -> list[str]:
     ]
 
 
-@remembered
 def _holders(reading: Reading, node: int) -> list[Vote]:
+    """The line's own tag, and the box that it stands in."""
+    page, tree = reading.page, reading.tree
+    own: list[Vote] = [(node, "holder", page.names(node))]
+    if tree.ends[node] > node + 1 and tree.count(node, tree.by_tag["img"]):
+        own.append((node, "holder", ("pictured",)))
+    if tree.get(node, "style") or tree.classes[node]:
+        own.append((node, "look", true(hidden=page.styles.look(node).hidden)))
+    return own + _box(reading, max(tree.parents[node], 0))
+
+
+@remembered
+def _box(reading: Reading, node: int) -> list[Vote]:
     """The tags between a line and the container, such as a figure or a box of related links."""
     page, tree, top = reading.page, reading.tree, frame_of(reading).node
     total, _ = prose_totals(page)
-    names, box, levels = dict[str, None](), node, 0
-    for holder in tree.lineage(node):
-        if (
-            tree.contains(holder, top)
-            or (2 * total.get(holder, 0) > total.get(top, 0) and holder != node)
-            or levels == 12
-        ):
+    names, box, levels = dict[str, None](), NOWHERE, 0
+    for holder in islice(tree.lineage(node), 10):
+        if tree.contains(holder, top) or 2 * total.get(holder, 0) > total.get(top, 0):
             break
         names.update(dict.fromkeys((f"<{tree.tags[holder]}>", *page.names(holder))))
         box, levels = holder, levels + 1
+    if box == NOWHERE:
+        return [(NOWHERE, "region", ("unboxed",))]
     signals = [
-        *scale("levels", levels - 1),
+        *scale("levels", levels),
         *share("box prose", total.get(box, 0) / max(tree.length(box), 1)),
         *scale("box size", tree.length(box) // 64),
         *(
             f"box has <{t}>"
             for t in ("img", "a", "button", "input", "time")
-            if box != node and tree.count(box, tree.by_tag[t])
+            if tree.count(box, tree.by_tag[t])
         ),
+        *true(hidden=page.styles.look(node).hidden),
     ]
     return [(NOWHERE, "ancestor", list(names)), (NOWHERE, "region", signals)]
 

@@ -1,0 +1,44 @@
+"""The command and Scrapy, each in a process of its own."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+
+AUTOSCRAPE = [sys.executable, "-m", "autoscrape"]
+QUICK = [
+    argument
+    for setting in ("DOWNLOAD_DELAY=0", "AUTOTHROTTLE_ENABLED=0", "AUTOSCRAPE_BROWSER=0")
+    for argument in ("-s", setting)
+]
+
+
+def run(command, cwd=None):
+    command = list(map(str, command))
+    return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", timeout=180)
+
+
+def read_feed(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()] if path.exists() else []
+
+
+def crawl(folder, *arguments):
+    """The finished process, and the items."""
+    feed = folder / "feed.jsonl"
+    process = run([*AUTOSCRAPE, "crawl", *QUICK, *arguments, "-O", feed], folder)
+    assert "Traceback" not in process.stderr or process.returncode, process.stderr
+    return process, read_feed(feed)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
