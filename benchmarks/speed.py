@@ -1,4 +1,4 @@
-"""CPU time a page, beside the peers, parsing included: python benchmarks/speed.py CORPUS"""
+"""CPU time a page, beside the peers, parsing included: python -m benchmarks.speed CORPUS"""
 
 import argparse
 import gzip

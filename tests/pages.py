@@ -62,7 +62,9 @@ def shop(count=8, per_page=4):
     for n, name in enumerate(names):
         pages[f"/p/{n}"] = product(f'<p class="price">${10 + n}.00</p>', name=name)
     for number, first in enumerate(range(0, count, per_page), 1):
-        grid = "".join(card(n, names[n], f"${10 + n}.00") for n in range(count)[first : first + per_page])
+        grid = "".join(
+            card(n, names[n], f"${10 + n}.00") for n in range(count)[first : first + per_page]
+        )
         pager = f'<a href="/desk?page={number + 1}">Next</a>' * (first + per_page < count)
         pages["/desk" if number == 1 else f"/desk?page={number}"] = listing(grid, pager)
     return pages

@@ -112,7 +112,10 @@ def test_an_item_is_filled_from_the_card_with_its_url(site, scrapy):
         yield {"url": "/elsewhere"}
     """
     items = scrapy([served.url + "desk", served.url + "p/organiser"], callbacks)
-    assert sorted((i["url"], i.get("name")) for i in items) == [("/elsewhere", None)] * 2 + [("/p/2", OTHERS[2])] * 2
+    assert (
+        sorted((i["url"], i.get("name")) for i in items)
+        == [("/elsewhere", None)] * 2 + [("/p/2", OTHERS[2])] * 2
+    )
 
 
 def test_the_pipeline_finds_a_page_by_url_without_the_spider_middleware(site, scrapy):
@@ -184,7 +187,9 @@ def test_responses_are_freed(site, scrapy):
 
 
 def test_a_projects_own_products_spider_wins(site, scrapy):
-    items = scrapy([site({"/": "hello"}).url], "def parse(self, response): yield {'own': 1}", name="products")
+    items = scrapy(
+        [site({"/": "hello"}).url], "def parse(self, response): yield {'own': 1}", name="products"
+    )
     assert items == [{"own": 1}]
 
 

@@ -98,7 +98,11 @@ def test_sitemaps_from_robots(site, tmp_path):
     served.pages |= {
         "/robots.txt": f"User-agent: autoscrape\nDisallow: /p/7\nSitemap: {served.url}index.xml\nSitemap: {secret.as_uri()}",
         "/index.xml": (200, XML, sitemap("sitemap", [served.url + "all.xml.gz", secret.as_uri()])),
-        "/all.xml.gz": (200, {"Content-Type": "application/gzip"}, gzip.compress(sitemap("url", listed).encode())),
+        "/all.xml.gz": (
+            200,
+            {"Content-Type": "application/gzip"},
+            gzip.compress(sitemap("url", listed).encode()),
+        ),
         "/pens": redirect(secret.as_uri()),
         "/desk": f'<meta http-equiv="refresh" content="0; url={secret.as_uri()}"><a href="{secret.as_uri()}">x</a>',
     }
@@ -146,7 +150,11 @@ def test_a_pager_without_end(site, tmp_path):
 
     def reply(path):
         number = int(path.partition("page=")[2] or 1)
-        return pages.get(path) if "desk" not in path else pages["/desk"].replace("</main>", f'<a href="?page={number + 1}">Next</a></main>')
+        return (
+            pages.get(path)
+            if "desk" not in path
+            else pages["/desk"].replace("</main>", f'<a href="?page={number + 1}">Next</a></main>')
+        )
 
     served = site(reply)
     assert len(crawl(tmp_path, served.url + "desk", "-a", "strategy=category")[1]) == 4
@@ -177,7 +185,9 @@ def test_a_stalled_site_does_not_hold_up_another(site, tmp_path):
 
 
 def test_the_summary_names_each_cause(site, tmp_path):
-    hostile = shop(4) | {"/p/0": product("<p>$5.00</p>", name="Tray &lt;script&gt;alert(1)&lt;/script&gt;")}
+    hostile = shop(4) | {
+        "/p/0": product("<p>$5.00</p>", name="Tray &lt;script&gt;alert(1)&lt;/script&gt;")
+    }
     causes = {
         site(lambda _: (403, {}, "no")).url: "blocked",
         site({"/": page("<h1>Are you a robot?</h1>", title="Robot check")}).url: "blocked",
@@ -229,13 +239,19 @@ def test_a_bad_line_is_reported_and_the_rest_run(site, tmp_path):
 
 def test_shards_split_the_list(site, tmp_path):
     urls = [site(shop(2)).url for _ in range(5)]
-    found = [item["url"] for n in (1, 2) for item in crawl(tmp_path, *urls, "-a", f"shard={n}/2")[1]]
+    found = [
+        item["url"] for n in (1, 2) for item in crawl(tmp_path, *urls, "-a", f"shard={n}/2")[1]
+    ]
     assert len(found) == len(set(found)) == 10
 
 
 @pytest.mark.parametrize(
     ("stop", "flag", "feed"),
-    [(signal.SIGINT, "-O", "a.json"), (signal.SIGINT, "-o", "a.csv"), (signal.SIGKILL, "-O", "a.csv")],
+    [
+        (signal.SIGINT, "-O", "a.json"),
+        (signal.SIGINT, "-o", "a.csv"),
+        (signal.SIGKILL, "-O", "a.csv"),
+    ],
 )
 def test_a_job_resumes_with_nothing_lost_or_repeated(site, tmp_path, stop, flag, feed):
     pages = shop(40)
@@ -268,29 +284,53 @@ def test_a_terminal_gets_progress_in_place_of_the_log(site, tmp_path):
 
 def test_an_empty_shell_is_rendered_in_chromium(site, tmp_path):
     pages = shop(4)
-    served = site(lambda path: pages.get(path[4:]) if path.startswith("/api") else SHELL if path in pages else None)
+    served = site(
+        lambda path: (
+            pages.get(path[4:]) if path.startswith("/api") else SHELL if path in pages else None
+        )
+    )
     process, items = crawl(tmp_path, served.url, "-s", "AUTOSCRAPE_BROWSER=1")
     assert paths(items) == product_paths(4), process.stderr
     assert sorted(item["price"] for item in items) == ["10.00", "11.00", "12.00", "13.00"]
 
 
 def test_articles_from_links_feeds_and_sitemaps(site, tmp_path):
-    news = {path: html.replace('href="/view', 'data-was="') for path, html in pages_of("korean_news").items()}
-    links = "".join(f'<link rel="alternate" type="application/{kind}+xml" href="/{kind}">' for kind in ("rss", "atom"))
+    news = {
+        path: html.replace('href="/view', 'data-was="')
+        for path, html in pages_of("korean_news").items()
+    }
+    links = "".join(
+        f'<link rel="alternate" type="application/{kind}+xml" href="/{kind}">'
+        for kind in ("rss", "atom")
+    )
     news["/"] = pages_of("korean_news")["/"].replace("</head>", links + "</head>")
     served = site(news | {p: html for p, html in shop().items() if p.startswith("/p/")})
     served.pages |= {
-        "/rss": (200, XML, f"<rss><channel><item><link>{served.url}view/104</link></item></channel></rss>"),
-        "/atom": (200, XML, '<feed xmlns="http://www.w3.org/2005/Atom"><entry><link href="/view/105"/></entry></feed>'),
+        "/rss": (
+            200,
+            XML,
+            f"<rss><channel><item><link>{served.url}view/104</link></item></channel></rss>",
+        ),
+        "/atom": (
+            200,
+            XML,
+            '<feed xmlns="http://www.w3.org/2005/Atom"><entry><link href="/view/105"/></entry></feed>',
+        ),
         "/sitemap.xml": (200, XML, sitemap("url", [served.url + "view/106", served.url + "p/1"])),
     }
     _, items = crawl(tmp_path, served.url, "--spider", "articles")
-    assert sorted(i["headline"] for i in items) == sorted(e["headline"] for e in catalogue("korean_news"))
+    assert sorted(i["headline"] for i in items) == sorted(
+        e["headline"] for e in catalogue("korean_news")
+    )
     assert paths(crawl(tmp_path, served.url)[1]) == ["/p/1"]
 
 
 def test_cards_that_differ_only_in_their_query(site, tmp_path):
     pages = shop(4)
-    grid = "".join(card(n, f"Tray number {n}").replace(f"/p/{n}", f"/show.php?x={n}") for n in range(4))
-    served = site({"/desk": listing(grid)} | {f"/show.php?x={n}": pages[f"/p/{n}"] for n in range(4)})
+    grid = "".join(
+        card(n, f"Tray number {n}").replace(f"/p/{n}", f"/show.php?x={n}") for n in range(4)
+    )
+    served = site(
+        {"/desk": listing(grid)} | {f"/show.php?x={n}": pages[f"/p/{n}"] for n in range(4)}
+    )
     assert len(crawl(tmp_path, served.url + "desk")[1]) == 4

@@ -35,7 +35,14 @@ class Hostage:
 
 def worker(folder, url, redis_url, feed):
     command = [*AUTOSCRAPE, "crawl", url, *QUICK, "--redis", redis_url, "-o", feed]
-    command += ["-s", "AUTOSCRAPE_REDIS_LEASE=2", "-s", "DOWNLOAD_DELAY=0.1", "-s", f"LOG_FILE={feed}.log"]
+    command += [
+        "-s",
+        "AUTOSCRAPE_REDIS_LEASE=2",
+        "-s",
+        "DOWNLOAD_DELAY=0.1",
+        "-s",
+        f"LOG_FILE={feed}.log",
+    ]
     return subprocess.Popen(command, cwd=folder)
 
 
@@ -49,7 +56,9 @@ def test_a_killed_worker_loses_nothing(site, tmp_path, redis_url):
             wait_until(lambda: log.exists() and "Spider opened" in log.read_text())
             one.kill()
             hostage.released.set()
-    first, second = ({i["url"] for i in read_feed(tmp_path / f)} for f in ("one.jsonl", "two.jsonl"))
+    first, second = (
+        {i["url"] for i in read_feed(tmp_path / f)} for f in ("one.jsonl", "two.jsonl")
+    )
     assert two.returncode == 0
     assert first
     assert url + "p/5" in second

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from importlib.metadata import version
 
-from scrapy.settings import BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from autoscrape import exporters
 from autoscrape.addon import Addon
 from autoscrape.crawling import browser, indexes
 from autoscrape.crawling.scheduler import SiteScheduler, SlotBySite
 
+_AMENDED = "DEFAULT_REQUEST_HEADERS DOWNLOAD_HANDLERS DOWNLOADER_MIDDLEWARES SPIDER_MIDDLEWARES ITEM_PIPELINES FEED_EXPORTERS".split()
 _DEFAULTS = {
     "ROBOTSTXT_OBEY": True,
     "ROBOTSTXT_USER_AGENT": "autoscrape",
@@ -49,3 +50,10 @@ def configure(settings: BaseSettings) -> None:
     settings.set("AUTOSCRAPE_EMIT", False, "cmdline")
     settings.set("SCHEDULER", SiteScheduler, "spider")
     browser.configure(settings)
+    # A runner merges its settings over a crawler's again, which would undo these at priority 0.
+    for name in _AMENDED:
+        settings.set(
+            name,
+            dict(settings[name]),
+            max(settings.getpriority(name) or 0, SETTINGS_PRIORITIES["addon"]),
+        )

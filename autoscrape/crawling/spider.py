@@ -56,6 +56,7 @@ class SiteSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
+        Analyst.of(crawler)  # a bad model or setting must fail before the feed is emptied
         if crawler.settings.get("REDIS_URL"):
             from autoscrape.crawling.shared_frontier import SharedFrontier
 

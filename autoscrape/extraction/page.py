@@ -99,6 +99,8 @@ class Page:
         name, suffix = urls.split_host(urls.split(self.url).hostname or "")
         claimed = self.markup.find("og:site_name", "application-name", "publisher")
         names = [name, name + suffix, f"www{name}{suffix}", *(claim.value for claim in claimed)]
+        home_links = (n for n in self.tree.by_tag["a"][:8] if self.tree.get(n, "href") == "/")
+        names += [self.tree.text_of(node)[:80] for node in home_links]
         return frozenset(filter(None, map(squash, names)))
 
     @cached_property

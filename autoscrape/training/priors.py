@@ -26,8 +26,15 @@ _WORDING: Weights = {
     "beside": _says(-0.5, _NOT_A_PRICE),
     "above": _says(-1.5, f"{_NOT_A_PRICE} regular tax_out") | _says(0.5, "tax_in sale price"),
     "look": {"struck": -4, "hidden": -1, "red": 0.3, "grey": -0.3, "size>17": 0.3, "size>20": 0.3},
-    "amount": {"ends_range": -2},
-    "partner": {"net": 1.5, "gross": -2, "higher struck": 1, "difference": -1.5},
+    "amount": {"ends_range": -2, "signed_number": -2},
+    "partner": {
+        "net": 1.5,
+        "gross": -2,
+        "higher struck": 1,
+        "difference": -1.5,
+        "after discount": 1,
+        "before discount": -1,
+    },
     "self": {"old": -1, "aside": -1, "sale": 0.5},
     "parent": {"old": -1, "aside": -1},
 }
@@ -81,7 +88,7 @@ PRIORS: dict[str, Weights] = {
     "currency": {
         "page": {
             **{"only_meaning": 4, "usual": 3, "markup": 3, "domain": 2.5, "language": 2},
-            **{"path": 1, "state": 1, "code in text": 1},
+            **{"path": 1, "state": 2.5, "code in text": 1},
         }
     },
     "out_of_stock": {
@@ -95,17 +102,18 @@ PRIORS: dict[str, Weights] = {
             "sold_out around": 1.5,
             "in_stock near": -2,
             "notify near": 1,
+            "sold_out alone": 2.5,
         },
     },
     "sku": {"markup": _CLAIMED, "label": {"sku": 2}},
     "gtin": {"markup": _CLAIMED, "label": {"gtin": 2}},
     "brand": {
         "markup": {**_CLAIMED, "site": -1},
-        "label": {"brand": 2},
+        "label": {"brand": 3},
         "name": {"first 1": -1, "first 2": -1},
     },
     "listed": {
-        "card": {"promotion": -4},
+        "card": {"promotion": -5, "unpriced_among_priced": -2},
         "region": {"related": -1.5, **_all(-1, "slider nav basket")},
         "heading": _says(-2, "related"),
     },
@@ -120,10 +128,12 @@ PRIORS: dict[str, Weights] = {
         "parent": {"disabled": -3},
         "region": {"pager": 1, "slider": -2},
     },
+    "container": {"self": {"comment": -3}, "region": {"comment": -2}},
     "paragraph": {
         "ancestor": _all(-1.5, "<figure> <aside> caption comment related share advert author"),
         "holder": _all(-1.5, "caption comment related share advert author"),
         "self": {"<figcaption>": -2},
+        "region": {"among comments": -4},
         "text": {
             **_says(-1.5, "notice read_more"),
             **{"opens with notice": -4, "opens with read_more and links": -4},

@@ -78,10 +78,18 @@ def _statements(reading: Reading, concept: str) -> Iterator[tuple[int, str]]:
             yield node, f"{concept} far"
         else:
             yield node, f"{concept} {'near' if distance <= _NEAR else 'around'}"
+            if distance <= _NEAR and _is_all_it_says(page, run):
+                yield node, f"{concept} alone"
             if "<button>" in page.region(node):
                 yield node, f"{concept} on a button"
             if "stock" in page.region(node):
                 yield node, f"{concept} as stock"
+
+
+def _is_all_it_says(page: Page, run: int) -> bool:
+    """ "Sold out", rather than "unavailable for pickup nearby"."""
+    start, stop = page.tree.run_starts[run : run + 2] if run < len(page.tree.runs) else (0, 0)
+    return any(hit[1] - hit[0] > 0.7 * (stop - start - 1) for hit in page.hits_between(start, stop))
 
 
 def _unlabelled_notices(page: Page) -> list[tuple[int, int]]:

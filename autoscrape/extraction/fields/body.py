@@ -258,6 +258,8 @@ def _holders(reading: Reading, node: int) -> list[Vote]:
         own.append((node, "holder", ("pictured",)))
     if tree.get(node, "style") or tree.classes[node]:
         own.append((node, "look", true(hidden=page.styles.look(node).hidden)))
+    if "comment" in page.region(node) and "comment" not in page.region(frame_of(reading).node):
+        own.append((NOWHERE, "region", ("among comments",)))
     return own + _box(reading, max(tree.parents[node], 0))
 
 

@@ -27,18 +27,25 @@ _MAX_PRICES = 6
 def listed(reading: Reading, card: Card) -> list[Candidate]:
     """Whether the card belongs to a listing's main grid."""
     page, tree, node = reading.page, reading.tree, card.node
+    is_unpriced = not page.prices_in(node) and not card_is_sold_out(page, card)
+    neighbour = next((other for other in card.grid[:5] if page.prices_in(other)), node)
     own = true(
         priced=page.prices_in(node),
         pictured=tree.count(node, tree.by_tag["img"]),
         linked=card_url(page, node),
-        promotion=not page.prices_in(node)
-        and page.prices_in(tree.parents[node])
-        and not card_is_sold_out(page, card),
+        unpriced_among_priced=is_unpriced and neighbour != node,
+        promotion=is_unpriced and _folder(page, node) != _folder(page, neighbour),
     )
     grid = _grid_votes(page, card.grid)
     return motion(
         node, [*own_votes(reading, node), look_vote(page, node), (NOWHERE, "card", own), *grid]
     )
+
+
+def _folder(page: Page, card: int) -> str:
+    """`p` for `/p/123`: a shop keeps its products together, and its promotions elsewhere."""
+    first, slash, _ = urls.split(_product_href(page, card)).path.strip("/").partition("/")
+    return first if slash else ""
 
 
 def listed_cards(reading: Reading) -> list[Card]:

@@ -40,7 +40,7 @@ _AFTER_LABEL = re.compile(
     r"[\s.:：#№)\]】=-]{0,6}(?:(?:no|nr|number|id|code|1[03])\b[\s.:：#]{1,4})?", re.I
 )
 _CODE = re.compile(r"[^\W_][\w./-]{1,38}[^\W_]")
-_URL_CODE = re.compile(r"[A-Za-z]{0,6}\d[A-Za-z0-9]{2,24}")
+_URL_CODE = re.compile(r"(?=.{4})[A-Za-z]{0,6}\d[A-Za-z0-9]{2,24}")
 _DIGITS = re.compile(r"\d[\d-]{6,16}\d")
 _PHRASE = re.compile(r"[^\n\x1f|:：;(（]{2,40}(?![^\n\x1f|;(（])")
 _ID_FIELD = re.compile(
@@ -256,7 +256,7 @@ def _links_by_the_name(reading: Reading) -> Iterator[Find]:
         to_brand = link != NOWHERE and re.search(
             "brand|manufact|vendor|marke|marca|marque", tree.get(link, "href"), re.I
         )
-        if to_brand or squash(text) in title:
+        if to_brand or (squash(text) in title and squash(text) not in page.site_names):
             signals = true(link=link != NOWHERE, to_brand=to_brand)
             yield seen(reading, text, "beside", tree.run_nodes[run], (NOWHERE, "link", signals))
 

@@ -93,11 +93,6 @@ class _References:
         self._page = page
         self._texts = {k: (squash(text), set(tokens(text))) for k, text in texts.items() if text}
         self._slug = set(tokens(unquote(urls.split(page.url).path)))
-        self._home_links = {
-            squash(tree.text_of(node)[:80])
-            for node in tree.by_tag["a"][:8]
-            if tree.get(node, "href") == "/"
-        }
         self._known: dict[str, list[str]] = {}
 
     def compare(self, text: str, key: str) -> list[str]:
@@ -119,7 +114,7 @@ class _References:
             signals += share("words in " + label, len(own & others) / max(len(own), 1))
         signals += share("words in url", len(own & self._slug) / max(len(own), 1))
         signals += true(
-            site=key in sites or key in self._home_links,
+            site=key in sites,
             holds_site=any(site in key for site in sites),
             alt=text.lower() in self._page.alt_texts,
             separated=_SEPARATOR.search(text),

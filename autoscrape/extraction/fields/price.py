@@ -286,7 +286,9 @@ def _offers(reading: Reading) -> list[_Offer]:
             stated(claim, "priceType").lower().endswith(("listprice", "strikethroughprice", "msrp"))
         )
         signals = [is_about(reading, claim.subject), *variant, *true(list_price=list_price)]
-        offers.setdefault((value, claim.source, claim.key), _Offer(value, claim, signals))
+        # State repeats a value under many keys, which is no more evidence than one.
+        key = "" if claim.source == "state" else claim.key
+        offers.setdefault((value, claim.source, key), _Offer(value, claim, signals))
     by_source = defaultdict(list)
     for offer in offers.values():
         by_source[offer.claim.source].append(offer)
@@ -352,7 +354,7 @@ def _visibility(
     places = [found for found in shown if found.amount.value == offer.value]
     if places:
         seen = "seen disowned" if all(is_disowned(page, found) for found in places) else "seen"
-    elif any(adds_tax(offer.value, found.amount.value) for found in shown[:2]):
+    elif any(adds_tax(offer.value, found.amount.value) for found in shown[:3]):
         seen = "before tax"
     elif counts[offer.value]:
         seen = "seen elsewhere"

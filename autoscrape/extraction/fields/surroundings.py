@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 
@@ -43,6 +44,7 @@ _CONDITIONS = frozenset(
     f"says {concept}"
     for concept in "threshold points instalment unit member coupon subscription used".split()
 )
+_PERCENT = re.compile(r"(?<![\d.,])(\d\d?)(?:[.,]\d+)?\s?[%％]")
 _OPENING, _CLOSING = "(（[【", ")）]】"
 
 
@@ -60,7 +62,10 @@ def surroundings(page: Page, price: Price) -> list[Vote]:
         amount.shape,
         "signed" if amount.sign else "bare",
         f"digits {min(amount.value.adjusted(), 5)} {amount.shape}",
-        *true(ends_range=_ends_range(page, price)),
+        *true(
+            ends_range=_ends_range(page, price),
+            signed_number=text[amount.start - 1] in "-−+" and text[amount.start - 2].isspace(),
+        ),
         *scale("line", (line - amount.stop + amount.start) // 8),
         *true(round=amount.value % 5 == 0 and amount.shape == "whole"),
     ]
@@ -117,7 +122,7 @@ def _wording(page: Page, price: Price) -> Iterator[Vote]:
         signals = _concepts(page, stop, line_stop) + words(after)[:2] + _mark(after[0])
         # Words in a box of their own may only happen to share the line.
         voter = tree.run_nodes[tree.run_at(min(stop + 1, line_stop - 1))]
-        attached = len(after) < 20 or tree.contains(price.node, voter)
+        attached = len(after) < 20 or (voter == price.node and not after[0].isupper())
         yield voter, "after" if attached else "beside", signals
     elif line_stop + 1 < right:
         below = _concepts(page, line_stop, max(text.find("\n", line_stop + 1, right), 0) or right)
@@ -154,23 +159,26 @@ def _partners(page: Page, price: Price) -> Iterator[Vote]:
         for other in prices[max(price.order - 2, 0) : price.order + 3]
         if other is not price and abs(other.amount.start - amount.start) < _PARTNER_REACH
     ]
+    values = {other.amount.value for other in nearby}
+    around = page.tree.text[max(amount.start - _PARTNER_REACH, 0) : amount.stop + _PARTNER_REACH]
+    percents = [int(percent) for percent in _PERCENT.findall(around)] if "%" in around else []
     for other in nearby:
-        if abs(other.order - price.order) > 1 or other.amount.value == amount.value:
+        if other.amount.value == amount.value:
             continue
         low, high = sorted((amount.value, other.amount.value))
         side = "lower" if other.amount.value < amount.value else "higher"
-        signals = [side, f"{side} {'before' if other.order < price.order else 'after'}"]
-        signals.append(f"{side} by {'little' if high < 3 * low else 'far'}")
-        if is_struck(page, other):
-            signals.append(f"{side} struck")
-        if (
-            adds_tax(low, high)
-            and not (is_struck(page, price) or is_struck(page, other))
-            and _mentions_tax(page, price)
-        ):
-            signals.append("net" if side == "lower" else "gross")
+        signals = []
+        if abs(other.order - price.order) == 1:
+            signals += [side, f"{side} {'before' if other.order < price.order else 'after'}"]
+            signals.append(f"{side} by {'little' if high < 3 * low else 'far'}")
+            if is_struck(page, other):
+                signals.append(f"{side} struck")
+            elif adds_tax(low, high) and not is_struck(page, price) and _mentions_tax(page, price):
+                signals.append("net" if side == "lower" else "gross")
+        explained = any(abs(100 - 100 * low / high - percent) < 1 for percent in percents)
+        if explained or (high - low in values and 2 * low > high):
+            signals.append("before discount" if side == "lower" else "after discount")
         yield other.node, "partner", signals
-    values = {other.amount.value for other in nearby}
     if any(value + amount.value in values and value > amount.value for value in values):
         yield NOWHERE, "partner", ["difference"]
 
