@@ -19,14 +19,19 @@ def main():
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         for shop in shops:
             shop.origin = stack.enter_context(serve(shop))
-        dead = [stack.enter_context(serve(lambda _, code=code: (code, {}, ""))) for code in (403, 500, 503)]
+        dead = [
+            stack.enter_context(serve(lambda _, code=code: (code, {}, "")))
+            for code in (403, 500, 503)
+        ]
         for _ in range(3):
             with serve(lambda _: None) as closed_again:
                 dead.append(closed_again)
         (folder / "shops.txt").write_text("\n".join([*dead, *(shop.origin for shop in shops)]))
         start = time.monotonic()
         command = [sys.executable, "-m", "autoscrape", "crawl", "shops.txt", "-O", "feed.jsonl"]
-        subprocess.run([*command, "-s", "LOG_LEVEL=CRITICAL", *sys.argv[1:]], cwd=folder, check=True)
+        subprocess.run(
+            [*command, "-s", "LOG_LEVEL=CRITICAL", *sys.argv[1:]], cwd=folder, check=True
+        )
         seconds = time.monotonic() - start
         items = map(json.loads, (folder / "feed.jsonl").read_bytes().splitlines())
         exported = Counter((f"http://{item['site']}/", item["name"]) for item in items)

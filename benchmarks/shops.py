@@ -41,18 +41,27 @@ class Shop:
         self._random = choose = random.Random(seed)
         self.delay, self.requests, self.origin = delay, 0, ""
         self.lang = choose.choice(list(LANGUAGES))
-        self._buy, self._next, self._sort, self._login, self._related, self._money = LANGUAGES[self.lang]
+        self._buy, self._next, self._sort, self._login, self._related, self._money = LANGUAGES[
+            self.lang
+        ]
         self._grid, self._card = choose.choice(GRIDS)
         self._detail, self._tracking = choose.choice(DETAILS), choose.choice(TRACKING)
-        self._product_url, self._category_url = choose.choice(PRODUCT_URLS), choose.choice(CATEGORY_URLS)
+        self._product_url, self._category_url = (
+            choose.choice(PRODUCT_URLS),
+            choose.choice(CATEGORY_URLS),
+        )
         self._per_page, self._groups = choose.choice((8, 12, 24)), choose.randint(2, 5)
         self._has_sitemap, self._has_calendar = choose.random() < 0.6, choose.random() < 0.5
         materials, things = WORDS.get(self.lang, WORDS[""])
         count = products or choose.randint(40, 120)
-        self.names = [f"{choose.choice(materials)} {choose.choice(things)} {100 + n}" for n in range(count)]
+        self.names = [
+            f"{choose.choice(materials)} {choose.choice(things)} {100 + n}" for n in range(count)
+        ]
         self._linked = count - 3 * self._has_sitemap  # the rest are only in the sitemap
         self._routes = {self._product_url.format(n): (self._product, n) for n in range(count)}
-        self._routes |= {self._category_url.format(n): (self._category, n) for n in range(self._groups)}
+        self._routes |= {
+            self._category_url.format(n): (self._category, n) for n in range(self._groups)
+        }
 
     def __call__(self, address):
         self.requests += 1
@@ -63,19 +72,37 @@ class Shop:
             view, number = self._routes[key]
             return view(number, address, query)
         if path == "/robots.txt":
-            return "User-agent: *\nDisallow: /admin\n" + f"Sitemap: {self.origin}map.xml.gz" * self._has_sitemap
+            return (
+                "User-agent: *\nDisallow: /admin\n"
+                + f"Sitemap: {self.origin}map.xml.gz" * self._has_sitemap
+            )
         if path == "/map.xml.gz":
-            entries = "".join(f"<url><loc>{self.origin}{url[1:]}</loc></url>" for url in self._routes)
-            return 200, {"Content-Type": "application/gzip"}, gzip.compress(f"<urlset>{entries}</urlset>".encode())
+            entries = "".join(
+                f"<url><loc>{self.origin}{url[1:]}</loc></url>" for url in self._routes
+            )
+            return (
+                200,
+                {"Content-Type": "application/gzip"},
+                gzip.compress(f"<urlset>{entries}</urlset>".encode()),
+            )
         if path == "/events":
             month = int(query.get("month", 0))
-            return self._page("Events", "".join(f'<a href="?month={month + n}">{n}</a>' for n in (-12, -1, 1, 12)))
+            return self._page(
+                "Events", "".join(f'<a href="?month={month + n}">{n}</a>' for n in (-12, -1, 1, 12))
+            )
         return self._page("Corner Shop", self._cards(range(4))) if path in ("/", "/story") else None
 
     def _page(self, title, body):
         menu = [(self._category_url.format(n), f"Group {n}") for n in range(self._groups)]
-        menu += [("/story", "Our story"), ("/contact", "Contact"), ("/cart", "0"), ("/admin", "Staff")]
-        menu += [("/customer.php?step=1", self._login)] + [("/events", "Events")] * self._has_calendar
+        menu += [
+            ("/story", "Our story"),
+            ("/contact", "Contact"),
+            ("/cart", "0"),
+            ("/admin", "Staff"),
+        ]
+        menu += [("/customer.php?step=1", self._login)] + [
+            ("/events", "Events")
+        ] * self._has_calendar
         links = " ".join(f'<a href="{url}">{text}</a>' for url, text in menu)
         return (
             f'<html lang="{self.lang}"><head><title>{title} | Corner Shop</title></head><body>'
@@ -87,7 +114,9 @@ class Shop:
 
     def _cards(self, numbers):
         def card(n):
-            url = with_query(self._product_url.format(n), self._tracking.format(self._random.randrange(10**6)))
+            url = with_query(
+                self._product_url.format(n), self._tracking.format(self._random.randrange(10**6))
+            )
             return self._card.format(
                 picture=f'<a href="{url}"><img src="/i/{n}.jpg"></a>',
                 link=f'<a href="{url}">{self.names[n]}</a>',
@@ -108,10 +137,17 @@ class Shop:
             for value in range(3)
         )
         pages = range(1, -(-len(members) // self._per_page) + 1)
-        pager = " ".join(str(n) if n == number else f'<a href="{with_query(url, f"page={n}")}">{n}</a>' for n in pages)
-        pager += f' <a href="{with_query(url, f"page={number + 1}")}">{self._next}</a>' * (number < len(pages))
+        pager = " ".join(
+            str(n) if n == number else f'<a href="{with_query(url, f"page={n}")}">{n}</a>'
+            for n in pages
+        )
+        pager += f' <a href="{with_query(url, f"page={number + 1}")}">{self._next}</a>' * (
+            number < len(pages)
+        )
         grid = self._cards(members[(number - 1) * self._per_page : number * self._per_page])
-        return self._page(f"Group {group}", f"<h1>Group {group}</h1><p>{controls}</p>{grid}<p>{pager}</p>")
+        return self._page(
+            f"Group {group}", f"<h1>Group {group}</h1><p>{controls}</p>{grid}<p>{pager}</p>"
+        )
 
     def _product(self, number, address, query):
         detail = self._detail.format(

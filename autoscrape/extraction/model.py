@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import keyword
 import math
 import os
 from dataclasses import dataclass, field
@@ -64,7 +65,7 @@ def _load(path: Path, *_version_on_disk: int) -> Model:
             thresholds=_numbers(document["thresholds"]),
             tag_weights=_numbers(document["tag_weights"]),
             cutting=Cutting(**_numbers(document["cutting"])),
-            taught=dict(document["taught"]),
+            taught=_field_names(document["taught"]),
             knows_layouts=bool(document["knows_layouts"]),
         )
     except (
@@ -78,6 +79,12 @@ def _load(path: Path, *_version_on_disk: int) -> Model:
         raise ModelError(
             f"{path} is damaged or not an autoscrape model ({type(error).__name__}: {error})"
         ) from error
+
+
+def _field_names(table: dict[str, Any]) -> dict[str, str]:
+    if not all(name.isidentifier() and not keyword.iskeyword(name) for name in table):
+        raise ValueError("a taught field has no usable name")
+    return dict(table)
 
 
 def _numbers(table: dict[str, Any]) -> dict[str, float]:
