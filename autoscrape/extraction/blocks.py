@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autoscrape.extraction.page import Page, remembered
-from autoscrape.extraction.repeats import card_around
+from autoscrape.extraction.repeats import Card, card_around, leads_away
 from autoscrape.extraction.signals import scale
 from autoscrape.extraction.tree import NOWHERE
 
@@ -102,8 +102,15 @@ class Blocks:
         cards = (card_around(page, price) for price in (prices[0], prices[-1]))
         return any(card and card.node > node for card in cards)
 
+    def other_card(self, node: int, anchor: int) -> Card | None:
+        """The block of another product that holds the node: a card with a flag, without the name."""
+        card = card_around(self._page, node)
+        if card is None or self._page.tree.contains(card.node, anchor):
+            return None
+        return card if self.strength(card.node) and leads_away(self._page, card.node) else None
+
     def strength(self, node: int) -> float:
-        return float(self._totals[self._page.tree.ends[node]] - self._totals[node])
+        return float(self._totals.item(self._page.tree.ends[node]) - self._totals.item(node))
 
     def around(self, node: int) -> int:
         at = bisect_right(self.roots, node) - 1
@@ -139,11 +146,8 @@ class Blocks:
             signals.append("with the name")
         if self.main != NOWHERE:
             signals.append("main" if tree.contains(self.main, node) else "not main")
-        if self._domain == "shop" and (card := card_around(self._page, node)):
-            if tree.contains(card.node, anchor):
-                signals.append("the name's card")
-            else:
-                signals += scale("cards", len(card.grid))
+        if self._domain == "shop" and (card := self.other_card(node, anchor)):
+            signals += scale("cards", len(card.grid))
         return signals
 
     def _describe(self, root: int) -> list[str]:

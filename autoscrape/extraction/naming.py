@@ -14,11 +14,11 @@ _MAX_LENGTH = 200
 _HINTS = {
     "price": "price _prc_ preis prix precio preco prezzo _cena prijs fiyat amount money kakaku _cost",
     "old": "_old _was_ _before_ _prev_ previous _rrp _msrp _uvp _mrp retail consumer _market_ _org_ "
-    "_orig strike compare crossed through listprice list_price wasprice price_list_ barre",
+    "_orig strike compare crossed through listprice list_price wasprice price_list_ barre _risc tachado streich",
     "regular": "regular _reg_ normal standard",
     "sale": "sale special current final _now_ _new_ _our actual _sell_ selling _offer_ reduced",
     "save": "save saving discount percent badge",
-    "aside": "ship deliver instalment installment parcel financ month _unit _per_ point reward coupon",
+    "aside": "ship deliver instalment installment parcel financ month _unit _per_ subsc point reward coupon",
     "name": "title name heading headline _ttl_ _tit_ subject",
     "product": "_prod product _pdp goods _item _prd artikel",
     "main": "_main primary detail summary _info essential",
@@ -35,6 +35,7 @@ _HINTS = {
     "footer": "footer copyright",
     "side": "sidebar _aside _side_ widget _rail",
     "popup": "modal popup pop_up dialog overlay drawer tooltip cookie consent sticky",
+    "spoken": "sr_only visually_hidden visuallyhidden screen_reader offscreen _seo _blind",
     "logo": "logo site_title site_name",
     "review": "review rating testimonial",
     "variant": "variant variation option swatch _size_ _sizes_ _color_ _colour",

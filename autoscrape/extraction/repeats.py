@@ -6,12 +6,14 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import islice
 
 from autoscrape.extraction.page import Page, remembered
 from autoscrape.extraction.tree import NOWHERE, Tree
 
 _MAX_CARD_TEXT = 2500
 _MAX_CARDS = 1000
+_PICTURES = (".jpg", ".jpeg", ".png", ".webp")
 _DIGITS = re.compile(r"\d+")
 _LETTERS = re.compile(r"[^\W\d]{4}|[^\x00-\u0e00\W\d]{2}")
 
@@ -45,7 +47,7 @@ def find_cards(page: Page) -> list[Card]:
         for nodes in repeated
         for grid in _grids(page, [n for n in nodes if _may_be_card(page, n)])
     ]
-    chosen = _one_level(tree, grids)
+    chosen = _one_level(tree, grids) or _lone_card(page)
     cards: dict[int, Card] = {}
     for grid in chosen:
         whole = tuple(sorted({*grid, *_unpriced_siblings(page, grid, priced)}))
@@ -58,6 +60,41 @@ def _seeds(page: Page) -> list[int]:
     if len(page.prices) < 2 and page.mentions["sort"] and not page.markup.first("datepublished"):
         return page.tree.by_tag["img"][:_MAX_CARDS]
     return page.price_nodes
+
+
+def _lone_card(page: Page) -> list[list[int]]:
+    """A listing's last page may hold one card: a picture and a name that share a link."""
+    tree = page.tree
+    for found in page.prices[:3] if len(page.prices) < 5 else ():
+        for node in islice(tree.lineage(found.node), 5):
+            if tree.length(node) > 300 or tree.count(node, tree.by_tag["h1"]):
+                break
+            links = tree.inside(node, tree.by_tag["a"])
+            pictured = {tree.get(a, "href") for a in links if tree.count(a, tree.by_tag["img"])}
+            if any(
+                3 * tree.length(a) > tree.length(node) and tree.get(a, "href") in pictured
+                for a in links
+            ) and leads_away(page, node):
+                return [[node]]
+    return []
+
+
+@remembered
+def leads_away(page: Page, card: int) -> bool:
+    """Whether the card pictures another page. A page's own boxes repeat too, but do not."""
+    tree = page.tree
+    if not tree.count(card, tree.by_tag["img"]):
+        return False
+    for link in tree.inside(card, tree.by_tag["a"])[:6] or [tree.enclosing(card, "a")]:
+        if link != NOWHERE and (
+            tree.count(link, tree.by_tag["img"]) or 4 * tree.length(link) > tree.length(card)
+        ):
+            url = page.link(tree.get(link, "href"))
+            if url and not url.lower().endswith(_PICTURES):
+                return url != page.url
+            if page.base is None and tree.get(link, "href")[:1] not in "#":
+                return True
+    return False
 
 
 @remembered
@@ -111,11 +148,20 @@ def _grids(page: Page, nodes: list[int]) -> list[list[int]]:
         for group in alike.values():
             merged[_build(tree, group[0])] += group
         alike = merged
-    return [
-        sorted(group)
-        for group in alike.values()
-        if len({_target(tree, node) for node in group[:12]}) > 1
+    grids = (_of_a_size(tree, sorted(group)) for group in alike.values())
+    return [grid for grid in grids if len({_target(tree, node) for node in grid[:6]}) > 1]
+
+
+def _of_a_size(tree: Tree, nodes: list[int]) -> list[int]:
+    """Cards come from one template. A page's sections share only a class name."""
+    sizes = [tree.ends[node] - node for node in nodes]
+    usual, spread = sorted(sizes)[len(sizes) // 2], 2 if len(nodes) < 4 else 4
+    alike = [
+        n
+        for n, size in zip(nodes, sizes, strict=True)
+        if usual <= spread * size <= spread**2 * usual
     ]
+    return alike if 3 * len(alike) >= 2 * len(nodes) else []
 
 
 def _kind(tree: Tree, node: int) -> str:

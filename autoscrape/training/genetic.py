@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -110,6 +111,8 @@ def evolve(model: Model, trials: list[Trial], seed: int, progress: Callable[[flo
             tag: weight for tags, weight in zip(TAG_GROUPS, values, strict=False) for tag in tags
         }
         cutting = Cutting(*(levels[round(next(values))] for levels in _CUTTING_LEVELS))
+        if math.isinf(model.cutting.flag_threshold):  # trained without blocks
+            cutting = model.cutting
         thresholds = model.thresholds | {trial.name: next(values) for trial in trials}
         return replace(model, tag_weights=tag_weights, cutting=cutting, thresholds=thresholds)
 

@@ -158,7 +158,7 @@ CURRICULUM = (
     Subject(cards.card_name, "products", _ask_card("name")),
     Subject(cards.card_price, "products", _ask_card("price"), caution=2.0),
     _plain(next_page),
-    _plain(headline, caution=3.0),
+    _plain(headline, caution=8.0),
     Subject(body.container, "body", _ask_container, caution=5.0),
     Subject(body.paragraph, "body", _ask_paragraphs, caution=2.0),
     _plain(byline.date_published, min_threshold=0.25),

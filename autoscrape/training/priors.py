@@ -25,7 +25,7 @@ _WORDING: Weights = {
     "after": _says(-1.5, f"{_CONDITIONS} save tax_out") | _says(1, "tax_in"),
     "beside": _says(-0.5, _NOT_A_PRICE),
     "above": _says(-1.5, f"{_NOT_A_PRICE} regular tax_out") | _says(0.5, "tax_in sale price"),
-    "look": {"struck": -4, "hidden": -1, "red": 0.3, "grey": -0.3, "size>17": 0.3, "size>20": 0.3},
+    "look": {"struck": -4, "hidden": -1, "red": 0.7, "grey": -0.3, "size>17": 0.3, "size>20": 0.3},
     "amount": {"ends_range": -2, "signed_number": -2},
     "partner": {
         "net": 1.5,
@@ -48,7 +48,9 @@ _ELSEWHERE = _all(-3, "related footer <footer> nav review popup")
 _TITLED: Weights = {
     "match": {"site": -6},
     "unseen match": {"site": -6},
-    "self": {"logo": -2, "<h1>": 1},
+    "self": {"logo": -2, "spoken": -1, "crumb": -2, "<h1>": 1},
+    "look": {"hidden": -1},
+    "region": _all(-1.5, "crumb <nav> <li> popup"),
 }
 
 PRIORS: dict[str, Weights] = {
@@ -62,7 +64,7 @@ PRIORS: dict[str, Weights] = {
             "lowest variant": 1,
             "higher variant": -1,
             "past_related": -1.5,
-            **_all(-4, "conditional recommended"),
+            **_all(-4, "conditional recommended net_somewhere"),
         },
         "agreement": {
             **{"selected": 2, "unselected": -1, "lowest": 0.5, "list_price": -1},
@@ -73,7 +75,6 @@ PRIORS: dict[str, Weights] = {
             **{"lowest": 1, "list_price": -3, "seen disowned": -4, "before tax": -3},
             **{"others seen": -1.5, "nothing seen": 2},
         },
-        "block": {"cards>=2": -2},
         "region": {"related": -1, "basket": -0.5},
     },
     "regular_price": {
@@ -148,6 +149,8 @@ PRIORS: dict[str, Weights] = {
     "page_type": {
         "text for product": _all(-4, "login basket missing blocked", "named "),
         "text for other": _all(2, "login basket missing blocked", "named "),
+        "selling for product": {"price_in_card": -2},
+        "selling for listing": {"price_in_card": 1},
         "address for product": {"action": -3, "home": -1},
     },
     "image": {

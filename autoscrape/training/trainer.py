@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import gc
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from autoscrape.errors import PageLimitError
+from autoscrape.extraction.blocks import Cutting
 from autoscrape.extraction.lexicon import load_lexicon
 from autoscrape.extraction.model import Model
 from autoscrape.extraction.page import Page
@@ -95,6 +97,8 @@ def train(
             contest: {r: table for r, table in weights.items() if r not in _SILENCED[part]}
             for contest, weights in model.weights.items()
         }
+    if "blocks" in recipe.without:
+        model.cutting = Cutting(flag_threshold=math.inf)
     new_fields = {
         f: e.type
         for e in examples

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from autoscrape.extraction.fields.name import anchor_of, is_about
 from autoscrape.extraction.fields.price import main_button, price, variant_signals
 from autoscrape.extraction.page import Page
-from autoscrape.extraction.repeats import card_around
 from autoscrape.extraction.signals import true
 from autoscrape.extraction.text import squash
 from autoscrape.extraction.tree import NOWHERE
@@ -66,8 +65,7 @@ def _statements(reading: Reading, concept: str) -> Iterator[tuple[int, str]]:
     if concept == "sold_out":
         places += _unlabelled_notices(page)
     for node, run in places:
-        card = card_around(page, node)
-        if card and not tree.contains(card.node, anchor_of(reading)):
+        if reading.blocks("shop").other_card(node, anchor_of(reading)):
             continue
         distance = _distance(reading, run)
         if page.styles.look(node).hidden or "popup" in page.region(node):

@@ -248,7 +248,7 @@ def _named(reading: Reading, hint: str) -> Iterator[Find]:
 
 def _links_by_the_name(reading: Reading) -> Iterator[Find]:
     page, tree = reading.page, reading.tree
-    title = squash(page.title + (reading.elect(name).value or ""))
+    title, product = squash(page.title), squash(reading.elect(name).value or "")
     for run in _around_name(reading, 4, 6):
         text, link = tree.runs[run], tree.enclosing(tree.run_nodes[run], "a")
         if len(text) > 30:
@@ -256,7 +256,9 @@ def _links_by_the_name(reading: Reading) -> Iterator[Find]:
         to_brand = link != NOWHERE and re.search(
             "brand|manufact|vendor|marke|marca|marque", tree.get(link, "href"), re.I
         )
-        if to_brand or (squash(text) in title and squash(text) not in page.site_names):
+        key = squash(text)
+        is_echoed = product.startswith(key) or (key in title and key not in product)
+        if to_brand or (is_echoed and key not in page.site_names):
             signals = true(link=link != NOWHERE, to_brand=to_brand)
             yield seen(reading, text, "beside", tree.run_nodes[run], (NOWHERE, "link", signals))
 

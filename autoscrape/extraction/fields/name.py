@@ -91,6 +91,9 @@ class _References:
             "h1": "" if heading is None else tree.text_of(heading),
         }
         self._page = page
+        self._trimmed = {
+            label: squash(_without_site(page, text)) for label, text in texts.items() if text
+        }
         self._texts = {k: (squash(text), set(tokens(text))) for k, text in texts.items() if text}
         self._slug = set(tokens(unquote(urls.split(page.url).path)))
         self._known: dict[str, list[str]] = {}
@@ -106,12 +109,13 @@ class _References:
         for label, (squashed, others) in self._texts.items():
             if key == squashed:
                 signals.append("is " + label)
-            if key in squashed:
-                signals.append(("starts " if squashed.startswith(key) else "in ") + label)
-                signals += share("part of " + label, len(key) / len(squashed))
-            elif squashed and squashed in key:
-                signals.append("holds " + label)
+            if label == "title" and key in squashed:  # the title-match rule
+                signals += share("part of title", len(key) / len(squashed))
             signals += share("words in " + label, len(own & others) / max(len(own), 1))
+        agreeing = [label for label, trimmed in self._trimmed.items() if trimmed == key]
+        signals += [f"is trimmed {label}" for label in agreeing]
+        signals += [f"against {label}" for label in self._trimmed if label not in agreeing]
+        signals.append("agrees with " + " ".join(agreeing))
         signals += share("words in url", len(own & self._slug) / max(len(own), 1))
         signals += true(
             site=key in sites,
@@ -131,7 +135,7 @@ def _nominate(
     page, tree = reading.page, reading.tree
     entries: list[tuple[str, int, list[Vote]]] = []
     headings = [node for node in tree.by_tag["h1"] if tree.length(node)]
-    for node in _nodes(page, claims):
+    for node in _nodes(page, domain, claims):
         first, last = tree.first_runs[node], tree.last_runs[node]
         place = [*share("down the page", first / len(tree.run_nodes))]
         for label, runs in landmarks.items():
@@ -185,11 +189,25 @@ def _what_follows(page: Page, run: int) -> list[str]:
     ]
 
 
+def _without_site(page: Page, title: str) -> str:
+    """The title less what follows a bar, and less a first or last part that names the site."""
+    cuts = list(_SEPARATOR.finditer(title))
+    if not cuts:
+        return title
+    if _names_site(page, squash(title[: cuts[0].start()])) and cuts[0].end() < len(title) / 2:
+        return title[cuts[0].end() :]
+    if bar := next((cut for cut in cuts if cut[0].strip() in ("|", "｜")), None):
+        return title[: bar.start()]
+    return (
+        title[: cuts[-1].start()] if _names_site(page, squash(title[cuts[-1].end() :])) else title
+    )
+
+
 def _names_site(page: Page, key: str) -> bool:
     return any(site in key or (len(key) > 3 and key in site) for site in page.site_names)
 
 
-def _nodes(page: Page, claims: list[Claim]) -> list[int]:
+def _nodes(page: Page, domain: str, claims: list[Claim]) -> list[int]:
     """Headings, title matches and nodes named like a title, the likeliest first."""
     tree = page.tree
     claimed = {claim.value.lower() for claim in claims}
@@ -201,7 +219,7 @@ def _nodes(page: Page, claims: list[Claim]) -> list[int]:
         if claimed
         else [],
         tree.by_tag["h2"][:2],
-        _headings_over_prices(page),
+        _headings_over_prices(page) if domain == "shop" else _heading_over_prose(page),
     ]
     nodes = dict.fromkeys(_outermost(page, node) for source in sources for node in source)
     return [node for node in nodes if tree.length(node)][:_MAX_NODES]
@@ -236,6 +254,14 @@ def _headings_over_prices(page: Page) -> list[int]:
         return "name" in page.hints(node), look.size, look.bold
 
     return sorted(dict.fromkeys(nodes), key=prominence, reverse=True)[:3]
+
+
+def _heading_over_prose(page: Page) -> list[int]:
+    tree = page.tree
+    first = next(
+        (node for node, run in zip(tree.run_nodes, tree.runs, strict=True) if len(run) > 150), 0
+    )
+    return sorted(node for tag in ("h2", "h3") for node in tree.by_tag[tag] if node < first)[-1:]
 
 
 def _forms(page: Page, node: int) -> Iterator[tuple[str, list[str]]]:

@@ -14,6 +14,7 @@ from autoscrape.extraction.fields.surroundings import (
     adds_tax,
     is_conditional,
     is_disowned,
+    is_net,
     is_struck,
     surroundings,
 )
@@ -46,7 +47,7 @@ def price(reading: Reading) -> list[Candidate]:
     agreement = _agreement(reading)
     counts = Counter(other.amount.value for other in page.prices)
     shapes = Counter(_template(page, other) for other in seen)
-    outside_cards = [p for p in seen if not _in_other_card(page, p.node, anchor)]
+    outside_cards = [p for p in seen if not _in_other_card(reading, p.node)]
     shown = [p for p in outside_cards if not page.styles.look(p.node).hidden]
     largest = max((page.styles.look(p.node).size for p in shown[:8]), default=0)
     buttons = [tree.first_runs[node] for node in page.buy_buttons]
@@ -56,6 +57,9 @@ def price(reading: Reading) -> list[Candidate]:
     unavailable = _says_sold_out(page, anchor_run)
 
     unconditional = [p for p in shown[:6] if not (is_conditional(page, p) or is_disowned(page, p))]
+
+    disowned = {p.amount.value for p in outside_cards if is_disowned(page, p)}
+    net = {p.amount.value for p in outside_cards if is_net(page, p)}
 
     candidates = []
     for rank, found in enumerate(seen):
@@ -71,9 +75,11 @@ def price(reading: Reading) -> list[Candidate]:
                 largest=page.styles.look(found.node).size >= largest,
                 past_related=_lies_between(page.mentions["related"], anchor_run, found.run),
                 past_sold_out=unavailable,
+                disowned_somewhere=value in disowned,
+                net_somewhere=value in net,
                 conditional=is_conditional(page, found)
                 and any(abs(p.run - found.run) < 6 for p in unconditional),
-                recommended=found not in outside_cards and _is_recommendation(page, found),
+                recommended=found not in outside_cards,
                 in_name=tree.contains(anchor, found.node) and anchor != NOWHERE,
                 only_value=all(p.amount.value == value for p in outside_cards),
             ),
@@ -152,18 +158,12 @@ def _percent_shown(page: Page, places: list[Price], ratio: Decimal) -> bool:
 def main_button(reading: Reading) -> int:
     """The buy button that is closest to the name and on no other product's card."""
     page, anchor = reading.page, anchor_of(reading)
-    buttons = [node for node in page.buy_buttons[:200] if not _in_other_card(page, node, anchor)]
+    buttons = [node for node in page.buy_buttons[:200] if not _in_other_card(reading, node)]
     return min(buttons, key=lambda node: _remoteness(page, node, anchor), default=NOWHERE)
 
 
-def _in_other_card(page: Page, node: int, anchor: int) -> bool:
-    card = card_around(page, node)
-    return card is not None and not page.tree.contains(card.node, anchor)
-
-
-def _is_recommendation(page: Page, found: Price) -> bool:
-    card, tree = card_around(page, found.node), page.tree
-    return card is not None and all(tree.count(card.node, tree.by_tag[tag]) for tag in ("a", "img"))
+def _in_other_card(reading: Reading, node: int) -> bool:
+    return reading.blocks("shop").other_card(node, anchor_of(reading)) is not None
 
 
 def _remoteness(page: Page, node: int, anchor: int) -> tuple[int, int]:
@@ -175,7 +175,7 @@ def _remoteness(page: Page, node: int, anchor: int) -> tuple[int, int]:
 def _nearest_prices(reading: Reading) -> list[Price]:
     """Only the likeliest amounts get the costly signals. Cards' come last, but are not barred."""
     page, anchor, button = reading.page, anchor_of(reading), main_button(reading)
-    cards = {p.order for p in page.prices if _in_other_card(page, p.node, anchor)}
+    cards = {p.order for p in page.prices if _in_other_card(reading, p.node)}
     ranked = sorted(
         page.prices, key=lambda p: (p.order in cards, _remoteness(page, p.node, anchor))
     )

@@ -203,14 +203,16 @@ def is_conditional(page: Page, price: Price) -> bool:
     return not _CONDITIONS.isdisjoint(_said_of(page, price))
 
 
+def is_net(page: Page, price: Price) -> bool:
+    """Whether the amount is net of tax, with the gross one beside it."""
+    said_of_it = _said_of(page, price)
+    return "gross" in said_of_it or {"says tax_out", "higher"} <= said_of_it
+
+
 def is_disowned(page: Page, price: Price) -> bool:
     """Whether the page says that a buyer pays another amount: this one is old, or net of tax."""
-    said_of_it = _said_of(page, price)
-    if "says tax_out" in said_of_it and "higher" in said_of_it:
-        return True
-    return (
-        is_struck(page, price) or "gross" in said_of_it or {"says regular", "lower"} <= said_of_it
-    )
+    is_old = is_struck(page, price) or {"says regular", "lower"} <= _said_of(page, price)
+    return is_old or is_net(page, price)
 
 
 def adds_tax(low: Decimal, high: Decimal) -> bool:
