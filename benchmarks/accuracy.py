@@ -29,7 +29,10 @@ def calibration(answers):
         if getattr(item, "role", "") == "main" and "price" in example.fields
     ]
     sure = [right for confidence, right in judged if confidence >= 0.9]
-    return {"sure and right": (sum(sure) / len(sure), len(sure)), "sure": (len(sure) / len(judged), len(judged))}
+    return {
+        "sure and right": (sum(sure) / len(sure), len(sure)),
+        "sure": (len(sure) / len(judged), len(judged)),
+    }
 
 
 def main():
@@ -40,12 +43,18 @@ def main():
     arguments = parser.parse_args()
     whole, bare = cross_validate(read_corpus(arguments.corpus, None), Recipe(), 5, lambda *_: None)
     if folder := arguments.predictions:
-        for name, answers, told in (("told", whole, True), ("untold", whole, False), ("bare", bare, True)):
+        for name, answers, told in (
+            ("told", whole, True),
+            ("untold", whole, False),
+            ("bare", bare, True),
+        ):
             write_predictions(folder / f"{name}.jsonl", answers, told)
     measured = figures(whole) | calibration(whole)
     measured |= {f"bare {field}": figure for field, figure in figures(bare).items()}
     if arguments.record:
-        RECORD.write_text(json.dumps({k: round(f1, 3) for k, (f1, _) in measured.items()}, indent=1) + "\n")
+        RECORD.write_text(
+            json.dumps({k: round(f1, 3) for k, (f1, _) in measured.items()}, indent=1) + "\n"
+        )
     fallen = []
     for field, recorded in json.loads(RECORD.read_text()).items():
         f1, pages = measured.get(field, (0, 1))

@@ -1,4 +1,4 @@
-"""Crawl 100 generated loopback shops, some dead and some slow: python -m benchmarks.hundred_shops"""
+"""Crawl 100 generated shops, some dead and some slow: python -m benchmarks.hundred_shops"""
 
 import json
 import subprocess

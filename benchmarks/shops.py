@@ -18,15 +18,22 @@ WORDS = {
     "": ("Oak Clay Linen Bamboo Copper Glass".split(), "Tray Vase Crate Plate Trivet Jug".split()),
 }
 GRIDS = (
-    ('<ul class="products">{}</ul>', '<li class="item">{picture}<h3>{link}</h3><p class="price">{price}</p></li>'),
-    ('<div class="x1">{}</div>', '<div class="x2"><div>{wish}{picture}</div><div>{link}<b>{price}</b></div></div>'),
+    (
+        '<ul class="products">{}</ul>',
+        '<li class="item">{picture}<h3>{link}</h3><p class="price">{price}</p></li>',
+    ),
+    (
+        '<div class="x1">{}</div>',
+        '<div class="x2"><div>{wish}{picture}</div><div>{link}<b>{price}</b></div></div>',
+    ),
     ("<table>{}</table>", "<tr><td>{picture}</td><td>{link}</td><td>{price}</td></tr>"),
-)  # fmt: skip
+)
 DETAILS = (
     '<div class="product">{picture}<h1>{name}</h1><span class="price">{price}</span>{buy}</div>',
     "<table><tr><td>{picture}</td><td><h2>{name}</h2><b>{price}</b><br>{buy}</td></tr></table>",
-    '<section>{picture}<div><h1>{name}</h1><dl><dd style="color:red">{price}</dd></dl>{buy}</div></section>',
-)  # fmt: skip
+    "<section>{picture}<div><h1>{name}</h1>"
+    '<dl><dd style="color:red">{price}</dd></dl>{buy}</div></section>',
+)
 PRODUCT_URLS = ("/products/item-{}", "/item.php?id={}", "/piece-{}.html", "/goods/{}/")
 CATEGORY_URLS = ("/collections/group-{}", "/list.php?cat={}", "/group-{}.html")
 TRACKING = ("", "utm_source=grid", "from=list{}", "PHPSESSID=s{}")

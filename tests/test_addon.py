@@ -32,7 +32,8 @@ def scrapy(tmp_path):
     def crawl(urls, callbacks, settings=ADDON, preamble="", name="plain"):
         (tmp_path / "scrapy.cfg").write_text("[settings]\ndefault = project")
         (tmp_path / "project.py").write_text(
-            f"SPIDER_MODULES = ['spider']\nTELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = False\n{settings}"
+            f"SPIDER_MODULES = ['spider']\n"
+            f"TELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = False\n{settings}"
         )
         (tmp_path / "spider.py").write_text(
             f"import scrapy\n{textwrap.dedent(preamble)}\nclass Plain(scrapy.Spider):\n"

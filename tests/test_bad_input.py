@@ -121,7 +121,8 @@ def test_only_web_urls_are_exported():
 
 FRAGMENTS = st.sampled_from(
     [
-        *"<div> </div> <li> </li> <h1> </h1> <p> <br> <del> <sup> </html> <title> <select> <img> <time> <nav>".split(),
+        *"<div> </div> <li> </li> <h1> </h1> <p> <br> <del> <sup> </html>".split(),
+        *"<title> <select> <img> <time> <nav>".split(),
         *[
             "$",
             "€",
@@ -210,7 +211,11 @@ def test_whitespace_comments_and_attribute_order_change_nothing(html, random):
     assert Tree(root).text == Tree(etree.HTML(html)).text
 
 
-LOCALES = "en_US:USD de_DE:EUR fr_FR:EUR de_CH:CHF en_IN:INR ja_JP:JPY ko_KR:KRW es_CL:CLP pt_BR:BRL vi_VN:VND sv_SE:SEK pl_PL:PLN ru_RU:RUB tr_TR:TRY fr_TN:TND he_IL:ILS th_TH:THB id_ID:IDR nl_NL:EUR ar_EG:EGP".split()
+LOCALES = (
+    "en_US:USD de_DE:EUR fr_FR:EUR de_CH:CHF en_IN:INR ja_JP:JPY ko_KR:KRW es_CL:CLP "
+    "pt_BR:BRL vi_VN:VND sv_SE:SEK pl_PL:PLN ru_RU:RUB tr_TR:TRY fr_TN:TND "
+    "he_IL:ILS th_TH:THB id_ID:IDR nl_NL:EUR ar_EG:EGP"
+).split()
 
 
 @pytest.mark.parametrize(("locale", "currency"), [pair.split(":") for pair in LOCALES])

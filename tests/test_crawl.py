@@ -96,7 +96,8 @@ def test_sitemaps_from_robots(site, tmp_path):
     served = site({path: html for path, html in shop().items() if not path.startswith("/desk")})
     listed = [f"{served.url}p/{n}" for n in range(8)] + [secret.as_uri()]
     served.pages |= {
-        "/robots.txt": f"User-agent: autoscrape\nDisallow: /p/7\nSitemap: {served.url}index.xml\nSitemap: {secret.as_uri()}",
+        "/robots.txt": f"User-agent: autoscrape\nDisallow: /p/7\n"
+        f"Sitemap: {served.url}index.xml\nSitemap: {secret.as_uri()}",
         "/index.xml": (200, XML, sitemap("sitemap", [served.url + "all.xml.gz", secret.as_uri()])),
         "/all.xml.gz": (
             200,
@@ -104,7 +105,8 @@ def test_sitemaps_from_robots(site, tmp_path):
             gzip.compress(sitemap("url", listed).encode()),
         ),
         "/pens": redirect(secret.as_uri()),
-        "/desk": f'<meta http-equiv="refresh" content="0; url={secret.as_uri()}"><a href="{secret.as_uri()}">x</a>',
+        "/desk": f'<meta http-equiv="refresh" content="0; url={secret.as_uri()}">'
+        f'<a href="{secret.as_uri()}">x</a>',
     }
     process, items = crawl(tmp_path, served.url)
     assert paths(items) == product_paths(7)
@@ -143,6 +145,12 @@ def test_traps(site, tmp_path):
     assert not {*forbidden, "/desk?sort=price"} & set(served.asked)
     assert outside.asked == []
     assert len(served.asked) < 35
+
+
+def test_links_in_a_large_menu_are_followed(site, tmp_path):
+    menu = "".join(f'<a href="/desk">Desk {n}</a>' for n in range(40))
+    served = site(shop() | {"/": f"<nav>{menu}</nav><h1>Welcome</h1>"})
+    assert paths(crawl(tmp_path, served.url)[1]) == product_paths(8)
 
 
 def test_a_pager_without_end(site, tmp_path):
@@ -314,7 +322,8 @@ def test_articles_from_links_feeds_and_sitemaps(site, tmp_path):
         "/atom": (
             200,
             XML,
-            '<feed xmlns="http://www.w3.org/2005/Atom"><entry><link href="/view/105"/></entry></feed>',
+            '<feed xmlns="http://www.w3.org/2005/Atom">'
+            '<entry><link href="/view/105"/></entry></feed>',
         ),
         "/sitemap.xml": (200, XML, sitemap("url", [served.url + "view/106", served.url + "p/1"])),
     }

@@ -29,7 +29,14 @@ def test_blocks_are_the_main_product_and_a_run_of_cards():
     assert [block.role for block in blocks] == ["main"] + ["related"] * 4
     assert NAME in blocks[0].text
     assert "$34.00" in blocks[0].text
-    assert sum(explanation.merged) > sum(explanation.flags) > 0
+
+
+def test_flags_mark_jumps_and_merge_into_parents():
+    explanation = autoscrape.explain(product("<div><p><b>$34.00</b></p></div>"))
+    assert explanation.flags == [
+        step > explanation.flag_threshold for step in explanation.derivative
+    ]
+    assert sum(explanation.merged) >= sum(explanation.flags) + 2
 
 
 @pytest.mark.parametrize(

@@ -158,7 +158,8 @@ def variants(selected=""):
     options = [("11", "Large", 52), ("12", "Small", 34), ("13", "Medium", 41)]
     return "<select>{}</select>".format(
         "".join(
-            f'<option value="{code}"{" selected" * (code == selected)}>{size} – ${amount}.00</option>'
+            f'<option value="{code}"{" selected" * (code == selected)}>'
+            f"{size} – ${amount}.00</option>"
             for code, size, amount in options
         )
     )

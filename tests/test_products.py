@@ -142,7 +142,8 @@ def test_what_a_page_does_not_say_is_none():
 
 
 def test_image_description_and_category():
-    crumbs = '<nav class="breadcrumb"><a href="/">Home</a><a href="/o">Office</a><a href="/d">Desk</a></nav>'
+    trail = '<a href="/">Home</a><a href="/o">Office</a><a href="/d">Desk</a>'
+    crumbs = f'<nav class="breadcrumb">{trail}</nav>'
     text = "Five compartments milled from one block of walnut, finished with linseed oil."
     html = product(f'{PRICE}<div class="description">{text}</div>').replace(
         "<main>", f"<main>{crumbs}"
@@ -181,6 +182,17 @@ def test_a_sold_out_card_keeps_its_place():
         listing(cards() + card(9, "Cork Coaster Set", "Sold out")), URL
     ).items[-1]
     assert (item.name, item.price, item.availability) == ("Cork Coaster Set", None, "OutOfStock")
+
+
+def test_a_last_page_with_one_card_is_a_listing():
+    result = autoscrape.extract(listing(card(1, OTHERS[0])), URL + "?page=3")
+    assert [(item.role, item.name) for item in result.items] == [("listed", OTHERS[0])]
+
+
+def test_a_pages_own_repeated_boxes_are_not_other_products():
+    box = '<div class="row"><img src="/{}.png">{} <a href="/help/{}">Details</a></div>'
+    rows = box.format(1, "Price: $34.00", 1) + box.format(2, "Gift wrap: $4.00", 2)
+    assert main_of(product(rows)).price == 34
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,8 @@ def read(tmp_path, text, encoding="utf-8"):
         "# shops, by size\r\n\r\n  https://one.example  # the big one\r\nHTTPS://TWO.example/sale\r\n",
         "URL\none.example\nwww.one.example/\ntwo.example/sale\nhttp://one.example",
         "Name;Website\nOne, Ltd;one.example\n;\nTwo;two.example/sale",
-        'My shops,,\n,,\nname,url,contact\n"One, Ltd",one.example,a@one.example\nTwo.co,two.example/sale,',
+        'My shops,,\n,,\nname,url,contact\n"One, Ltd",one.example,a@one.example\n'
+        "Two.co,two.example/sale,",
         "店名\tアドレス\n一号店\tone.example\n二号店\ttwo.example/sale",
         "one.example,One\ntwo.example/sale,Two",
         "one.example, two.example/sale",

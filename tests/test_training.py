@@ -8,6 +8,7 @@ import pytest
 import autoscrape
 from autoscrape.extraction.model import SHIPPED, load_model
 from autoscrape.training.corpus import read_corpus
+from autoscrape.training.measure import agrees
 from tests.pages import OTHERS, json_ld, product
 from tests.running import AUTOSCRAPE, crawl, run
 
@@ -24,10 +25,12 @@ def odd_page(n):
 @pytest.fixture(scope="module")
 def taught(tmp_path_factory):
     folder = tmp_path_factory.mktemp("taught")
-    rows = [["File", "URL", "Price", "Points"]]
+    rows = [["File", "URL", "Price", "Points", "Remarks"]]
     for n in range(11):
         (folder / f"{n}.html").write_text(odd_page(n), "utf-8")
-        rows.append([f"{n}.html", URL.format(n), f"{40 + n},50" if n < 10 else "999", 5 + 3 * n])
+        rows.append(
+            [f"{n}.html", URL.format(n), f"{40 + n},50" if n < 10 else "999", 5 + 3 * n, "checked"]
+        )
     with (folder / "labels.csv").open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, delimiter=";").writerows([["My labels"], [], *rows])
     process = run([*AUTOSCRAPE, "train", "labels.csv", "-o", "model.json"], folder)
@@ -54,6 +57,7 @@ def test_training_names_lost_labels_and_prints_held_out_figures(taught):
 def test_a_new_field_reaches_items_and_feeds(taught, site, tmp_path):
     item = autoscrape.extract(odd_page(30), URL.format(30), model=taught[0]).items[0]
     assert isinstance(item, autoscrape.Product)
+    assert not hasattr(item, "remarks")
     assert pickle.loads(pickle.dumps(item)).points == "95"
     url = site({"/p/1": odd_page(30)}).url + "p/1"
     assert crawl(tmp_path, url, "--model", taught[0])[1][0]["points"] == "95"
@@ -142,6 +146,7 @@ def test_evaluate_writes_an_answer_for_each_page(corpus):
         ("file,price\nnone.html,5", "line 2: the file .* does not exist"),
         ("file,price\na.html,cheap", "line 2: price 'cheap' is not an amount"),
         ("file,price\na.html,5,90", "line 2: a cell has no heading"),
+        ("file,price\na.html,#DIV/0!", "is a spreadsheet error"),
         ("file,gtin\na.html,4.00638E+12", "lost its digits"),
         ("file,date_published\na.html,03/04/2024", "is ambiguous"),
     ],
@@ -167,6 +172,11 @@ def test_bad_models(tmp_path, change, message):
     (tmp_path / "model.json").write_text(change(SHIPPED.read_text("utf-8")), "utf-8")
     with pytest.raises(autoscrape.ModelError, match=message):
         autoscrape.extract("", model=tmp_path / "model.json")
+
+
+@pytest.mark.parametrize(("label", "expected"), [("4.9", True), ("4,90", True), ("490", False)])
+def test_numbers_are_compared_as_numbers(label, expected):
+    assert agrees("shipping_fee", "4,90", label) == expected
 
 
 def test_the_shipped_model_is_small_and_knows_no_site():

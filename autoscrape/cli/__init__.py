@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -15,6 +16,8 @@ _PAGE_TYPES = ("product", "listing", "article", "other")
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # labels may be in any script
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status: int = import_module(f"autoscrape.cli.{arguments.command}").run(arguments)
     except ModuleNotFoundError as error:

@@ -48,7 +48,7 @@ def _from_markup(arguments: Namespace) -> list[Example]:
         complain(f"skipped {problem}")
     if not examples:
         raise AutoscrapeError(
-            f"none of the {len(pages)} pages in {arguments.corpus} has markup whose price its text shows"
+            f"none of the {len(pages)} pages in {arguments.corpus} shows the price in its markup"
         )
     print(f"{len(examples)} of {len(pages)} pages have markup that agrees with their text")
     return examples

@@ -14,7 +14,8 @@ _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS queue (
-    ticket INTEGER PRIMARY KEY AUTOINCREMENT, site TEXT, priority INTEGER, taken INTEGER, request TEXT);
+    ticket INTEGER PRIMARY KEY AUTOINCREMENT,
+    site TEXT, priority INTEGER, taken INTEGER, request TEXT);
 CREATE INDEX IF NOT EXISTS next_up ON queue (site, taken, priority DESC, ticket);
 CREATE TABLE IF NOT EXISTS seen (key TEXT PRIMARY KEY, owner TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS counts (site TEXT, name TEXT, value INTEGER, PRIMARY KEY (site, name));
@@ -116,7 +117,8 @@ class LocalFrontier:
     def count(self, site: str, name: str, amount: int = 1) -> int:
         if amount:
             self._db.execute(
-                "INSERT INTO counts VALUES (?1, ?2, ?3) ON CONFLICT (site, name) DO UPDATE SET value = value + ?3",
+                "INSERT INTO counts VALUES (?1, ?2, ?3) "
+                "ON CONFLICT (site, name) DO UPDATE SET value = value + ?3",
                 (site, name, amount),
             )
         row = self._db.execute(

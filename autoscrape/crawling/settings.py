@@ -11,7 +11,14 @@ from autoscrape.addon import Addon
 from autoscrape.crawling import browser, indexes
 from autoscrape.crawling.scheduler import SiteScheduler, SlotBySite
 
-_AMENDED = "DEFAULT_REQUEST_HEADERS DOWNLOAD_HANDLERS DOWNLOADER_MIDDLEWARES SPIDER_MIDDLEWARES ITEM_PIPELINES FEED_EXPORTERS".split()
+_AMENDED = (
+    "DEFAULT_REQUEST_HEADERS",
+    "DOWNLOAD_HANDLERS",
+    "DOWNLOADER_MIDDLEWARES",
+    "SPIDER_MIDDLEWARES",
+    "ITEM_PIPELINES",
+    "FEED_EXPORTERS",
+)
 _DEFAULTS = {
     "ROBOTSTXT_OBEY": True,
     "ROBOTSTXT_USER_AGENT": "autoscrape",

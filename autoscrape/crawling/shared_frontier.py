@@ -50,7 +50,9 @@ _SCRIPTS = {
         local site = redis.call('HGET', homes, ARGV[1])
         if site then redis.call('ZREM', sites .. ':' .. site, ARGV[1]) end
         redis.call('ZREM', leases, ARGV[1])
-        for _, hash in ipairs({requests, homes, scores}) do redis.call('HDEL', hash, ARGV[1]) end""",
+        for _, hash in ipairs({requests, homes, scores}) do
+            redis.call('HDEL', hash, ARGV[1])
+        end""",
     "claim": """
         redis.call('HSETNX', seen, ARGV[1], ARGV[2])
         return redis.call('HGET', seen, ARGV[1]) == ARGV[2]""",

@@ -116,8 +116,8 @@ def _rows(lines: list[str]) -> dict[int, list[str]]:
     if not any(_separates(delimiter, line) for line in lines):
         delimiter = "\t"
     reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
-    rows = {reader.line_num: [_COMMENT.sub("", cell).strip() for cell in cells] for cells in reader}
-    return {number: cells for number, cells in rows.items() if any(cells)}
+    rows = ((reader.line_num, [_COMMENT.sub("", c).strip() for c in cells]) for cells in reader)
+    return {number: cells for number, cells in rows if any(cells)}
 
 
 def _separates(mark: str, line: str) -> bool:

@@ -103,7 +103,7 @@ class Blocks:
         return any(card and card.node > node for card in cards)
 
     def other_card(self, node: int, anchor: int) -> Card | None:
-        """The block of another product that holds the node: a card with a flag, without the name."""
+        """The other product's block that holds the node: a flagged card without the name."""
         card = card_around(self._page, node)
         if card is None or self._page.tree.contains(card.node, anchor):
             return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from autoscrape.extraction.fields.cards import listed_cards
+from autoscrape.extraction.fields.listed import listed_cards
 from autoscrape.extraction.repeats import card_around
 from autoscrape.extraction.results import FilePath, Result, conclude, read
 from autoscrape.extraction.tree import NOWHERE
@@ -14,7 +14,8 @@ _CONTENDERS = 4
 _CARDS = 2
 _EXCERPT = 160
 _FIELDS = {
-    "product": "name price regular_price currency out_of_stock sku gtin brand image description category",
+    "product": "name price regular_price currency out_of_stock sku gtin brand image "
+    "description category",
     "listing": "listed card_name card_price currency next_page",
     "article": "headline container date_published authors image",
     "other": "",

@@ -12,20 +12,24 @@ _MAX_LENGTH = 200
 # A hint gathers the many spellings of one idea, so that a rare spelling counts too.
 # An underscore is the edge of a word.
 _HINTS = {
-    "price": "price _prc_ preis prix precio preco prezzo _cena prijs fiyat amount money kakaku _cost",
-    "old": "_old _was_ _before_ _prev_ previous _rrp _msrp _uvp _mrp retail consumer _market_ _org_ "
-    "_orig strike compare crossed through listprice list_price wasprice price_list_ barre _risc tachado streich",
+    "price": "price _prc_ preis prix precio preco prezzo _cena prijs fiyat amount money kakaku "
+    "_cost",
+    "old": "_old _was_ _before_ _prev_ previous _rrp _msrp _uvp _mrp retail consumer _market_ "
+    "_org_ _orig strike compare crossed through listprice list_price wasprice price_list_ barre "
+    "_risc tachado streich",
     "regular": "regular _reg_ normal standard",
     "sale": "sale special current final _now_ _new_ _our actual _sell_ selling _offer_ reduced",
     "save": "save saving discount percent badge",
-    "aside": "ship deliver instalment installment parcel financ month _unit _per_ subsc point reward coupon",
+    "aside": "ship deliver instalment installment parcel financ month _unit _per_ subsc point "
+    "reward coupon",
     "name": "title name heading headline _ttl_ _tit_ subject",
     "product": "_prod product _pdp goods _item _prd artikel",
     "main": "_main primary detail summary _info essential",
     "buy": "addto add_to _buy purchase _atc_ addcart add_cart",
     "basket": "minicart _cart_ basket checkout _bag_",
-    "related": "relate relation recomm _rec_ _recs_ upsell up_sell crosssell cross_sell similar _also "
-    "recent viewed suggest popular trending ranking bestsell accessor sponsor readmore read_more",
+    "related": "relate relation recomm _rec_ _recs_ upsell up_sell crosssell cross_sell similar "
+    "_also recent viewed suggest popular trending ranking bestsell accessor sponsor readmore "
+    "read_more",
     "slider": "carousel slide swiper slick _owl",
     "card": "_card _tile teaser thumb",
     "grid": "grid listing _list_ result catalog collection products category",
@@ -40,8 +44,10 @@ _HINTS = {
     "review": "review rating testimonial",
     "variant": "variant variation option swatch _size_ _sizes_ _color_ _colour",
     "stock": "stock availab soldout sold_out inventory",
-    "gone": "soldout sold_out outofstock out_of_stock unavailable not_available nostock no_stock _oos_",
-    "sku": "_sku _code _mpn _model _ref_ reference item_n itemn product_id product_nu part_n article_n",
+    "gone": "soldout sold_out outofstock out_of_stock unavailable not_available nostock no_stock "
+    "_oos_",
+    "sku": "_sku _code _mpn _model _ref_ reference item_n itemn product_id product_nu part_n "
+    "article_n",
     "brand": "brand vendor manufactur maker designer",
     "description": "descr _desc_ overview excerpt",
     "pager": "pagin pager paging page_num page_nav page_link page_item page_list _pages_ pagenav",

@@ -8,14 +8,20 @@ from decimal import Decimal
 from typing import Any
 
 from autoscrape.extraction import urls
-from autoscrape.extraction.fields import byline, cards, identifiers, presentation
+from autoscrape.extraction.fields import cards, identifiers, presentation
+from autoscrape.extraction.fields.authors import authors
 from autoscrape.extraction.fields.availability import availability
-from autoscrape.extraction.fields.body import body, container
+from autoscrape.extraction.fields.body import body
+from autoscrape.extraction.fields.brand import brand
+from autoscrape.extraction.fields.container import container
 from autoscrape.extraction.fields.currency import currency, main_sign
+from autoscrape.extraction.fields.listed import listed_cards, related_cards
 from autoscrape.extraction.fields.name import headline, name
 from autoscrape.extraction.fields.next_page import next_page
 from autoscrape.extraction.fields.page_type import PAGE_TYPES, page_type
-from autoscrape.extraction.fields.price import price, regular_price
+from autoscrape.extraction.fields.price import price
+from autoscrape.extraction.fields.published import date_published
+from autoscrape.extraction.fields.regular_price import regular_price
 from autoscrape.extraction.fields.taught import taught
 from autoscrape.extraction.lexicon import load_lexicon
 from autoscrape.extraction.model import load_model
@@ -128,7 +134,7 @@ def main_product(reading: Reading, told: str | None) -> list[Product]:
         availability=availability(reading),
         sku=elect(identifiers.sku).value,
         gtin=elect(identifiers.gtin).value,
-        brand=elect(identifiers.brand).value,
+        brand=elect(brand).value,
         image=elect(presentation.image, "shop").value,
         description=elect(presentation.description).value,
         category=elect(presentation.category).value,
@@ -143,7 +149,7 @@ def main_product(reading: Reading, told: str | None) -> list[Product]:
 def card_products(reading: Reading, role: str) -> list[Product]:
     """Each product once, though a page may hold both a grid view and a list view."""
     products: dict[Any, Product] = {}
-    for card in cards.listed_cards(reading) if role == "listed" else cards.related_cards(reading):
+    for card in listed_cards(reading) if role == "listed" else related_cards(reading):
         product = _card_product(reading, card, role)
         if product.name:
             products.setdefault(
@@ -180,8 +186,8 @@ def article(reading: Reading, told: str | None) -> list[Article]:
         url=_own_url(reading.page),
         headline=elect(headline).value,
         body=text,
-        date_published=elect(byline.date_published).value,
-        authors=elect(byline.authors).value,
+        date_published=elect(date_published).value,
+        authors=elect(authors).value,
         image=elect(presentation.image, "news").value,
         confidence=round(
             elect(headline).share * _certainty(reading, told) * bool(elect(container).candidates), 3

@@ -23,7 +23,8 @@ _STEMS = {
     "item_id prodid articleNumber partNumber itemNumber styleNumber",
     "brand": "brand Brand vendor manufacturer",
     "gtin": "gtin GTIN barcode ean\" ean' ean\\ ean13 EAN upc UPC isbn",
-    "stock": "availab Availab inStock InStock in_stock soldOut SoldOut sold_out outOfStock OutOfStock",
+    "stock": "availab Availab inStock InStock in_stock soldOut SoldOut sold_out "
+    "outOfStock OutOfStock",
     "date": "ublished ublishDate ublish_date ubDate ubdate ublicationDate ublishTime",
     "author": "author Author byline",
 }
@@ -32,7 +33,10 @@ _AUTOMATON = BytesAhoCorasick(
     [stem.encode() for stems in _STEMS.values() for stem in stems.split()],
     matchkind=MatchKind.LeftmostLongest,
 )
-_VALUE = rb"""(?:\\?"((?:[^"\\]|\\[^"]){1,250})\\?"|'([^'\n]{1,250})'|(\d{1,15}(?:\.\d{1,6})?(?![\deE])|true|false))"""
+_VALUE = (
+    rb"""(?:\\?"((?:[^"\\]|\\[^"]){1,250})\\?"|'([^'\n]{1,250})'|"""
+    rb"(\d{1,15}(?:\.\d{1,6})?(?![\deE])|true|false))"
+)
 _PAIR = re.compile(
     rb"""(\w{1,40})\\?["']?\s?[:=]\s{0,2}\[?"""
     rb"""(?:\{[^{}]{0,120}?(?:name|value|amount|current|raw|code)\\?["']?\s?:\s?)?""" + _VALUE

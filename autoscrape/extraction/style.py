@@ -27,17 +27,16 @@ _TAG_STYLES: dict[str, Style] = {
     **{tag: {"scale": 0.83} for tag in ("small", "sub", "sup")},
     "big": {"scale": 1.2},
 }
-_CLASS_STYLES: dict[str, Style] = {
-    **dict.fromkeys(
-        ("strike", "strikethrough", "through", "linethrough", "crossed"), {"struck": True}
-    ),
-    **dict.fromkeys(("xl", "2xl", "3xl", "4xl", "large", "big", "h1", "h2"), {"size": 24}),
-    **dict.fromkeys(("xs", "sm", "small", "tiny"), {"size": 12}),
-    **dict.fromkeys(("bold", "semibold"), {"bold": True}),
-    **dict.fromkeys(("red", "danger"), {"colour": "red"}),
-    **dict.fromkeys(("gray", "grey", "muted"), {"colour": "grey"}),
-    **dict.fromkeys(("hidden", "hide", "none", "invisible"), {"hidden": True}),
+_STYLES_BY_WORDS: dict[str, Style] = {
+    "strike strikethrough through linethrough crossed": {"struck": True},
+    "xl 2xl 3xl 4xl large big h1 h2": {"size": 24},
+    "xs sm small tiny": {"size": 12},
+    "bold semibold": {"bold": True},
+    "red danger": {"colour": "red"},
+    "gray grey muted": {"colour": "grey"},
+    "hidden hide none invisible": {"hidden": True},
 }
+_CLASS_STYLES = {word: style for words, style in _STYLES_BY_WORDS.items() for word in words.split()}
 # Each ends a class name. The words that mean other things too need a telling start.
 _TELLING_CLASS = re.compile(
     r" (?:(?:is-|u-|js-|\w+--)?(hidden|hide|invisible)|(?:d|display)-?(none)|text-([2-4]?xl|xs|sm)|"

@@ -16,7 +16,8 @@ from autoscrape.extraction.voting import Reading, Vote
 
 # The relations in which nodes other than the candidate vote.
 NEIGHBOURS = frozenset(
-    "parent ancestor region before after beside above below previous next partner label heading".split()
+    "parent ancestor region before after beside above below previous next "
+    "partner label heading".split()
 )
 LAYOUT = "layout"
 _SIZES = (11, 13, 15, 17, 20, 24, 30)

@@ -48,7 +48,6 @@ def _lane(label: str, values: Sequence[float], threshold: float | None = None) -
     for bar in range(bars):
         group = values[bar * len(values) // bars : (bar + 1) * len(values) // bars]
         if any(group):
-            path.append(
-                f"M{bar * width:.1f} {y(max(0, *group))}h{width:.2f}V{y(min(0, *group))}h{-width:.2f}z"
-            )
+            top, bottom = y(max(0, *group)), y(min(0, *group))
+            path.append(f"M{bar * width:.1f} {top}h{width:.2f}V{bottom}h{-width:.2f}z")
     return _Lane(label, "".join(path), None if threshold is None else y(threshold))

@@ -136,7 +136,7 @@ def _read_sheet(path: Path, fetch: Fetch) -> Iterator[Example]:
 
 
 def _sheet_rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row's place and its cells by column. The header is the first row that names the pages."""
+    """Each row's place and its cells by column. Rows above the header are titles."""
     text = _text(path)
     for delimiter in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)

@@ -35,7 +35,7 @@ class Answer(NamedTuple):
 
 
 def without_markup(example: Example) -> Example:
-    """The page with scripts, meta tags, microdata and RDFa removed, and the labels it still shows."""
+    """The page without scripts, meta tags, microdata and RDFa, and the labels it still shows."""
     root = parse(example.html())
     root.extend(list(root.itersiblings("*")))
     etree.strip_elements(root, "script", "meta", with_tail=False)

@@ -15,6 +15,7 @@ _AVAILABILITY = {
     **dict.fromkeys(("instock", "available", "yes", "true", "preorder"), "InStock"),
     **dict.fromkeys(("outofstock", "soldout", "unavailable", "no", "false"), "OutOfStock"),
 }
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A|#{3,}")
 _EXPONENT = re.compile(r"\d[.,]\d+E\+\d+", re.I)
 
 
@@ -45,6 +46,8 @@ def _card(card: Any) -> dict[str, Any]:
 
 
 def _forms(field: str, text: str) -> list[str]:
+    if _SPREADSHEET_ERROR.fullmatch(text):
+        raise ValueError(f"{field} {text!r} is a spreadsheet error: mend the cell or empty it")
     if _EXPONENT.fullmatch(text):
         raise ValueError(
             f"{field} {text!r} lost its digits in a spreadsheet: format the column as text"
@@ -79,7 +82,8 @@ def _value(field: str, text: str) -> str:
         }
         if len(days) != 1:
             raise ValueError(
-                f"date_published {text!r} is {'ambiguous' if days else 'not a date'}: write it as YYYY-MM-DD"
+                f"date_published {text!r} is {'ambiguous' if days else 'not a date'}: "
+                "write it as YYYY-MM-DD"
             )
         return days.pop().isoformat()
     return re.sub(r"[\s-]", "", text) if field == "gtin" else text

@@ -5,13 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NamedTuple
 
-from autoscrape.extraction.fields import body, byline, cards, identifiers
+from autoscrape.extraction.fields import body, cards, identifiers
+from autoscrape.extraction.fields.authors import authors
 from autoscrape.extraction.fields.availability import out_of_stock
+from autoscrape.extraction.fields.brand import brand
+from autoscrape.extraction.fields.container import container
 from autoscrape.extraction.fields.currency import currency, main_sign
+from autoscrape.extraction.fields.lines import lines_of
+from autoscrape.extraction.fields.listed import listed
 from autoscrape.extraction.fields.name import headline, name
 from autoscrape.extraction.fields.next_page import next_page
 from autoscrape.extraction.fields.page_type import page_type
-from autoscrape.extraction.fields.price import price, regular_price
+from autoscrape.extraction.fields.price import price
+from autoscrape.extraction.fields.published import date_published
+from autoscrape.extraction.fields.regular_price import regular_price
 from autoscrape.extraction.fields.taught import taught
 from autoscrape.extraction.page import Page
 from autoscrape.extraction.repeats import Card, find_cards
@@ -107,7 +114,7 @@ def _lines_in_body(page: Page, example: Example) -> list[tuple[int, bool]]:
     text = "".join(example.fields["body"][:1])
     wanted, whole_lines = shingles(text), set(map(squash, text.splitlines()))
     verdicts = []
-    for line in body.lines_of(page):
+    for line in lines_of(page):
         own = shingles(line.text)
         held = 2 * sum(shingle in wanted for shingle in own) > len(own)
         verdicts.append((own.total() + 3, held or squash(line.text) in whole_lines - {""}))
@@ -115,7 +122,7 @@ def _lines_in_body(page: Page, example: Example) -> list[tuple[int, bool]]:
 
 
 def _ask_container(reading: Reading, example: Example) -> Iterator[Question]:
-    tree, lines = reading.tree, body.lines_of(reading.page)
+    tree, lines = reading.tree, lines_of(reading.page)
     verdicts = _lines_in_body(reading.page, example)
     total = sum(size for size, held in verdicts if held)
 
@@ -126,7 +133,7 @@ def _ask_container(reading: Reading, example: Example) -> Iterator[Question]:
         # Stray lines can still be voted out, but lines outside are lost.
         return f1(right, 0.5 * (sum(size for size, _ in inside) - right), total - right)
 
-    qualities = {c.node: quality(c.node) for c in body.container.nominate(reading)}
+    qualities = {c.node: quality(c.node) for c in container.nominate(reading)}
     good = max(0.3, max(qualities.values(), default=0.0) - 0.02)
     yield Question((), lambda candidate: qualities[candidate.node] > good, True)
 
@@ -153,15 +160,15 @@ CURRICULUM = (
     Subject(out_of_stock, "availability", _ask_stock, caution=1.5),
     _plain(identifiers.sku, min_threshold=0.3),
     _plain(identifiers.gtin, min_threshold=0.3),
-    _plain(identifiers.brand, min_threshold=0.4),
-    Subject(cards.listed, "products", _ask_listed, min_threshold=0.3),
+    _plain(brand, min_threshold=0.4),
+    Subject(listed, "products", _ask_listed, min_threshold=0.3),
     Subject(cards.card_name, "products", _ask_card("name")),
     Subject(cards.card_price, "products", _ask_card("price"), caution=2.0),
     _plain(next_page),
     _plain(headline, caution=8.0),
-    Subject(body.container, "body", _ask_container, caution=5.0),
+    Subject(container, "body", _ask_container, caution=5.0),
     Subject(body.paragraph, "body", _ask_paragraphs, caution=2.0),
-    _plain(byline.date_published, min_threshold=0.25),
-    Subject(byline.authors, "authors", _ask_authors, caution=3.0, min_threshold=0.3),
+    _plain(date_published, min_threshold=0.25),
+    Subject(authors, "authors", _ask_authors, caution=3.0, min_threshold=0.3),
     Subject(page_type, "", _ask_type, caution=2.0),
 )

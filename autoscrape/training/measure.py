@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
@@ -17,6 +18,7 @@ from autoscrape.extraction.text import squash, tokens
 from autoscrape.items import Article, Product
 from autoscrape.training.example import Example
 
+_NUMBER = re.compile(r"\d[\d.,]*")
 _AVERAGED_BY_PAGE = ("body", "cards")
 
 
@@ -39,20 +41,15 @@ def agrees(field: str, answer: Any, label: str) -> bool:
         return bool(answer.lstrip("0") == label.lstrip("0"))
     if field in ("sku", "currency", "date_published"):
         return bool(answer == label)
-    return squash(answer) == squash(label) or _same_number(answer, label)
+    if all(_NUMBER.fullmatch(text) for text in (answer, label)):
+        # 4,90 on the page is the 4.9 that a spreadsheet made of it, and is not 49.
+        return answer == label or (parse_amount(answer) or answer) == parse_amount(label)
+    return squash(answer) == squash(label)
 
 
 def _place(url: str) -> tuple[str, list[str]]:
     parts = urls.split(unquote(url))
     return parts.path.rstrip("/"), sorted(parts.query.split("&"))
-
-
-def _same_number(*texts: str) -> bool:
-    """`4,90` on the page is the `4.9` that a spreadsheet made of it."""
-    if not all(text.replace(",", "").replace(".", "").isdecimal() for text in texts):
-        return False
-    first, second = map(parse_amount, texts)
-    return first is not None and first == second
 
 
 def is_right(field: str, answer: Any, labels: Sequence[str]) -> bool:

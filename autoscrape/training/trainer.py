@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autoscrape.errors import PageLimitError
+from autoscrape.errors import AutoscrapeError, PageLimitError
 from autoscrape.extraction.blocks import Cutting
 from autoscrape.extraction.lexicon import load_lexicon
 from autoscrape.extraction.model import Model
@@ -37,6 +37,7 @@ _LAYOUT_PENALTY = 0.02
 _LEARNED_BARE = ("name", "price", "regular_price", "")
 _SILENCED = {"blocks": {"block"}, "neighbours": NEIGHBOURS}
 STANDARD_FIELDS = frozenset(subject.field for subject in CURRICULUM)
+_CONTEST_NAMES = frozenset(subject.contest.name for subject in CURRICULUM)
 UNTEACHABLE_FIELDS = frozenset(
     "url image description category role confidence page_url site scraped_at".split()
 )
@@ -99,13 +100,14 @@ def train(
         }
     if "blocks" in recipe.without:
         model.cutting = Cutting(flag_threshold=math.inf)
+    if clashing := {f for e in examples for f in e.fields} & _CONTEST_NAMES - STANDARD_FIELDS:
+        raise AutoscrapeError(f"{min(clashing)!r} is reserved: give the field another name")
     new_fields = {
         f: e.type
         for e in examples
         for f in e.fields
         if f not in STANDARD_FIELDS | UNTEACHABLE_FIELDS
     }
-    model.taught |= new_fields
     curriculum = [*CURRICULUM, *map(taught_subject, sorted(new_fields))]
     siblings = [copy.deepcopy(model) for _ in range(_FOLDS)]
 
@@ -121,6 +123,8 @@ def train(
         progress(f"Fitting {subject.contest.name}", 0.15 + 0.65 * done / len(curriculum))
         if lessons := list(_lessons(subject, samples, recipe, unfound)):
             trials.append(_fit(subject, lessons, model, siblings, recipe, families))
+    # A column that was found on no page, such as remarks, is no field.
+    model.taught |= {field: kind for field, kind in new_fields.items() if field in model.weights}
     if "genetic" not in recipe.without and len(families) >= _MIN_SITES_TO_EVOLVE and trials:
         genetic.evolve(
             model, trials, recipe.seed, lambda done: progress("Evolving", 0.8 + 0.2 * done)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from autoscrape.extraction.fields.name import anchor_of, is_about
-from autoscrape.extraction.fields.price import main_button, price, variant_signals
+from autoscrape.extraction.fields.price import main_button, price
+from autoscrape.extraction.fields.variants import variant_signals
 from autoscrape.extraction.page import Page
 from autoscrape.extraction.signals import true
 from autoscrape.extraction.text import squash

@@ -1,137 +1,23 @@
-"""An article's body: elect the container, then let each line stand for inclusion."""
+"""An article's body: each line in or by the container stands for inclusion."""
 
 from __future__ import annotations
 
 from collections import Counter
-from itertools import accumulate, islice, pairwise
+from itertools import islice
 from typing import NamedTuple
 
+from autoscrape.extraction.fields.container import container
+from autoscrape.extraction.fields.lines import lines_of, prose_totals
 from autoscrape.extraction.fields.name import anchor_of, headline
 from autoscrape.extraction.page import Page, remembered
 from autoscrape.extraction.repeats import shape_of
 from autoscrape.extraction.signals import offset, scale, share, true, words
 from autoscrape.extraction.text import tidy
-from autoscrape.extraction.tree import BREAKING, NOWHERE
-from autoscrape.extraction.voters import block_vote, own_votes, position
+from autoscrape.extraction.tree import NOWHERE
 from autoscrape.extraction.voting import Candidate, Reading, Vote, contest, motion
 
 _SENTENCE_ENDS = tuple('.!?。！？"”」』…')
-_ASIDES = frozenset({"comment", "<footer>", "<nav>", "popup"})
-_MAX_CONTAINERS = 14
-_MAX_LINES = 6000
 _MARGIN = 4  # lines outside the container that may still belong, such as a standfirst
-
-
-class Line(NamedTuple):
-    text: str
-    start: int
-    node: int  # the block-level tag that holds it
-    inner: int  # the smallest tag that holds it
-    linked: float  # the share of its text that is in links
-    weight: int  # how much prose it is
-
-
-@remembered
-def lines_of(page: Page) -> list[Line]:
-    tree = page.tree
-    starts, nodes, tags = tree.run_starts, tree.run_nodes, tree.tags
-    in_link = [0] * len(nodes)
-    covered = 0
-    for link in tree.by_tag["a"]:
-        for run in range(max(tree.first_runs[link], covered), tree.last_runs[link]):
-            in_link[run], covered = starts[run + 1] - starts[run], run + 1
-    linked = [0, *accumulate(in_link)]
-    firsts = [run for run, start in enumerate(starts) if tree.text[start - 1] == "\n"]
-    lines = []
-    for first, stop in pairwise(firsts[:_MAX_LINES]):
-        node = inner = tree.common_ancestor(nodes[first], nodes[stop - 1])
-        while node and tags[node] not in BREAKING:
-            node = tree.parents[node]
-        text = tree.between(starts[first], starts[stop])
-        links = (linked[stop] - linked[first]) / (starts[stop] - starts[first])
-        # In bytes, since a character of Chinese, Japanese or Korean says more than a letter.
-        size = len(text.encode()) * (1 - links)
-        if size >= 60 and not _ASIDES.isdisjoint(page.region(node)):
-            size = max(size / 8, 60)
-        lines.append(Line(text, starts[first], node, inner, links, int(size) if size >= 60 else 0))
-    return lines
-
-
-@remembered
-def prose_totals(page: Page) -> tuple[dict[int, int], dict[int, int]]:
-    """For each node, the prose in its subtree; and in its own or its children's lines."""
-    tree, direct, total = page.tree, Counter[int](), Counter[int]()
-    for line in lines_of(page):
-        if line.weight:
-            total[line.node] += line.weight
-            direct[
-                line.node
-                if tree.tags[line.node] in ("div", "td", "article", "section", "body")
-                and tree.length(line.node) > len(line.text) + 1
-                else max(tree.parents[line.node], 0)
-            ] += line.weight
-    for node in range(max(total, default=0), 0, -1):
-        if node in total:
-            total[tree.parents[node]] += total[node]
-    return total, direct
-
-
-@contest
-def container(reading: Reading) -> list[Candidate]:
-    page, tree = reading.page, reading.tree
-    total, direct = prose_totals(page)
-    anchor, lines = anchor_of(reading, "news"), lines_of(page)
-    seeds = sorted(direct, key=lambda node: -direct[node])[:4]
-    first = next((line for line in lines if line.weight and line.node > anchor), None)
-    seeds += [max(tree.parents[first.node], 0), first.node] if first else []
-    chosen: dict[tuple[int, int], int] = {}  # wrappers with the same text stand once
-    for seed in seeds:
-        steps = 0
-        for node in tree.lineage(seed):
-            if tree.span(node) not in chosen:
-                chosen[tree.span(node)] = node
-                if (steps := steps + 1) == 5:
-                    break
-    summary = page.markup.first("articlebody", "og:description", "description")[:40]
-    summary_at = tree.text.find(summary) if len(summary) > 15 else -1
-    candidates = []
-    for (start, stop), node in list(chosen.items())[: 2 * _MAX_CONTAINERS]:
-        prose, tags = total.get(node, 0), tree.ends[node] - node
-        wrappers = [a for a in tree.lineage(node) if tree.length(a) == stop - start][:4]
-        richest = max((total.get(child, 0) for child in tree.children(node)), default=0)
-        outer = total.get(tree.parents[wrappers[-1]], prose)
-        signals = [
-            "stands",
-            *share("of the prose", prose / max(total.get(0, 0), 1)),
-            *share("of the parent's", prose / max(outer, 1)),
-            *share("in one child", richest / max(prose, 1)),
-            *share("direct", direct.get(node, 0) / max(prose, 1)),
-            *share("prose", prose / max(len(tree.text[start:stop].encode()), 1)),
-            *scale("size", prose // 128),
-            *scale("text a tag", (stop - start) // tags),
-            *scale("text a link", (stop - start) // (1 + tree.count(node, tree.by_tag["a"])) // 16),
-            *true(
-                most_direct=node == seeds[0],
-                holds_most_direct=tree.contains(node, seeds[0]),
-                holds_headline=tree.contains(node, anchor),
-                holds_first=first and tree.contains(node, first.node),
-                holds_summary=start <= summary_at < stop,
-                marked=any(page.markup.properties.get(w) == "articlebody" for w in wrappers),
-            ),
-            *(
-                f"holds <{t}>"
-                for t in ("nav", "aside", "footer", "form", "article")
-                if tree.count(node, tree.by_tag[t]) > (tree.tags[node] == t)
-            ),
-            *position(page, node, anchor),
-        ]
-        votes = [
-            *own_votes(reading, node),
-            (NOWHERE, "container", signals),
-            block_vote(reading, "news", node, anchor),
-        ]
-        candidates.append(Candidate(node, node, node, votes))
-    return candidates
 
 
 class _Frame(NamedTuple):

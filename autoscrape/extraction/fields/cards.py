@@ -1,4 +1,4 @@
-"""The cards of listings and recommendations: which are listed, and what each says."""
+"""What a card says: its name, its price and its link."""
 
 from __future__ import annotations
 
@@ -7,91 +7,19 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from autoscrape.extraction import urls
-from autoscrape.extraction.fields.name import anchor_of
 from autoscrape.extraction.fields.surroundings import is_struck, surroundings
 from autoscrape.extraction.page import Page, Price, remembered
 from autoscrape.extraction.repeats import Card, find_cards
 from autoscrape.extraction.signals import nearest, offset, scale, share, true
 from autoscrape.extraction.text import squash, tidy, tokens
 from autoscrape.extraction.tree import BREAKING, NOWHERE
-from autoscrape.extraction.voters import look_vote, own_votes, position, run_signals
-from autoscrape.extraction.voting import Candidate, Reading, Vote, contest, motion
+from autoscrape.extraction.voters import own_votes
+from autoscrape.extraction.voting import Candidate, Reading, contest
 
 _CLEAR = 0.6
 _MAX_RUNS = 30
 _MAX_NAMES = 5
 _MAX_PRICES = 6
-
-
-@contest
-def listed(reading: Reading, card: Card) -> list[Candidate]:
-    """Whether the card belongs to a listing's main grid."""
-    page, tree, node = reading.page, reading.tree, card.node
-    is_unpriced = not page.prices_in(node) and not card_is_sold_out(page, card)
-    neighbour = next((other for other in card.grid[:5] if page.prices_in(other)), node)
-    own = true(
-        priced=page.prices_in(node),
-        pictured=tree.count(node, tree.by_tag["img"]),
-        linked=card_url(page, node),
-        unpriced_among_priced=is_unpriced and neighbour != node,
-        promotion=is_unpriced and _folder(page, node) != _folder(page, neighbour),
-    )
-    grid = _grid_votes(page, card.grid)
-    return motion(
-        node, [*own_votes(reading, node), look_vote(page, node), (NOWHERE, "card", own), *grid]
-    )
-
-
-def _folder(page: Page, card: int) -> str:
-    """`p` for `/p/123`: a shop keeps its products together, and its promotions elsewhere."""
-    first, slash, _ = urls.split(_product_href(page, card)).path.strip("/").partition("/")
-    return first if slash else ""
-
-
-def listed_cards(reading: Reading) -> list[Card]:
-    """A listing has a main grid: where no card wins, the one that came closest."""
-    elections = {card.node: reading.elect(listed, card) for card in find_cards(reading.page)}
-    cards = find_cards(reading.page)
-    if winners := [card for card in cards if elections[card.node].winner]:
-        return winners
-    best = max((election.share for election in elections.values()), default=0.0)
-    return [card for card in cards if elections[card.node].share >= best / 3]
-
-
-def related_cards(reading: Reading) -> list[Card]:
-    """On a product page, the priced cards that lead elsewhere."""
-    page = reading.page
-    return [
-        card
-        for card in find_cards(page)
-        if page.prices_in(card.node)
-        and not page.tree.contains(card.node, anchor_of(reading))
-        and card_url(page, card.node) not in (None, page.url)
-    ]
-
-
-@remembered
-def _grid_votes(page: Page, grid: tuple[int, ...]) -> list[Vote]:
-    tree, cards = page.tree, find_cards(page)
-    first, last = tree.first_runs[grid[0]], tree.last_runs[grid[-1]]
-    signals = [
-        "stands",
-        *scale("cards", min(len(grid), 16)),
-        *share("of the largest", len(grid) / max(len(card.grid) for card in cards)),
-        *share("of the text", sum(map(tree.length, grid)) / len(tree.text)),
-        *share("priced", sum(bool(page.prices_in(node)) for node in grid) / len(grid)),
-        *share(
-            "pictured", sum(bool(tree.count(node, tree.by_tag["img"])) for node in grid) / len(grid)
-        ),
-        *scale("card text", tree.length(grid[0]) // 16),
-        *offset("sort", nearest(page.mentions["sort"], first)),
-        *offset("next", nearest(page.mentions["next"], last)),
-        *position(page, grid[0], next(iter(tree.by_tag["h1"]), NOWHERE), "h1"),
-    ]
-    votes: list[Vote] = [(NOWHERE, "grid", signals)]
-    if first:
-        votes.append((tree.run_nodes[first - 1], "heading", run_signals(page, first - 1)))
-    return votes
 
 
 @remembered
@@ -109,7 +37,7 @@ def _links(page: Page, card: int) -> dict[int, str]:
 
 
 @remembered
-def _product_href(page: Page, card: int) -> str:
+def product_href(page: Page, card: int) -> str:
     """The target that the card's picture and longest text agree on."""
     tree, links, weights = page.tree, _links(page, card), Counter[str]()
     if len(targets := set(links.values())) < 2:
@@ -122,7 +50,7 @@ def _product_href(page: Page, card: int) -> str:
 
 @remembered
 def card_url(page: Page, card: int) -> str | None:
-    return page.link(_product_href(page, card))
+    return page.link(product_href(page, card))
 
 
 @remembered
@@ -137,7 +65,7 @@ def _common_texts(page: Page) -> Counter[str]:
 @contest
 def card_name(reading: Reading, card: Card) -> list[Candidate]:
     page, tree = reading.page, reading.tree
-    href, links = _product_href(page, card.node), _links(page, card.node)
+    href, links = product_href(page, card.node), _links(page, card.node)
     slug = set(tokens(href))
     labels = {
         (attribute, tidy(tree.get(node, attribute))): node
@@ -272,7 +200,7 @@ def judge_card(reading: Reading, card: Card) -> CardVerdict:
 
 
 @remembered
-def _precedents(_: Reading) -> dict[tuple[str | int, ...], tuple[int, int, float]]:
+def _precedents(_: Reading) -> dict[tuple[object, ...], tuple[int, int, float]]:
     """For each build of card: its name's run, its price's rank, and the confidence."""
     return {}
 

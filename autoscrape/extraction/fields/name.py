@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator
-from urllib.parse import unquote
 
-from autoscrape.extraction import urls
+from autoscrape.extraction.fields.titles import References, names_site, segments
 from autoscrape.extraction.markup import Claim
 from autoscrape.extraction.page import Page, remembered
 from autoscrape.extraction.signals import nearest, offset, scale, share, true
@@ -22,7 +20,6 @@ from autoscrape.extraction.voters import (
 )
 from autoscrape.extraction.voting import Candidate, Election, Reading, Vote, contest
 
-_SEPARATOR = re.compile(r"\s+[-–—:·•»>/~]{1,2}\s+|\s*[|｜│]\s*|_|：|:\s|\s*::\s*")
 _MAX_LENGTH = 300
 _MAX_NODES = 10
 
@@ -78,57 +75,6 @@ def is_about(reading: Reading, subject: str) -> str:
     return "same subject" if overlap > 0.7 else "other subject"
 
 
-class _References:
-    """What a candidate's text is compared with."""
-
-    def __init__(self, page: Page, claims: list[Claim]) -> None:
-        tree = page.tree
-        heading = next((n for n in tree.by_tag["h1"] if 0 < tree.length(n) < _MAX_LENGTH), None)
-        texts = {
-            "title": page.title,
-            "social": page.social_title,
-            "markup": claims[0].value if claims else "",
-            "h1": "" if heading is None else tree.text_of(heading),
-        }
-        self._page = page
-        self._trimmed = {
-            label: squash(_without_site(page, text)) for label, text in texts.items() if text
-        }
-        self._texts = {k: (squash(text), set(tokens(text))) for k, text in texts.items() if text}
-        self._slug = set(tokens(unquote(urls.split(page.url).path)))
-        self._known: dict[str, list[str]] = {}
-
-    def compare(self, text: str, key: str) -> list[str]:
-        if text not in self._known:
-            self._known[text] = self._compare(text, key)
-        return self._known[text]
-
-    def _compare(self, text: str, key: str) -> list[str]:
-        own, sites = set(tokens(text)), self._page.site_names
-        signals = ["stands", *scale("length", len(key) // 4)]
-        for label, (squashed, others) in self._texts.items():
-            if key == squashed:
-                signals.append("is " + label)
-            if label == "title" and key in squashed:  # the title-match rule
-                signals += share("part of title", len(key) / len(squashed))
-            signals += share("words in " + label, len(own & others) / max(len(own), 1))
-        agreeing = [label for label, trimmed in self._trimmed.items() if trimmed == key]
-        signals += [f"is trimmed {label}" for label in agreeing]
-        signals += [f"against {label}" for label in self._trimmed if label not in agreeing]
-        signals.append("agrees with " + " ".join(agreeing))
-        signals += share("words in url", len(own & self._slug) / max(len(own), 1))
-        signals += true(
-            site=key in sites,
-            holds_site=any(site in key for site in sites),
-            alt=text.lower() in self._page.alt_texts,
-            separated=_SEPARATOR.search(text),
-            bar="|" in text or "｜" in text,
-            cut_short=text.endswith(("...", "…")),
-        )
-        concepts = ("says " + concept for concept in self._page.lexicon.concepts(text))
-        return [*signals, *(dict.fromkeys(concepts) if len(text) < 30 else ())]
-
-
 def _nominate(
     reading: Reading, domain: str, claims: list[Claim], landmarks: dict[str, list[int]]
 ) -> list[Candidate]:
@@ -155,15 +101,15 @@ def _nominate(
         ]
     entries += [(claim.value, NOWHERE, [claim_vote(claim)]) for claim in claims]
     for source, title in (("title", page.title), ("social", page.social_title)):
-        for text, form in _segments(title):
+        for text, form in segments(title):
             dropped = squash(title.replace(text, ""))
             signals = [source, f"{source} {form}"]
             if dropped:
-                signals.append("drops the site" if _names_site(page, dropped) else "drops words")
+                signals.append("drops the site" if names_site(page, dropped) else "drops words")
                 signals += scale("dropped", len(dropped) // 8)
             entries.append((text, NOWHERE, [(NOWHERE, "title", signals)]))
 
-    references, candidates = _References(page, claims), []
+    references, candidates = References(page, claims), []
     keys = {text: squash(text) for text, _, _ in entries if len(text) <= _MAX_LENGTH}
     seen = Counter(keys.get(text) for text, node, _ in entries if node != NOWHERE)
     unseen = {keys.get(text) for text, node, _ in entries if node == NOWHERE}
@@ -187,24 +133,6 @@ def _what_follows(page: Page, run: int) -> list[str]:
         *signals,
         *scale("prices ahead", sum(run <= r < run + 30 for r in page.price_runs[:100])),
     ]
-
-
-def _without_site(page: Page, title: str) -> str:
-    """The title less what follows a bar, and less a first or last part that names the site."""
-    cuts = list(_SEPARATOR.finditer(title))
-    if not cuts:
-        return title
-    if _names_site(page, squash(title[: cuts[0].start()])) and cuts[0].end() < len(title) / 2:
-        return title[cuts[0].end() :]
-    if bar := next((cut for cut in cuts if cut[0].strip() in ("|", "｜")), None):
-        return title[: bar.start()]
-    return (
-        title[: cuts[-1].start()] if _names_site(page, squash(title[cuts[-1].end() :])) else title
-    )
-
-
-def _names_site(page: Page, key: str) -> bool:
-    return any(site in key or (len(key) > 3 and key in site) for site in page.site_names)
 
 
 def _nodes(page: Page, domain: str, claims: list[Claim]) -> list[int]:
@@ -283,15 +211,3 @@ def _forms(page: Page, node: int) -> Iterator[tuple[str, list[str]]]:
                 *share("run", len(tree.runs[run]) / tree.length(node)),
             ],
         )
-
-
-def _segments(title: str) -> Iterator[tuple[str, str]]:
-    """A title is a name with the site's own words before or after it."""
-    cuts = list(_SEPARATOR.finditer(title))
-    yield title, "whole" if cuts else "only"
-    if cuts:
-        yield title[: cuts[0].start()], "first"
-        yield title[cuts[0].end() :], "all but first"
-    if len(cuts) > 1:
-        yield title[: cuts[-1].start()], "all but last"
-        yield title[cuts[0].end() : cuts[1].start()], "second"

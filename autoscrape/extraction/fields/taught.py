@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from autoscrape.extraction.fields.identifiers import Find, claimed, seen, stand
+from autoscrape.extraction.fields.finds import Find, claimed, seen, stand
 from autoscrape.extraction.fields.name import anchor_of
 from autoscrape.extraction.page import remembered
 from autoscrape.extraction.signals import words

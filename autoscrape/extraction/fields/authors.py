@@ -1,23 +1,20 @@
-"""An article's publication date and authors."""
+"""An article's authors."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date
 
-from autoscrape.extraction import urls
-from autoscrape.extraction.dates import find_dates
-from autoscrape.extraction.fields.body import frame_of, lines_of
+from autoscrape.extraction.fields.body import frame_of
+from autoscrape.extraction.fields.lines import lines_of
 from autoscrape.extraction.fields.name import anchor_of
 from autoscrape.extraction.markup import Claim
 from autoscrape.extraction.page import Page
-from autoscrape.extraction.signals import offset, scale, true, words
+from autoscrape.extraction.signals import offset, scale, true
 from autoscrape.extraction.text import squash, tidy
 from autoscrape.extraction.tree import NOWHERE
 from autoscrape.extraction.voters import (
-    block_vote,
     claim_vote,
     neighbour_votes,
     own_votes,
@@ -25,10 +22,6 @@ from autoscrape.extraction.voters import (
 )
 from autoscrape.extraction.voting import Candidate, Reading, Vote, contest
 
-_DATE_KEY = re.compile(r"date|time|publish|created|issued|modif")
-_UPDATE_KEY = re.compile(r"modif|updat|revis|last", re.I)
-_URL_DATE = re.compile(r"(?<!\d)(20\d\d)[/-]?([01]\d)[/-]?([0-3]\d)")
-_COMPACT_DATE = re.compile(r"^(20\d\d)([01]\d)([0-3]\d)")
 _AUTHOR_KEYS = (
     "author",
     "creator",
@@ -44,92 +37,7 @@ _NAME_BREAK = re.compile(
 )
 _NOT_NAMES = frozenset({"byline", "published", "updated"})
 _PARTICLES = ("von", "di", "af", "av")  # they open a byline, but also stand inside names
-_MAX_SEEN = 12
-
-_Entry = tuple[date, str, int, list[Vote]]  # the day, its source, its node, its votes
-
-
-@contest
-def date_published(reading: Reading) -> list[Candidate]:
-    entries = [*_claimed_dates(reading.page), *_shown_dates(reading)]
-    sources: dict[date, set[str]] = defaultdict(set)
-    for day, source, _, _ in entries:
-        sources[day].add(source)
-    trusted = [day for day, source, _, _ in entries if source not in ("far", "state")]
-    candidates = []
-    for day, source, node, votes in entries:
-        signals = [
-            "stands",
-            source,
-            *("also " + other for other in sorted(sources[day] - {source})),
-        ]
-        signals += true(
-            earliest=trusted and day == min(trusted), latest=trusted and day == max(trusted)
-        )
-        candidates.append(
-            Candidate(day.isoformat(), day, node, [*votes, (NOWHERE, "value", signals)])
-        )
-    return candidates
-
-
-def _claimed_dates(page: Page) -> Iterator[_Entry]:
-    keys = [key for key in page.markup.claims if _DATE_KEY.search(key)]
-    claims = [
-        *(claim for key in keys for claim in page.markup.find(key)[:2]),
-        *page.state.find("date")[:3],
-    ]
-    if in_url := _URL_DATE.search(urls.split(page.url).path):
-        claims.append(Claim("url", "-".join(in_url.groups()), "url"))
-    for claim in claims[:40]:
-        if dated := next(
-            find_dates(_COMPACT_DATE.sub(r"\1-\2-\3 ", claim.value[:60]), page.language), None
-        ):
-            source = claim.source if claim.source in ("state", "url") else "markup"
-            source = "update" if _UPDATE_KEY.search(claim.key) else source
-            yield (
-                dated.day,
-                source,
-                NOWHERE,
-                [claim_vote(claim, *true(published="publi" in claim.key.lower()))],
-            )
-
-
-def _shown_dates(reading: Reading) -> Iterator[_Entry]:
-    page, tree, anchor = reading.page, reading.tree, anchor_of(reading, "news")
-    text, anchor_run = tree.text, tree.first_runs[max(anchor, 0)]
-    found = [
-        (dated, tree.run_nodes[tree.run_at(dated.start)])
-        for dated in find_dates(text, page.language)
-    ]
-    for node in tree.by_tag["time"][:40]:
-        start, stop = tree.span(node)
-        for dated in find_dates(tree.get(node, "datetime")[:40], page.language):
-            found.append(
-                (dated._replace(start=start, stop=max(stop - 1, start), form="datetime"), node)
-            )
-    found.sort(key=lambda pair: abs(tree.run_at(pair[0].start) - anchor_run - 3))
-    for rank, (dated, node) in enumerate(found[:_MAX_SEEN]):
-        run = min(tree.run_at(dated.start), len(tree.runs) - 1)
-        if run < 0:
-            continue
-        start = max(dated.start - 22, 0)
-        before = page.hits_between(start, dated.start)[-1:]
-        after = page.concepts_between(dated.stop, dated.stop + 12)
-        place = [dated.form, *position(page, node, anchor), *scale("rank", rank)]
-        place += scale("run", (len(tree.runs[run]) - dated.stop + dated.start) // 16)
-        votes: list[Vote] = [
-            *own_votes(reading, node),
-            (
-                node,
-                "before",
-                ["says " + c for hit in before for c in hit[2]]
-                + words(text[start : dated.start])[-1:],
-            ),
-            (node, "after", ["says " + concept for concept in after]),
-            (NOWHERE, "position", place),
-            block_vote(reading, "news", node, anchor),
-        ]
-        yield dated.day, "near" if abs(run - anchor_run) < 20 else "far", node, votes
+_MAX_BYLINES = 24
 
 
 @contest
@@ -204,7 +112,7 @@ def _bylines(reading: Reading) -> Iterator[tuple[str, int, list[Vote]]]:
                     found[
                         holder, tree.text[slice(*tree.span(holder))].replace("\x1f", " ").strip()
                     ] = None
-    for node, text in list(found)[: 2 * _MAX_SEEN]:
+    for node, text in list(found)[:_MAX_BYLINES]:
         run = tree.first_runs[node]
         place = [*position(page, node, anchor), *offset("body's end", run - last)]
         wording = dict.fromkeys("says " + concept for concept in page.lexicon.concepts(text))

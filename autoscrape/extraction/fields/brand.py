@@ -1,0 +1,69 @@
+"""The main product's brand."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from autoscrape.extraction.fields.finds import (
+    PHRASE,
+    Find,
+    around_name,
+    claimed,
+    labelled,
+    named_like,
+    seen,
+    stand,
+)
+from autoscrape.extraction.fields.name import name
+from autoscrape.extraction.signals import true
+from autoscrape.extraction.text import squash
+from autoscrape.extraction.tree import NOWHERE
+from autoscrape.extraction.voting import Candidate, Reading, contest
+
+_BRAND_KEYS = ("brand", "manufacturer", "product:brand", "og:brand")
+
+
+@contest
+def brand(reading: Reading) -> list[Candidate]:
+    page = reading.page
+    finds = [
+        *claimed(reading, page.markup.find(*_BRAND_KEYS)),
+        *claimed(
+            reading,
+            [c for c in page.state.find("brand") if not c.key.lower().endswith(("id", "url"))],
+        ),
+        *labelled(reading, "brand", PHRASE),
+        *named_like(reading, "brand"),
+        *_links_by_the_name(reading),
+    ]
+    named = {squash(find.value) for find in finds} | page.site_names
+    parts = (reading.elect(name).value or "").split()
+    for count in range(1, min(len(parts), 3)):
+        start = " ".join(parts[:count]).strip("[]【】®™,-")
+        # A name's first words are a brand only if the page also shows them on their own.
+        if squash(start) in named or start.lower() in page.short_texts:
+            finds.append(Find(start, "name", NOWHERE, [(NOWHERE, "name", [f"first {count}"])]))
+    if site := page.markup.first("og:site_name"):
+        finds.append(Find(site, "site", NOWHERE, [(NOWHERE, "markup", ["site"])]))
+    return stand(
+        reading,
+        [f for f in finds if len(f.value) <= 50 and "://" not in f.value and not f.value.isdigit()],
+    )
+
+
+def _links_by_the_name(reading: Reading) -> Iterator[Find]:
+    page, tree = reading.page, reading.tree
+    title, product = squash(page.title), squash(reading.elect(name).value or "")
+    for run in around_name(reading, 4, 6):
+        text, link = tree.runs[run], tree.enclosing(tree.run_nodes[run], "a")
+        if len(text) > 30:
+            continue
+        to_brand = link != NOWHERE and re.search(
+            "brand|manufact|vendor|marke|marca|marque", tree.get(link, "href"), re.I
+        )
+        key = squash(text)
+        is_echoed = product.startswith(key) or (key in title and key not in product)
+        if to_brand or (is_echoed and key not in page.site_names):
+            signals = true(link=link != NOWHERE, to_brand=to_brand)
+            yield seen(reading, text, "beside", tree.run_nodes[run], (NOWHERE, "link", signals))

@@ -1,0 +1,145 @@
+"""Short values found in markup, after labels and under telling class names."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from autoscrape.extraction.fields.name import anchor_of, is_about, name
+from autoscrape.extraction.fields.variants import variant_signals
+from autoscrape.extraction.markup import Claim
+from autoscrape.extraction.signals import scale, true, words
+from autoscrape.extraction.text import squash, tidy
+from autoscrape.extraction.tree import NOWHERE
+from autoscrape.extraction.voters import block_vote, claim_vote, own_votes, position
+from autoscrape.extraction.voting import Candidate, Reading, Vote
+
+_AFTER_LABEL = re.compile(
+    r"[\s.:：#№)\]】=-]{0,6}(?:(?:no|nr|number|id|code|1[03])\b[\s.:：#]{1,4})?", re.I
+)
+CODE = re.compile(r"[^\W_][\w./-]{1,38}[^\W_]")
+PHRASE = re.compile(r"[^\n\x1f|:：;(（]{2,40}(?![^\n\x1f|;(（])")
+_PLACEHOLDERS = frozenset(
+    {"na", "none", "null", "unknown", "undefined", "doesnotapply", "true", "false", "default", "0"}
+)
+_MAX_OF_A_KIND = 6
+
+
+class Find(NamedTuple):
+    value: str
+    source: str
+    node: int
+    votes: list[Vote]
+
+
+def stand(
+    reading: Reading, finds: list[Find], key_of: Callable[[str], str] = squash
+) -> list[Candidate]:
+    """Candidates, each backed by the other places in which its value was found."""
+    page, sources = reading.page, defaultdict(list)
+    keys = [key_of(find.value) for find in finds]
+    for key, find in zip(keys, finds, strict=True):
+        sources[key].append(find.source)
+    product, title = squash(reading.elect(name).value or ""), squash(page.title)
+    address = squash(unquote(page.url or ""))
+    candidates = []
+    for key, find in zip(keys, finds, strict=True):
+        if not key or key in _PLACEHOLDERS:
+            continue
+        signals = [
+            "stands",
+            *("also " + source for source in sorted(set(sources[key]) - {find.source})),
+            *scale("length", len(key)),
+            *scale("spaces", find.value.count(" ")),
+            *true(
+                digits=key.isdigit(),
+                letters=key.isalpha(),
+                upper=find.value.isupper(),
+                lower=find.value.islower(),
+                in_url=key in address and find.source != "url",
+                in_name=key in product,
+                starts_name=product.startswith(key) and find.source != "name",
+                is_name=key == product,
+                in_title=key in title,
+                site=key in page.site_names,
+                shown=find.node == NOWHERE and find.value in page.tree.text,
+            ),
+        ]
+        votes = [*find.votes, (NOWHERE, "value", signals)]
+        candidates.append(Candidate(find.value, key, find.node, votes, find.source))
+    return candidates
+
+
+def claimed(reading: Reading, claims: list[Claim]) -> Iterator[Find]:
+    variants = variant_signals(reading.page, claims)
+    by_key: dict[tuple[str, str], dict[str, tuple[Claim, list[str]]]] = defaultdict(dict)
+    for claim, variant in sorted(
+        zip(claims, variants, strict=True), key=lambda pair: pair[1] != ["selected"]
+    ):
+        by_key[claim.source, claim.key].setdefault(claim.value, (claim, variant))
+    for group in by_key.values():
+        for rank, (claim, variant) in enumerate(list(group.values())[:3]):
+            signals = [
+                is_about(reading, claim.subject),
+                *variant,
+                *scale("rank", rank),
+                *scale("rivals", len(group) - 1),
+            ]
+            yield Find(claim.value, claim.source, NOWHERE, [claim_vote(claim, *signals)])
+
+
+def seen(reading: Reading, value: str, source: str, node: int, *votes: Vote) -> Find:
+    anchor = anchor_of(reading)
+    place: Vote = (NOWHERE, "position", [source, *position(reading.page, node, anchor)])
+    shared = [*own_votes(reading, node), place, block_vote(reading, "shop", node, anchor)]
+    return Find(tidy(value), source, node, [*shared, *votes])
+
+
+def labelled(reading: Reading, concept: str, pattern: re.Pattern[str]) -> Iterator[Find]:
+    """Values that follow a label, on its line or in the next cell."""
+    page, tree = reading.page, reading.tree
+    text, count = tree.text, 0
+    for start, stop, concepts in page.hits:
+        if concept not in concepts or not (gap := _AFTER_LABEL.match(text, stop)):
+            continue
+        punctuated = gap[0].strip(" ") != "" or tree.run_at(gap.end()) != tree.run_at(start)
+        value = pattern.match(text, gap.end())
+        if (
+            not value
+            or (pattern is PHRASE and not punctuated)
+            or (pattern is CODE and not has_digit(value[0]))
+        ):
+            continue
+        label = [
+            concept,
+            *words(text[start:stop]),
+            *true(colon=":" in gap[0], opens_run=text[start - 1] in "\n\x1f"),
+        ]
+        node = tree.run_nodes[tree.run_at(value.start())]
+        yield seen(
+            reading, value[0], "label", node, (tree.run_nodes[tree.run_at(start)], "label", label)
+        )
+        if (count := count + 1) == _MAX_OF_A_KIND:
+            return
+
+
+def around_name(reading: Reading, before: int, after: int) -> range:
+    run = reading.tree.first_runs[max(anchor_of(reading), 0)]
+    return range(max(run - before, 0), min(run + after, len(reading.tree.run_nodes)))
+
+
+def named_like(reading: Reading, hint: str) -> Iterator[Find]:
+    """Short texts near the name whose class says what they are."""
+    page, tree = reading.page, reading.tree
+    for run in around_name(reading, 6, 30):
+        node = tree.run_nodes[run]
+        text, hints = tree.runs[run], page.hints(node) + page.hints(max(tree.parents[node], 0))
+        if len(text) <= 40 and hint in hints and hint not in page.lexicon.concepts(text):
+            yield seen(reading, text.lstrip("#"), "class", node)
+
+
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
