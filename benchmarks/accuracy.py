@@ -50,7 +50,11 @@ def main():
         ):
             write_predictions(folder / f"{name}.jsonl", answers, told)
     measured = figures(whole) | calibration(whole)
-    measured |= {f"bare {field}": figure for field, figure in figures(bare).items()}
+    measured |= {
+        f"bare {field}": figure
+        for field, figure in figures(bare).items()
+        if not field.startswith("is_")
+    }
     if arguments.record:
         RECORD.write_text(
             json.dumps({k: round(f1, 3) for k, (f1, _) in measured.items()}, indent=1) + "\n"

@@ -117,6 +117,8 @@ def test_date_published(byline, lang, expected):
     [
         ("By Ada Finch and Tom Reed", ["Ada Finch", "Tom Reed"]),
         ("김하늘 기자 sky@post.example", ["김하늘"]),
+        ("[물결일보=김하늘 기자]", ["김하늘"]),
+        ("晨报记者 王小雨", ["王小雨"]),
         ("山田花子記者", ["山田花子"]),
         ("Von Anna von Berg", ["Anna von Berg"]),
         ("", None),

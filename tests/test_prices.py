@@ -190,6 +190,11 @@ def test_variants(html, query, amount):
     assert (item.price, item.regular_price) == (amount, None)
 
 
+def test_a_subscription_is_known_by_its_class():
+    offer = '<p class="price">$34.00</p><div>15% off<p class="subscription-price">$28.90</p></div>'
+    assert main_of(product(offer)).price == 34
+
+
 def test_sold_out_takes_no_price_from_recommendations():
     item = main_of(product("<p>Sold out</p>", RECOMMENDED, button=""))
     assert (item.name, item.price, item.availability) == (NAME, None, "OutOfStock")

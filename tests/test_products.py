@@ -49,6 +49,7 @@ def test_demo_shops(shop):
     [
         page(f'<h1 class="logo">Paperworks</h1><div><h2>{NAME}</h2>{PRICE}</div>'),
         page(f"<h1>Paperworks</h1><div><b>{NAME}</b>{PRICE}</div>", title=f"Paperworks: {NAME}"),
+        page(f"<dl><dt>商品名</dt><dd>{NAME}</dd></dl>{PRICE}", title="Paperworks"),
         page(f"<div>{PRICE}</div>", title=f"{NAME} - Paperworks"),
     ],
 )

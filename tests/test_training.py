@@ -121,11 +121,11 @@ def corpus(tmp_path):
     return tmp_path
 
 
-def test_training_is_repeatable_and_evolves_the_thresholds(corpus):
+def test_training_is_repeatable_and_evolves_tag_weights(corpus):
     for name in ("a.json", "b.json"):
         run([*AUTOSCRAPE, "train", ".", "--from-scratch", "--folds", "0", "-o", name], corpus)
     assert (corpus / "a.json").read_bytes() == (corpus / "b.json").read_bytes()
-    assert load_model(corpus / "a.json").thresholds.keys() == {"name", "price", "page_type"}
+    assert load_model(corpus / "a.json").tag_weights
 
 
 def test_evaluate_writes_an_answer_for_each_page(corpus):

@@ -42,11 +42,22 @@ class _Evidence(NamedTuple):
 
 
 @remembered
+def _shape(page: Page) -> tuple[NDArray[np.float64], NDArray[np.intp], NDArray[np.bool_]]:
+    """Each tag's depth from 0 to 1, its parent, and whether it holds text."""
+    tree = page.tree
+    columns = tree.depths, tree.parents, tree.first_runs, tree.last_runs
+    depths, parents, first, last = (np.fromiter(column, np.intp, len(column)) for column in columns)
+    return depths / depths.max(), np.maximum(parents, 0), first < last
+
+
+@remembered
 def _evidence(page: Page, domain: str) -> _Evidence:
     tree = page.tree
     scores = np.zeros(len(tree.tags))
-    for concept in _DOMAIN_WORDS[domain]:
-        scores[[tree.run_nodes[run] for run in page.mentions[concept]]] += 1
+    worded = [
+        tree.run_nodes[run] for concept in _DOMAIN_WORDS[domain] for run in page.mentions[concept]
+    ]
+    np.add.at(scores, np.array(worded, np.intp), 1)
     if domain == "shop":
         substance = page.price_nodes
         scores[page.buy_buttons] += 1
@@ -55,10 +66,8 @@ def _evidence(page: Page, domain: str) -> _Evidence:
         substance = sorted({node for node, run in runs if len(run) >= _PROSE_LENGTH})
     scores[substance] += 2
     scores[page.title_nodes] += 3
-    depths = np.array(tree.depths, float)
-    speaking = np.less(tree.first_runs, tree.last_runs) | (scores > 0)
-    parents = np.maximum(tree.parents, 0)
-    return _Evidence(scores, depths / depths.max(), parents, speaking, substance)
+    depths, parents, has_text = _shape(page)
+    return _Evidence(scores, depths, parents, has_text | (scores > 0), substance)
 
 
 class Blocks:

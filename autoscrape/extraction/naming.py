@@ -20,8 +20,9 @@ _HINTS = {
     "regular": "regular _reg_ normal standard",
     "sale": "sale special current final _now_ _new_ _our actual _sell_ selling _offer_ reduced",
     "save": "save saving discount percent badge",
-    "aside": "ship deliver instalment installment parcel financ month _unit _per_ subsc point "
+    "aside": "ship deliver instalment installment parcel financ month _unit _per_ point "
     "reward coupon",
+    "subscription": "subsc selling_plan autoship",
     "name": "title name heading headline _ttl_ _tit_ subject",
     "product": "_prod product _pdp goods _item _prd artikel",
     "main": "_main primary detail summary _info essential",
@@ -42,7 +43,7 @@ _HINTS = {
     "spoken": "sr_only visually_hidden visuallyhidden screen_reader offscreen _seo _blind",
     "logo": "logo site_title site_name",
     "review": "review rating testimonial",
-    "variant": "variant variation option swatch _size_ _sizes_ _color_ _colour",
+    "variant": "variant variation option swatch _sizes_ size_sel size_list size_pick",
     "stock": "stock availab soldout sold_out inventory",
     "gone": "soldout sold_out outofstock out_of_stock unavailable not_available nostock no_stock "
     "_oos_",

@@ -229,13 +229,13 @@ class Page:
     def _is_bare_price(self, amount: Amount, run: int, node: int) -> bool:
         tree = self.tree
         rest = tree.run_starts[run + 1] - tree.run_starts[run] - (amount.stop - amount.start)
-        if rest > 20 or "%" in tree.text[amount.stop : amount.stop + 2]:
+        if rest > 12 or "%" in tree.text[amount.stop : amount.stop + 2]:
             return False
         if amount.value < 10 and amount.shape == "whole":
             return False
-        names = f"{tree.classes[node]} {tree.get(node, 'id')} {tree.classes[tree.parents[node]]}"
         return (
-            "price" in read_names(names)[0]
+            "price" in self.hints(node)
+            or "price" in self.hints(max(tree.parents[node], 0))
             or self.markup.properties.get(node) == "price"
             or not _PRICE_LABELS.isdisjoint(self.concepts_between(amount.start - 12, amount.start))
         )

@@ -160,7 +160,7 @@ def card_products(reading: Reading, role: str) -> list[Product]:
 
 def _card_product(reading: Reading, card: Card, role: str) -> Product:
     page, tree = reading.page, reading.tree
-    card_name, paid, confidence = cards.judge_card(reading, card)
+    card_name, paid, confidence = cards.judge_card(reading, card, quickly=role == "related")
     pictures = (
         presentation.image_url(page, n) for n in tree.inside(card.node, tree.by_tag["img"])[:4]
     )

@@ -15,13 +15,10 @@ _MAX_STEPS = 12
 _FRACTIONS = (0.1, 0.3, 0.5, 0.7, 0.85, 0.97)
 
 
+@lru_cache(maxsize=8192)
 def scale(name: str, count: int) -> tuple[str, ...]:
     """`name>=1`, `name>=2`, `name>=4` and so on, so that near counts share most weights."""
-    return _steps(name, count.bit_length())
-
-
-@lru_cache(maxsize=4096)
-def _steps(name: str, steps: int) -> tuple[str, ...]:
+    steps = count.bit_length()
     return tuple(f"{name}>={2**n}" for n in range(min(steps, _MAX_STEPS))) or (f"{name}=0",)
 
 
@@ -34,6 +31,7 @@ def _shares(name: str, steps: int) -> tuple[str, ...]:
     return tuple(f"{name}>{fraction}" for fraction in _FRACTIONS[:steps])
 
 
+@lru_cache(maxsize=8192)
 def offset(name: str, distance: int | None) -> tuple[str, ...]:
     """A distance with its direction."""
     if distance is None:
@@ -44,7 +42,8 @@ def offset(name: str, distance: int | None) -> tuple[str, ...]:
 def nearest(positions: Sequence[int], position: int) -> int | None:
     """How far `position` lies after the nearest of the sorted `positions`."""
     at = bisect_left(positions, position)
-    return min((position - p for p in positions[max(at - 1, 0) : at + 1]), key=abs, default=None)
+    around = positions[at - 1 : at + 1] if at else positions[:1]
+    return min(position - around[0], position - around[-1], key=abs) if around else None
 
 
 def words(text: str) -> list[str]:

@@ -68,6 +68,7 @@ _RGB = re.compile(r"rgba?\(\s*(\d+)[,\s]+(\d+)[,\s]+(\d+)")
 _COMMENT = re.compile(r"/\*[^*]{0,2000}\*/")
 _SELECTOR_PART = re.compile(r"[.#]?[\w-]+")
 _MAX_RULES_A_NAME = 12
+_SHORT_PAGE = 500  # characters
 _MAX_CSS = 250_000
 
 
@@ -118,7 +119,9 @@ class Styles:
             style.update(_declared(element.get("style", "")[:500]))
         if "hidden" in attributes:
             style["hidden"] = True
-        if tag in ("html", "body"):  # hidden only until scripts have run
+        if style.get("hidden") and 2 * tree.length(node) > len(tree.text) > _SHORT_PAGE:
+            del style["hidden"]  # most of the page is hidden only until scripts have run
+        elif tag in ("html", "body"):
             style.pop("hidden", None)
         return style
 

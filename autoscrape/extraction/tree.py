@@ -179,7 +179,7 @@ class Tree:
         return bisect_right(self.run_starts, offset) - 1
 
     def get(self, node: int, attribute: str) -> str:
-        return self.elements[node].get(attribute, "")
+        return self.elements[node].get(attribute) or ""
 
     def contains(self, outer: int, inner: int) -> bool:
         return outer <= inner < self.ends[outer]

@@ -14,7 +14,7 @@ from deap import algorithms, base, tools
 
 from autoscrape.extraction.blocks import Blocks, Cutting
 from autoscrape.extraction.fields.name import anchor_of
-from autoscrape.extraction.model import DEFAULT_THRESHOLD, Model
+from autoscrape.extraction.model import Model
 from autoscrape.extraction.tree import NOWHERE
 from autoscrape.training.ballots import TAG_GROUPS, Ballots, Floats, Lesson
 from autoscrape.training.lessons import Subject
@@ -25,7 +25,6 @@ _POPULATION, _GENERATIONS = 32, 25
 _CUTTING_LEVELS = ((0.0, 0.5, 1.0), (0.25, 0.75, 1.75), (0.35, 0.5, 0.65))
 _CUT_CONTESTS = {"name": "shop", "price": "shop", "headline": "news"}
 _TAG_RANGE = (0.5, 1.5)
-_MAX_THRESHOLD = 0.7
 _DRIFT_COST = 0.01  # a gene leaves its start only for a gain that is more than noise
 
 
@@ -92,7 +91,7 @@ def evolve(model: Model, trials: list[Trial], seed: int, progress: Callable[[flo
     ranges = [
         *[_TAG_RANGE] * len(TAG_GROUPS),
         *[(0.0, 2.0)] * len(_CUTTING_LEVELS),
-        *((trial.subject.min_threshold, _MAX_THRESHOLD) for trial in trials),
+        *(trial.subject.thresholds for trial in trials),
     ]
     low, high = np.array(ranges).T
     current = [
@@ -101,7 +100,7 @@ def evolve(model: Model, trials: list[Trial], seed: int, progress: Callable[[flo
             np.abs(np.array(levels) - value).argmin()
             for levels, value in zip(_CUTTING_LEVELS, model.cutting, strict=True)
         ),
-        *(model.thresholds.get(trial.name, DEFAULT_THRESHOLD) for trial in trials),
+        *(model.thresholds[trial.name] for trial in trials),
     ]
     start = np.clip((np.array(current) - low) / (high - low), 0, 1)
 

@@ -50,6 +50,7 @@ _TITLED: Weights = {
     "unseen match": {"site": -6},
     "self": {"logo": -2, "spoken": -1, "crumb": -2, "<h1>": 1},
     "look": {"hidden": -1},
+    "previous": _says(2, "name"),
     "region": _all(-1.5, "crumb <nav> <li> popup"),
 }
 
@@ -95,11 +96,11 @@ PRIORS: dict[str, Weights] = {
     "out_of_stock": {
         "page": {
             **{"stands": -2.5, "live button": -0.5, "disabled button": 1, "no_price": 1},
-            **{"plainly gone": 2, "plainly there": -2},
+            **{"plainly gone": 2, "plainly there": -2, "no_way_to_buy": 2},
         },
         "markup": {"all_gone": 3.5, "state first gone": 1, "state_all_gone": 1.5},
         "label": {
-            "sold_out near": 3,
+            "sold_out near": 2,
             "sold_out around": 1.5,
             "in_stock near": -2,
             "notify near": 1,
@@ -146,6 +147,7 @@ PRIORS: dict[str, Weights] = {
         "before": _says(2, "published") | _says(-2, "updated"),
         "value": {"update": -1},
     },
+    "authors": {"text": {"reporter": 2}},
     "page_type": {
         "text for product": _all(-4, "login basket missing blocked", "named "),
         "text for other": _all(2, "login basket missing blocked", "named "),

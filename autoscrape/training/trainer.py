@@ -15,7 +15,7 @@ import numpy as np
 from autoscrape.errors import AutoscrapeError, PageLimitError
 from autoscrape.extraction.blocks import Cutting
 from autoscrape.extraction.lexicon import load_lexicon
-from autoscrape.extraction.model import Model
+from autoscrape.extraction.model import DEFAULT_THRESHOLD, Model
 from autoscrape.extraction.page import Page
 from autoscrape.extraction.parsing import parse
 from autoscrape.extraction.signals import is_lexical
@@ -173,6 +173,8 @@ def _fit(
 ) -> genetic.Trial:
     name = subject.contest.name
     start = model.weights.get(name, {})
+    low, high = subject.thresholds
+    model.thresholds.setdefault(name, min(max(DEFAULT_THRESHOLD, low), high))
     is_known = recipe.start is not None and name in recipe.start.weights
     silenced = set().union(*(_SILENCED.get(part, ()) for part in recipe.without))
     least_sites = (
@@ -200,6 +202,7 @@ def _fit(
     held_out = [ballots.fit(design, centre, penalties, fold) for fold in range(_FOLDS)]
     for sibling, vector in zip(siblings, held_out, strict=True):
         sibling.weights[name] = ballots.table(vector, start)
+        sibling.thresholds[name] = model.thresholds[name]
     model.weights[name] = ballots.table(ballots.fit(design, centre, penalties), start)
     for lesson in lessons:
         if not lesson.part:  # spare the contests that consult it a second nomination

@@ -37,6 +37,12 @@ _NAME_BREAK = re.compile(
 )
 _NOT_NAMES = frozenset({"byline", "published", "updated"})
 _PARTICLES = ("von", "di", "af", "av")  # they open a byline, but also stand inside names
+# Korean puts the role after the name, Chinese before it, both in the middle of a line.
+_HANZI = "[\u4e00-\u9fff]"
+_REPORTER = re.compile(
+    r"(?<![가-힣])([가-힣]{2,4})[ \x1f]?(?:선임|인턴|객원|전문)?(?:기자|특파원)(?![가-힣])|"
+    rf"[记記]者[ ：:\x1f]{{0,2}}({_HANZI}{{2,3}})(?=[\W\d]|[台臺报報电電摄攝文]|$)"
+)
 _MAX_BYLINES = 24
 
 
@@ -95,6 +101,11 @@ def _bylines(reading: Reading) -> Iterator[tuple[str, int, list[Vote]]]:
     first, last = (tree.run_at(lines[index].start) for index in (prose[0], prose[-1]))
     top = tree.first_runs[max(anchor, 0)]
     runs = {*range(top - 6, top + 25), *range(first - 12, first + 2), *range(last, last + 12)}
+    reported = [
+        run
+        for run in sorted(runs)
+        if 0 <= run < len(tree.runs) and _REPORTER.search(tree.runs[run])
+    ]
     marked, found = set(page.mentions["byline"]), dict[tuple[int, str], None]()
     for run in sorted(
         run for run in runs if 0 <= run < len(tree.runs) and len(tree.runs[run]) < 120
@@ -112,6 +123,7 @@ def _bylines(reading: Reading) -> Iterator[tuple[str, int, list[Vote]]]:
                     found[
                         holder, tree.text[slice(*tree.span(holder))].replace("\x1f", " ").strip()
                     ] = None
+    found = dict.fromkeys((tree.run_nodes[run], tree.runs[run]) for run in reported[:3]) | found
     for node, text in list(found)[:_MAX_BYLINES]:
         run = tree.first_runs[node]
         place = [*position(page, node, anchor), *offset("body's end", run - last)]
@@ -123,7 +135,17 @@ def _bylines(reading: Reading) -> Iterator[tuple[str, int, list[Vote]]]:
             [
                 *own_votes(reading, node),
                 *neighbour_votes(page, run, tree.last_runs[node]),
-                (node, "text", [*wording, *true(to_author="author" in href or "autor" in href)]),
+                (
+                    node,
+                    "text",
+                    [
+                        *wording,
+                        *true(
+                            to_author="author" in href or "autor" in href,
+                            reporter=_REPORTER.search(text),
+                        ),
+                    ],
+                ),
                 (NOWHERE, "position", place),
             ],
         )
@@ -131,6 +153,8 @@ def _bylines(reading: Reading) -> Iterator[tuple[str, int, list[Vote]]]:
 
 def names_in(page: Page, byline: str) -> list[str]:
     """The people in a byline, without roles, dates and addresses."""
+    if reporters := _REPORTER.findall(byline):
+        return list(dict.fromkeys(korean or chinese for korean, chinese in reporters))
     byline = _NOT_A_NAME.sub(",", byline)
     for start, stop, concepts in reversed(list(page.lexicon.find(byline))):
         word, opens = byline[start:stop], not byline[:start].rstrip(" ")[-1:].isalpha()

@@ -35,8 +35,9 @@ def out_of_stock(reading: Reading) -> list[Candidate]:
     own = ["stands", state, *true(no_price=reading.elect(price).winner is None)]
     if "sold_out near" in statements or "sold_out around" in statements:
         own.append(f"sold_out with {state}")
-    if ("sold_out near" in statements) != ("in_stock near" in statements):
-        own.append("plainly gone" if "sold_out near" in statements else "plainly there")
+        own += true(no_way_to_buy=state != "live button")
+    if ("sold_out alone" in statements) != ("in_stock alone" in statements):
+        own.append("plainly gone" if "sold_out alone" in statements else "plainly there")
     votes: list[Vote] = [(NOWHERE, "page", own), (NOWHERE, "markup", _claimed(reading))]
     votes += [(node, "label", [signal]) for signal, node in statements.items()]
     return motion(NOWHERE, votes)
@@ -69,7 +70,8 @@ def _statements(reading: Reading, concept: str) -> Iterator[tuple[int, str]]:
         if reading.blocks("shop").other_card(node, anchor_of(reading)):
             continue
         distance = _distance(reading, run)
-        if page.styles.look(node).hidden or "popup" in page.region(node):
+        is_template = "{" in "".join(tree.runs[run : run + 1])
+        if is_template or page.styles.look(node).hidden or "popup" in page.region(node):
             yield node, f"{concept} hidden"
         elif _is_of_one_variant(page, node):
             yield node, f"{concept} of a variant"
@@ -131,7 +133,7 @@ def _is_short_choice(page: Page, node: int) -> bool:
     return any(
         tree.tags[other] == tree.tags[node]
         and 0 < tree.length(other) < 6
-        and tree.text_of(other).isalnum()
+        and tree.text_of(other).encode().isalnum()
         for other in siblings
     )
 

@@ -102,7 +102,11 @@ def paragraph(reading: Reading, index: int) -> list[Candidate]:
         wording = ["long " + signal for signal in wording]
     votes: list[Vote] = [
         (line.node, "self" if inside else "outside", own),
-        (line.node, "text", wording + words(line.text[:24])[:2]),
+        (
+            line.node,
+            "text",
+            wording + words(line.text[:20])[:2] if len(line.text) < 200 else wording,
+        ),
         (NOWHERE, "position", place),
         (
             line.inner,

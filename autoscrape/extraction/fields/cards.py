@@ -16,7 +16,7 @@ from autoscrape.extraction.tree import BREAKING, NOWHERE
 from autoscrape.extraction.voters import own_votes
 from autoscrape.extraction.voting import Candidate, Reading, contest
 
-_CLEAR = 0.6
+_CLEAR = 0.5
 _MAX_RUNS = 30
 _MAX_NAMES = 5
 _MAX_PRICES = 6
@@ -176,18 +176,18 @@ class CardVerdict(NamedTuple):
     confidence: float
 
 
-def judge_card(reading: Reading, card: Card) -> CardVerdict:
-    """A card that is built exactly like an earlier one follows that one's clear elections."""
+def judge_card(reading: Reading, card: Card, quickly: bool) -> CardVerdict:
+    """Judged `quickly`, a card built like an earlier one follows its clear elections."""
     page, tree, node = reading.page, reading.tree, card.node
-    prices, first, end = page.prices_in(node), tree.first_runs[node], tree.ends[node]
+    prices, first = page.prices_in(node), tree.first_runs[node]
+    holders = tree.run_nodes[first : tree.last_runs[node]]
     build = (
-        *tree.tags[node:end],
-        *(tree.classes[found.node] for found in prices),
-        *(found.run - first for found in prices),
-        *(holder - node for holder in tree.run_nodes[first : tree.last_runs[node]]),
+        card.grid[0],
+        *[(found.run - first, tree.classes[found.node]) for found in prices],
+        *[(tree.tags[holder], tree.depths[holder]) for holder in holders],
     )
     precedents = _precedents(reading)
-    if build in precedents:
+    if quickly and build in precedents:
         run, rank, confidence = precedents[build]
         return CardVerdict(tidy(tree.runs[first + run]), prices[rank], confidence)
     named, priced = reading.elect(card_name, card), reading.elect(card_price, card)

@@ -9,7 +9,7 @@ from autoscrape.extraction.tree import NOWHERE
 from autoscrape.extraction.voters import block_vote, own_votes, position
 from autoscrape.extraction.voting import Candidate, Reading, contest
 
-_MAX_CONTAINERS = 14
+_MAX_CONTAINERS = 16
 
 
 @contest
@@ -31,7 +31,7 @@ def container(reading: Reading) -> list[Candidate]:
     summary = page.markup.first("articlebody", "og:description", "description")[:40]
     summary_at = tree.text.find(summary) if len(summary) > 15 else -1
     candidates = []
-    for (start, stop), node in list(chosen.items())[: 2 * _MAX_CONTAINERS]:
+    for (start, stop), node in list(chosen.items())[:_MAX_CONTAINERS]:
         prose, tags = total.get(node, 0), tree.ends[node] - node
         wrappers = [a for a in tree.lineage(node) if tree.length(a) == stop - start][:4]
         richest = max((total.get(child, 0) for child in tree.children(node)), default=0)

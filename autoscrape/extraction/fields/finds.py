@@ -25,7 +25,7 @@ PHRASE = re.compile(r"[^\n\x1f|:：;(（]{2,40}(?![^\n\x1f|;(（])")
 _PLACEHOLDERS = frozenset(
     {"na", "none", "null", "unknown", "undefined", "doesnotapply", "true", "false", "default", "0"}
 )
-_MAX_OF_A_KIND = 6
+_MAX_OF_A_KIND = 4
 
 
 class Find(NamedTuple):
@@ -134,7 +134,7 @@ def around_name(reading: Reading, before: int, after: int) -> range:
 def named_like(reading: Reading, hint: str) -> Iterator[Find]:
     """Short texts near the name whose class says what they are."""
     page, tree = reading.page, reading.tree
-    for run in around_name(reading, 6, 30):
+    for run in around_name(reading, 5, 20):
         node = tree.run_nodes[run]
         text, hints = tree.runs[run], page.hints(node) + page.hints(max(tree.parents[node], 0))
         if len(text) <= 40 and hint in hints and hint not in page.lexicon.concepts(text):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from autoscrape.extraction.fields.titles import References, names_site, segments
 from autoscrape.extraction.markup import Claim
 from autoscrape.extraction.page import Page, remembered
+from autoscrape.extraction.repeats import card_around
 from autoscrape.extraction.signals import nearest, offset, scale, share, true
 from autoscrape.extraction.text import squash, tidy, tokens
 from autoscrape.extraction.tree import NOWHERE
@@ -21,7 +22,7 @@ from autoscrape.extraction.voters import (
 from autoscrape.extraction.voting import Candidate, Election, Reading, Vote, contest
 
 _MAX_LENGTH = 300
-_MAX_NODES = 10
+_MAX_NODES = 12
 
 
 @contest
@@ -29,7 +30,10 @@ def name(reading: Reading) -> list[Candidate]:
     page = reading.page
     claims = [c for c in page.markup.find("name") if c.value == c.subject or "product" in c.kind]
     claims = [c for c in claims if not c.aside][:4]
-    claims += [*page.state.find("product")[:2], *page.state.find("name")[:2]]
+    claims += [
+        *page.state.find("product")[:2],
+        *(c for c in page.state.find("name")[:2] if c.key.lower().endswith(("name", "title"))),
+    ]
     landmarks = {
         "price": page.price_runs,
         "buy": [page.tree.first_runs[node] for node in page.buy_buttons],
@@ -139,15 +143,20 @@ def _nodes(page: Page, domain: str, claims: list[Claim]) -> list[int]:
     """Headings, title matches and nodes named like a title, the likeliest first."""
     tree = page.tree
     claimed = {claim.value.lower() for claim in claims}
+    lengths = set(map(len, claimed))
+    runs = zip(tree.run_nodes, tree.runs, strict=True) if claims else ()
+    shown = [claim.node for claim in claims if claim.node != NOWHERE]
+    shown += [node for node, run in runs if len(run) in lengths and run.lower() in claimed][:3]
     sources = [
         tree.by_tag["h1"][:4],
-        [claim.node for claim in claims if claim.node != NOWHERE],
-        page.title_nodes[:6],
-        [n for n, run in zip(tree.run_nodes, tree.runs, strict=True) if run.lower() in claimed][:4]
-        if claimed
-        else [],
-        tree.by_tag["h2"][:2],
-        _headings_over_prices(page) if domain == "shop" else _heading_over_prose(page),
+        shown,
+        page.title_nodes[:5],
+        tree.by_tag["h2"][: 1 if shown else 2],
+        _heading_over_prose(page)
+        if domain == "news"
+        else []
+        if shown
+        else _headings_over_offer(page),
     ]
     nodes = dict.fromkeys(_outermost(page, node) for source in sources for node in source)
     return [node for node in nodes if tree.length(node)][:_MAX_NODES]
@@ -163,25 +172,25 @@ def _outermost(page: Page, node: int) -> int:
     return node
 
 
-def _headings_over_prices(page: Page) -> list[int]:
-    """The most prominent texts before the first offer, for pages whose title names nothing."""
+def _headings_over_offer(page: Page) -> list[int]:
+    """For pages whose title names nothing: what is labelled, named or prominent by the offer."""
     tree = page.tree
-    if not page.prices or any(
-        tree.tags[n] == "h1"
-        and tree.text_of(n)[:20] in page.title
-        and squash(tree.text_of(n)[:80]) not in page.site_names
-        for n in page.title_nodes[:4]
-    ):
+    headings = (tree.text_of(node)[:80] for node in tree.by_tag["h1"][:4])
+    if any(h and h[:20] in page.title and squash(h) not in page.site_names for h in headings):
         return []
-    stop = tree.first_runs[page.buy_buttons[0]] if page.buy_buttons else page.prices[0].run
-    runs = [run for run in range(max(stop - 25, 0), stop) if len(tree.runs[run]) > 3]
-    nodes = [tree.run_nodes[run] for run in runs if run not in page.price_runs[:50]]
-
-    def prominence(node: int) -> tuple[bool, float, bool]:
-        look = page.styles.look(node)
-        return "name" in page.hints(node), look.size, look.bold
-
-    return sorted(dict.fromkeys(nodes), key=prominence, reverse=True)[:3]
+    buttons = [node for node in page.buy_buttons[:30] if not card_around(page, node)]
+    prices = [found.run for found in page.prices[:60] if not card_around(page, found.node)]
+    stop = tree.first_runs[buttons[0]] if buttons else next(iter(prices), 0)
+    start = max(min([stop, *(run for run in prices if run > stop - 120)]) - 12, 0)
+    runs = [run for run in range(start, stop) if len(tree.runs[run]) > 3 and run not in prices]
+    nodes = list(dict.fromkeys(tree.run_nodes[run] for run in runs[:30]))
+    named = [n for n in nodes if "name" in page.hints(n) + page.hints(max(tree.parents[n], 0))]
+    labelled = [
+        tree.run_nodes[run + 1] for run in page.mentions["name"][:1] if run + 1 < len(tree.runs)
+    ]
+    looks = {node: page.styles.look(node) for node in nodes}
+    prominent = sorted(nodes, key=lambda node: (looks[node].size, looks[node].bold), reverse=True)
+    return [*labelled, *named[:2], *prominent[:2]]
 
 
 def _heading_over_prose(page: Page) -> list[int]:

@@ -45,7 +45,11 @@ def price(reading: Reading) -> list[Candidate]:
     following = sorted(p.order for p in shown if p.run >= anchor_run and not is_struck(page, p))
     unavailable = _says_sold_out(page, anchor_run)
 
-    unconditional = [p for p in shown[:6] if not (is_conditional(page, p) or is_disowned(page, p))]
+    unconditional = [
+        p
+        for p in (shown or outside_cards)[:6]
+        if not (is_conditional(page, p) or is_disowned(page, p))
+    ]
 
     disowned = {p.amount.value for p in outside_cards if is_disowned(page, p)}
     net = {p.amount.value for p in outside_cards if is_net(page, p)}
@@ -67,7 +71,7 @@ def price(reading: Reading) -> list[Candidate]:
                 disowned_somewhere=value in disowned,
                 net_somewhere=value in net,
                 conditional=is_conditional(page, found)
-                and any(abs(p.run - found.run) < 6 for p in unconditional),
+                and any(abs(p.run - found.run) < 12 for p in unconditional),
                 recommended=found not in outside_cards,
                 in_name=tree.contains(anchor, found.node) and anchor != NOWHERE,
                 only_value=all(p.amount.value == value for p in outside_cards),
@@ -119,9 +123,13 @@ def _remoteness(page: Page, node: int, anchor: int) -> tuple[int, int]:
 def _nearest_prices(reading: Reading) -> list[Price]:
     """Only the likeliest amounts get the costly signals. Cards' come last, but are not barred."""
     page, anchor, button = reading.page, anchor_of(reading), main_button(reading)
-    cards = {p.order for p in page.prices if _in_other_card(reading, p.node)}
+    other_card = reading.blocks("shop").other_card
+    cards = {p.order for p in page.prices if other_card(p.node, anchor)}
     ranked = sorted(
-        page.prices, key=lambda p: (p.order in cards, _remoteness(page, p.node, anchor))
+        page.prices,
+        key=lambda p: (
+            (1, abs(p.node - anchor)) if p.order in cards else _remoteness(page, p.node, anchor)
+        ),
     )
     chosen = ranked[: min(_MAX_SEEN, len(ranked) - len(cards) + 2)]
     rest, claimed = ranked[len(chosen) :], {offer.value for offer in claimed_offers(reading)[:3]}

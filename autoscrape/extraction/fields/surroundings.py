@@ -200,7 +200,9 @@ def _said_of(page: Page, price: Price) -> set[str]:
 
 def is_conditional(page: Page, price: Price) -> bool:
     """Whether its own words make it a price for members, a month or a unit, or no price at all."""
-    return not _CONDITIONS.isdisjoint(_said_of(page, price))
+    return "subscription" in page.hints(price.node) or not _CONDITIONS.isdisjoint(
+        _said_of(page, price)
+    )
 
 
 def is_net(page: Page, price: Price) -> bool:
@@ -211,8 +213,9 @@ def is_net(page: Page, price: Price) -> bool:
 
 def is_disowned(page: Page, price: Price) -> bool:
     """Whether the page says that a buyer pays another amount: this one is old, or net of tax."""
-    is_old = is_struck(page, price) or {"says regular", "lower"} <= _said_of(page, price)
-    return is_old or is_net(page, price)
+    said_of_it = _said_of(page, price)
+    is_called_old = {"says regular", "lower"} <= said_of_it and "says sale" not in said_of_it
+    return is_called_old or is_struck(page, price) or is_net(page, price)
 
 
 def adds_tax(low: Decimal, high: Decimal) -> bool:
