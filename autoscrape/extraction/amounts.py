@@ -153,7 +153,7 @@ def to_decimal(digits: str, currency: str | None = None) -> Decimal | None:
     if len(groups) > 1 and (len(groups[-1]) != 3 or any(len(g) not in (2, 3) for g in groups[1:])):
         return None
     whole = "".join(groups)
-    if len(whole) > _MAX_DIGITS:
+    if len(whole) > _MAX_DIGITS or len(fraction) > 6:  # a smaller Decimal prints as 1E-7
         return None
     return Decimal(f"{whole}.{fraction}" if fraction else whole)
 

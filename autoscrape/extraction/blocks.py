@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from autoscrape.extraction.page import Page, remembered
+from autoscrape.extraction.memory import remembered
+from autoscrape.extraction.page import Page
 from autoscrape.extraction.repeats import Card, card_around, leads_away
 from autoscrape.extraction.signals import scale
 from autoscrape.extraction.tree import NOWHERE

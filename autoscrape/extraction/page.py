@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, wraps
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any
 
 from autoscrape.extraction import currencies, urls
 from autoscrape.extraction.amounts import Amount, find_amounts
@@ -32,22 +31,6 @@ _SCRIPTS = {
 _PRICE_LABELS = frozenset({"price", "sale", "regular"})
 _MAX_PRICES = 6000
 _MAX_TITLE = 400
-
-Reader = TypeVar("Reader", bound=Callable[..., Any])
-
-
-def remembered(read: Reader) -> Reader:
-    """Cache a function on its first argument, so that the results die with the page."""
-
-    @wraps(read)
-    def recall(owner: Any, *arguments: Any) -> Any:
-        key = (read, *arguments)
-        known = owner.memory.get(key, owner)
-        if known is owner:
-            known = owner.memory[key] = read(owner, *arguments)
-        return known
-
-    return recall  # type: ignore[return-value]
 
 
 @dataclass(slots=True, eq=False)
@@ -132,7 +115,8 @@ class Page:
         return self.hits[bisect_left(starts, start) : bisect_left(starts, stop)]
 
     def concepts_between(self, start: int, stop: int) -> list[str]:
-        return list({c: None for hit in self.hits_between(start, stop) for c in hit[2]})
+        hits = self.hits_between(start, stop)
+        return list({concept: None for hit in hits for concept in hit[2]}) if hits else []
 
     @cached_property
     def mentions(self) -> dict[str, list[int]]:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import islice
 
-from autoscrape.extraction.page import Page, remembered
+from autoscrape.extraction.memory import remembered
+from autoscrape.extraction.page import Page
 from autoscrape.extraction.tree import NOWHERE, Tree
 
 _MAX_CARD_TEXT = 2500
@@ -98,14 +98,16 @@ def leads_away(page: Page, card: int) -> bool:
 
 
 @remembered
-def _card_nodes(page: Page) -> list[int]:
-    return [card.node for card in find_cards(page)]
+def _cards_by_node(page: Page) -> list[Card | None]:
+    ends = page.tree.ends
+    owners: list[Card | None] = [None] * (len(ends) + 1)  # the last is for NOWHERE
+    for card in find_cards(page):
+        owners[card.node : ends[card.node]] = [card] * (ends[card.node] - card.node)
+    return owners
 
 
 def card_around(page: Page, node: int) -> Card | None:
-    nodes = _card_nodes(page)
-    at = bisect_right(nodes, node) - 1
-    return find_cards(page)[at] if at >= 0 and page.tree.contains(nodes[at], node) else None
+    return _cards_by_node(page)[node]
 
 
 @remembered

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any
 
 from autoscrape.extraction import urls
@@ -24,8 +23,9 @@ from autoscrape.extraction.fields.published import date_published
 from autoscrape.extraction.fields.regular_price import regular_price
 from autoscrape.extraction.fields.taught import taught
 from autoscrape.extraction.lexicon import load_lexicon
+from autoscrape.extraction.memory import collector_paused, remembered
 from autoscrape.extraction.model import load_model
-from autoscrape.extraction.page import Page, remembered
+from autoscrape.extraction.page import Page
 from autoscrape.extraction.parsing import parse
 from autoscrape.extraction.repeats import Card
 from autoscrape.extraction.tree import Tree
@@ -56,7 +56,8 @@ def extract(
     further word list. Raises `PageLimitError` for a page past the limits, `ModelError` for a
     bad model.
     """
-    return conclude(read(html, url, model, words), page_type)
+    with collector_paused():
+        return conclude(read(html, url, model, words), page_type)
 
 
 def read(
@@ -114,11 +115,6 @@ def _own_url(page: Page) -> str | None:
     return canonical if usable else page.url
 
 
-def _plain(amount: Decimal | None) -> Decimal | None:
-    """Without an exponent, which feeds would write as `1E+3`."""
-    return None if amount is None else Decimal(f"{amount:f}")
-
-
 def main_product(reading: Reading, told: str | None) -> list[Product]:
     elect, priced = reading.elect, reading.elect(price)
     if not (elect(name).winner or priced.winner):
@@ -128,8 +124,8 @@ def main_product(reading: Reading, told: str | None) -> list[Product]:
         reading,
         url=_own_url(reading.page),
         name=elect(name).value,
-        price=_plain(priced.value),
-        regular_price=_plain(elect(regular_price).value),
+        price=priced.value,
+        regular_price=elect(regular_price).value,
         currency=elect(currency, main_sign(reading)).value if priced.winner else None,
         availability=availability(reading),
         sku=elect(identifiers.sku).value,

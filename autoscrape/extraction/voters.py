@@ -6,8 +6,9 @@ from functools import lru_cache
 from zlib import crc32
 
 from autoscrape.extraction.markup import Claim
+from autoscrape.extraction.memory import remembered
 from autoscrape.extraction.naming import read_names
-from autoscrape.extraction.page import Page, remembered
+from autoscrape.extraction.page import Page
 from autoscrape.extraction.signals import offset, scale, true, words
 from autoscrape.extraction.style import Look
 from autoscrape.extraction.tree import NOWHERE

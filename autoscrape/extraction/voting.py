@@ -8,8 +8,9 @@ from itertools import repeat
 from typing import Any, NamedTuple
 
 from autoscrape.extraction.blocks import Blocks
+from autoscrape.extraction.memory import remembered
 from autoscrape.extraction.model import DEFAULT_THRESHOLD, Model
-from autoscrape.extraction.page import Page, remembered
+from autoscrape.extraction.page import Page
 from autoscrape.extraction.tree import NOWHERE
 
 Vote = tuple[
@@ -101,9 +102,7 @@ class Reading:
         weights, tag_weights = self.model.weights.get(name, {}), self.model.tag_weights
         tags, total = self.tree.tags, 0.0
         for voter, relation, signals in votes:
-            if signals and (table := weights.get(relation)):
-                opinion = sum(map(table.get, signals, _ZEROS))
-                total += (
-                    opinion if voter == NOWHERE else opinion * tag_weights.get(tags[voter], 1.0)
-                )
+            if signals and relation in weights:
+                opinion = sum(map(weights[relation].get, signals, _ZEROS))
+                total += opinion if voter < 0 else opinion * tag_weights.get(tags[voter], 1.0)
         return total

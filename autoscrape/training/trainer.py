@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import copy
-import gc
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -15,6 +13,7 @@ import numpy as np
 from autoscrape.errors import AutoscrapeError, PageLimitError
 from autoscrape.extraction.blocks import Cutting
 from autoscrape.extraction.lexicon import load_lexicon
+from autoscrape.extraction.memory import collector_paused
 from autoscrape.extraction.model import DEFAULT_THRESHOLD, Model
 from autoscrape.extraction.page import Page
 from autoscrape.extraction.parsing import parse
@@ -72,17 +71,7 @@ class Training(NamedTuple):
     unfound: list[tuple[Example, str]]  # the labels that no candidate on their page carries
 
 
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Millions of live signals would be scanned again and again, for half of the time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
-@_without_garbage_collection()
+@collector_paused()
 def train(
     examples: Sequence[Example], recipe: Recipe, progress: Progress = lambda *_: None
 ) -> Training:

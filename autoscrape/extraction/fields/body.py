@@ -7,9 +7,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from autoscrape.extraction.fields.container import container
-from autoscrape.extraction.fields.lines import lines_of, prose_totals
+from autoscrape.extraction.fields.lines import Line, lines_of, prose_totals
 from autoscrape.extraction.fields.name import anchor_of, headline
-from autoscrape.extraction.page import Page, remembered
+from autoscrape.extraction.memory import remembered
+from autoscrape.extraction.page import Page
 from autoscrape.extraction.repeats import shape_of
 from autoscrape.extraction.signals import offset, scale, share, true, words
 from autoscrape.extraction.text import tidy
@@ -67,67 +68,68 @@ def frame_of(reading: Reading) -> _Frame:
 @contest
 def paragraph(reading: Reading, index: int) -> list[Candidate]:
     page, tree, frame = reading.page, reading.tree, frame_of(reading)
-    lines = lines_of(page)
+    lines, looks = lines_of(page), _line_looks(reading)
     line = lines[index]
     inside = tree.contains(frame.node, line.node)
-    own = _line_signals(page, index)
-    place = [
+    votes: list[Vote] = [
+        (line.node, "self" if inside else "outside", looks[index]),
+        (line.node, "text", _wording(page, line)),
+        (NOWHERE, "position", _place(page, frame, index, line)),
+        *_holders(reading, line.node),
+    ]
+    if line.inner != line.node:
+        votes.append((line.inner, "inner", (f"<{tree.tags[line.inner]}>", *page.hints(line.inner))))
+    for relation, other in (("previous", index - 1), ("next", index + 1)):
+        if other in looks:
+            votes.append((lines[other].node, relation, looks[other]))
+    if heading := _headings(reading).get(index):
+        votes.append(heading)
+    return motion(line.node, votes)
+
+
+def _place(page: Page, frame: _Frame, index: int, line: Line) -> list[str]:
+    inside, prose = page.tree.contains(frame.node, line.node), frame.prose
+    signals = [
         "stands",
         "inside" if inside else "above" if line.node < frame.node else "below",
-        *share(
-            "usual shape",
-            frame.shapes[shape_of(page, line.node)] / frame.weight * 2,
-        ),
+        *share("usual shape", frame.shapes[shape_of(page, line.node)] / frame.weight * 2),
         *true(
             is_headline=line.text == frame.headline,
             repeated=frame.repeats[line.text] > 1,
             over_headline=line.node < frame.anchor,
         ),
     ]
-    if index < frame.prose.start:
-        place += scale("before prose", frame.prose.start - index)
-    elif index >= frame.prose.stop:
-        place += scale("after prose", index + 1 - frame.prose.stop)
+    if index < prose.start:
+        signals += scale("before prose", prose.start - index)
+    elif index >= prose.stop:
+        signals += scale("after prose", index + 1 - prose.stop)
     else:
-        place += offset("end", -min(frame.prose.stop - index, 8)) + scale(
-            "from start", min(index - frame.prose.start, 4)
-        )
-    wording = [
-        "says " + concept
-        for concept in page.concepts_between(line.start, line.start + len(line.text))
-    ]
-    opening = page.concepts_between(line.start, line.start + 3) if wording else ()
-    wording += [f"opens with {concept}" + " and links" * (line.linked > 0.3) for concept in opening]
-    if len(line.text) > 120:
-        wording = ["long " + signal for signal in wording]
-    votes: list[Vote] = [
-        (line.node, "self" if inside else "outside", own),
-        (
-            line.node,
-            "text",
-            wording + words(line.text[:20])[:2] if len(line.text) < 200 else wording,
-        ),
-        (NOWHERE, "position", place),
-        (
-            line.inner,
-            "inner",
-            (f"<{tree.tags[line.inner]}>", *page.hints(line.inner))
-            if line.inner != line.node
-            else (),
-        ),
-        *_holders(reading, line.node),
-    ]
-    for relation, other in (("previous", index - 1), ("next", index + 1)):
-        if 0 <= other < len(lines):
-            votes.append((lines[other].node, relation, _line_signals(page, other)))
-    if heading := _headings(reading).get(index):
-        votes.append(heading)
-    return motion(line.node, votes)
+        signals += offset("end", -min(prose.stop - index, 8))
+        signals += scale("from start", min(index - prose.start, 4))
+    return signals
+
+
+def _wording(page: Page, line: Line) -> list[str]:
+    size = len(line.text)
+    signals = ["says " + c for c in page.concepts_between(line.start, line.start + size)]
+    if signals:
+        opening = page.concepts_between(line.start, line.start + 3)
+        signals += [f"opens with {c}" + " and links" * (line.linked > 0.3) for c in opening]
+    if size > 120:
+        signals = ["long " + signal for signal in signals]
+    return signals + words(line.text[:20])[:2] if size < 200 else signals
 
 
 @remembered
-def _line_signals(page: Page, index: int) -> list[str]:
-    line = lines_of(page)[index]
+def _line_looks(reading: Reading) -> dict[int, list[str]]:
+    """Of the lines that stand, and of their neighbours."""
+    page, standing = reading.page, frame_of(reading).lines
+    lines = lines_of(page)
+    indexes = range(max(standing.start - 1, 0), min(standing.stop + 1, len(lines)))
+    return {index: _look_of(page, lines[index]) for index in indexes}
+
+
+def _look_of(page: Page, line: Line) -> list[str]:
     return [
         f"<{page.tree.tags[line.node]}>",
         *scale("length", len(line.text.encode()) // 16),

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from autoscrape.extraction import urls
 from autoscrape.extraction.fields.surroundings import is_struck, surroundings
-from autoscrape.extraction.page import Page, Price, remembered
+from autoscrape.extraction.memory import remembered
+from autoscrape.extraction.page import Page, Price
 from autoscrape.extraction.repeats import Card, find_cards
 from autoscrape.extraction.signals import nearest, offset, scale, share, true
 from autoscrape.extraction.text import squash, tidy, tokens

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 from autoscrape.extraction import currencies, urls
 from autoscrape.extraction.fields.price import price
-from autoscrape.extraction.page import Page, remembered
+from autoscrape.extraction.memory import remembered
+from autoscrape.extraction.page import Page
 from autoscrape.extraction.signals import true
 from autoscrape.extraction.tree import NOWHERE
 from autoscrape.extraction.voting import Candidate, Reading, contest

@@ -6,7 +6,8 @@ from collections import Counter
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from autoscrape.extraction.page import Page, remembered
+from autoscrape.extraction.memory import remembered
+from autoscrape.extraction.page import Page
 from autoscrape.extraction.tree import BREAKING
 
 _ASIDES = frozenset({"comment", "<footer>", "<nav>", "popup"})

@@ -5,7 +5,8 @@ from __future__ import annotations
 from autoscrape.extraction import urls
 from autoscrape.extraction.fields.cards import card_is_sold_out, card_url, product_href
 from autoscrape.extraction.fields.name import anchor_of
-from autoscrape.extraction.page import Page, remembered
+from autoscrape.extraction.memory import remembered
+from autoscrape.extraction.page import Page
 from autoscrape.extraction.repeats import Card, find_cards
 from autoscrape.extraction.signals import nearest, offset, scale, share, true
 from autoscrape.extraction.tree import NOWHERE
@@ -40,8 +41,8 @@ def _folder(page: Page, card: int) -> str:
 
 def listed_cards(reading: Reading) -> list[Card]:
     """A listing has a main grid: where no card wins, the one that came closest."""
-    elections = {card.node: reading.elect(listed, card) for card in find_cards(reading.page)}
     cards = find_cards(reading.page)
+    elections = {card.node: reading.elect(listed, card) for card in cards}
     if winners := [card for card in cards if elections[card.node].winner]:
         return winners
     best = max((election.share for election in elections.values()), default=0.0)

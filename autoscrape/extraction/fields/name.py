@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from autoscrape.extraction.fields.titles import References, names_site, segments
 from autoscrape.extraction.markup import Claim
-from autoscrape.extraction.page import Page, remembered
+from autoscrape.extraction.memory import remembered
+from autoscrape.extraction.page import Page
 from autoscrape.extraction.repeats import card_around
 from autoscrape.extraction.signals import nearest, offset, scale, share, true
 from autoscrape.extraction.text import squash, tidy, tokens

@@ -14,7 +14,8 @@ from autoscrape.extraction.fields.surroundings import (
 )
 from autoscrape.extraction.fields.variants import variant_signals
 from autoscrape.extraction.markup import Claim, stated
-from autoscrape.extraction.page import Page, Price, remembered
+from autoscrape.extraction.memory import remembered
+from autoscrape.extraction.page import Page, Price
 from autoscrape.extraction.signals import scale, true
 from autoscrape.extraction.voting import Reading
 
@@ -51,7 +52,7 @@ def claimed_offers(reading: Reading) -> list[Offer]:
         if not value:
             continue
         if claim.source == "state" and value not in shown and value / 100 in shown:
-            value /= 100
+            value = value.scaleb(-2)
         list_price = (
             stated(claim, "priceType").lower().endswith(("listprice", "strikethroughprice", "msrp"))
         )

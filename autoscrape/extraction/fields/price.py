@@ -20,7 +20,8 @@ from autoscrape.extraction.fields.surroundings import (
     surroundings,
 )
 from autoscrape.extraction.fields.variants import as_variant, template_of
-from autoscrape.extraction.page import Page, Price, remembered
+from autoscrape.extraction.memory import remembered
+from autoscrape.extraction.page import Page, Price
 from autoscrape.extraction.signals import nearest, offset, scale, true
 from autoscrape.extraction.tree import NOWHERE
 from autoscrape.extraction.voters import block_vote, claim_vote, own_votes, position

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from autoscrape.extraction.page import Page, Price, remembered
+from autoscrape.extraction.memory import remembered
+from autoscrape.extraction.page import Page, Price
 from autoscrape.extraction.signals import scale, true, words
 from autoscrape.extraction.tree import NOWHERE
 from autoscrape.extraction.voters import look_vote, said

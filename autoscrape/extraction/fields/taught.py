@@ -8,7 +8,7 @@ from functools import cache
 
 from autoscrape.extraction.fields.finds import Find, claimed, seen, stand
 from autoscrape.extraction.fields.name import anchor_of
-from autoscrape.extraction.page import remembered
+from autoscrape.extraction.memory import remembered
 from autoscrape.extraction.signals import words
 from autoscrape.extraction.tree import NOWHERE
 from autoscrape.extraction.voting import Candidate, Contest, Reading, Vote

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from autoscrape.extraction import urls
 from autoscrape.extraction.markup import Claim, stated
-from autoscrape.extraction.page import Page, Price, remembered
+from autoscrape.extraction.memory import remembered
+from autoscrape.extraction.page import Page, Price
 from autoscrape.extraction.repeats import card_around, shape_of
 
 
