@@ -14,6 +14,7 @@ from autoscrape.extraction.memory import remembered
 from autoscrape.extraction.page import Page
 from autoscrape.extraction.repeats import Card, card_around, leads_away
 from autoscrape.extraction.signals import scale
+from autoscrape.extraction.text import squash
 from autoscrape.extraction.tree import NOWHERE
 
 _DOMAIN_WORDS = {
@@ -133,7 +134,8 @@ class Blocks:
         page, tree = self._page, self._page.tree
         grown: dict[int, float] = {}
         for title in page.title_nodes[:_MAX_SEEDS]:
-            if self._domain == "shop" and card_around(page, title):
+            is_logo = squash(tree.text_of(title)[:80]) in page.site_names
+            if is_logo or (self._domain == "shop" and card_around(page, title)):
                 continue
             for node in tree.lineage(max(self.around(title), 0) or title):
                 if tree.count(node, self._evidence.substance):

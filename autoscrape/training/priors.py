@@ -130,11 +130,16 @@ PRIORS: dict[str, Weights] = {
         "parent": {"disabled": -3},
         "region": {"pager": 1, "slider": -2},
     },
-    "container": {"self": {"comment": -3}, "region": {"comment": -2}},
+    "container": {
+        "self": {"comment": -3},
+        "region": {"comment": -2},
+        "container": _all(-1, "0.1 0.3 0.5", "teasers>"),
+    },
     "paragraph": {
         "ancestor": _all(-1.5, "<figure> <aside> caption comment related share advert author"),
         "holder": _all(-1.5, "caption comment related share advert author"),
-        "self": {"<figcaption>": -2},
+        "self": {"<figcaption>": -2, "teaser": -2},
+        "outside": {"teaser": -3},
         "region": {"among comments": -4},
         "text": {
             **_says(-1.5, "notice read_more"),

@@ -138,6 +138,7 @@ def _look_of(page: Page, line: Line) -> list[str]:
             sentence=line.text.endswith(_SENTENCE_ENDS),
             colon=line.text.endswith(":"),
             mail="@" in line.text,
+            teaser=line.teaser,
         ),
     ]
 

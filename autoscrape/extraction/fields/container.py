@@ -30,6 +30,7 @@ def container(reading: Reading) -> list[Candidate]:
                     break
     summary = page.markup.first("articlebody", "og:description", "description")[:40]
     summary_at = tree.text.find(summary) if len(summary) > 15 else -1
+    teasers = [line for line in lines if line.teaser]
     candidates = []
     for (start, stop), node in list(chosen.items())[:_MAX_CONTAINERS]:
         prose, tags = total.get(node, 0), tree.ends[node] - node
@@ -41,6 +42,9 @@ def container(reading: Reading) -> list[Candidate]:
             *share("of the prose", prose / max(total.get(0, 0), 1)),
             *share("of the parent's", prose / max(outer, 1)),
             *share("in one child", richest / max(prose, 1)),
+            *share(
+                "teasers", sum(t.weight for t in teasers if start <= t.start < stop) / max(prose, 1)
+            ),
             *share("direct", direct.get(node, 0) / max(prose, 1)),
             *share("prose", prose / max(len(tree.text[start:stop].encode()), 1)),
             *scale("size", prose // 128),

@@ -21,6 +21,7 @@ class Line(NamedTuple):
     inner: int  # the smallest tag that holds it
     linked: float  # the share of its text that is in links
     weight: int  # how much prose it is
+    teaser: bool  # the only prose in a box that opens with a linked heading
 
 
 @remembered
@@ -34,7 +35,7 @@ def lines_of(page: Page) -> list[Line]:
             in_link[run], covered = starts[run + 1] - starts[run], run + 1
     linked = [0, *accumulate(in_link)]
     firsts = [run for run, start in enumerate(starts) if tree.text[start - 1] == "\n"]
-    lines = []
+    lines: list[Line] = []
     for first, stop in pairwise(firsts[:_MAX_LINES]):
         node = inner = tree.common_ancestor(nodes[first], nodes[stop - 1])
         while node and tags[node] not in BREAKING:
@@ -45,8 +46,18 @@ def lines_of(page: Page) -> list[Line]:
         size = len(text.encode()) * (1 - links)
         if size >= 60 and not _ASIDES.isdisjoint(page.region(node)):
             size = max(size / 8, 60)
-        lines.append(Line(text, starts[first], node, inner, links, int(size) if size >= 60 else 0))
+        weight = int(size) if size >= 60 else 0
+        teaser = bool(weight and lines) and _is_teaser(page, lines[-1], node)
+        lines.append(Line(text, starts[first], node, inner, links, weight, teaser))
     return lines
+
+
+def _is_teaser(page: Page, heading: Line, node: int) -> bool:
+    tree = page.tree
+    if heading.linked < 0.9 or len(heading.text) < 10:
+        return False
+    box = tree.common_ancestor(heading.node, node)
+    return tree.length(box) < tree.length(node) + len(heading.text) + 80
 
 
 @remembered
