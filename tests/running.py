@@ -1,10 +1,14 @@
 """The command and Scrapy, each in a process of its own."""
 
 import json
+import os
+import shutil
 import socket
 import subprocess
 import sys
 import time
+
+import pytest
 
 AUTOSCRAPE = [sys.executable, "-m", "autoscrape"]
 QUICK = [
@@ -12,6 +16,12 @@ QUICK = [
     for setting in ("DOWNLOAD_DELAY=0", "AUTOTHROTTLE_ENABLED=0", "AUTOSCRAPE_BROWSER=0")
     for argument in ("-s", setting)
 ]
+
+
+def needs(program):
+    """CI installs the program, and must never pass without it."""
+    missing = not shutil.which(program) and not os.environ.get("CI")
+    return pytest.mark.skipif(missing, reason=f"{program} is not installed")
 
 
 def run(command, cwd=None):

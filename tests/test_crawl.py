@@ -16,7 +16,7 @@ import pytest
 
 from autoscrape.demo import catalogue, pages_of
 from tests.pages import card, listing, page, product, shop
-from tests.running import AUTOSCRAPE, QUICK, crawl, free_port, read_feed, run, wait_until
+from tests.running import AUTOSCRAPE, QUICK, crawl, free_port, needs, read_feed, run, wait_until
 
 XML = {"Content-Type": "application/xml"}
 SHELL = """<html><head><title>Paperworks</title></head><body><div id="root"></div><script>
@@ -151,6 +151,20 @@ def test_links_in_a_large_menu_are_followed(site, tmp_path):
     menu = "".join(f'<a href="/desk">Desk {n}</a>' for n in range(40))
     served = site(shop() | {"/": f"<nav>{menu}</nav><h1>Welcome</h1>"})
     assert paths(crawl(tmp_path, served.url)[1]) == product_paths(8)
+
+
+def test_numbered_pages_are_reached_past_many_with_nothing_new(site, tmp_path):
+    def numbered(number):
+        pager = "".join(f'<a href="/all?page={n}">{n}</a> ' for n in range(1, 25) if n != number)
+        known = (number % 6, 6 + number // 6)
+        grid = "".join(card(n, f"Tray number {n}") for n in ((12, 13) if number == 24 else known))
+        return listing(grid, pager)
+
+    pages = shop(14) | {f"/all?page={n}": numbered(n) for n in range(1, 25)}
+    pages |= {"/desk": shop(12, per_page=12)["/desk"], "/all": numbered(1)}
+    served = site(pages)
+    _, items = crawl(tmp_path, served.url + "desk", served.url + "all")
+    assert paths(items) == product_paths(14)
 
 
 def test_a_pager_without_end(site, tmp_path):
@@ -290,6 +304,7 @@ def test_a_terminal_gets_progress_in_place_of_the_log(site, tmp_path):
     assert b"INFO" not in shown
 
 
+@needs("chromium")
 def test_an_empty_shell_is_rendered_in_chromium(site, tmp_path):
     pages = shop(4)
     served = site(

@@ -7,7 +7,7 @@ from lxml import etree
 import autoscrape
 from autoscrape.demo import pages_of
 from tests.pages import NAME, RECOMMENDED, product
-from tests.running import AUTOSCRAPE, run
+from tests.running import AUTOSCRAPE, needs, run
 
 HTML = product('<del>$45.00</del> <b class="price">$34.00</b>', RECOMMENDED)
 
@@ -52,6 +52,7 @@ def test_the_page_for_each_type(site, tmp_path, name, path):
     assert len(report.xpath("//h3")) > 3
 
 
+@needs("chromium")
 def test_chromium_loads_and_runs_nothing_of_the_page(site, tmp_path):
     spy = site({})
     attack = f"&lt;/title&gt;&lt;img src={spy.url}a&gt;&lt;script src={spy.url}b&gt;&lt;/script&gt;"

@@ -7,7 +7,9 @@ import pytest
 import redis
 
 from tests.pages import shop
-from tests.running import AUTOSCRAPE, QUICK, crawl, free_port, read_feed, wait_until
+from tests.running import AUTOSCRAPE, QUICK, crawl, free_port, needs, read_feed, wait_until
+
+pytestmark = needs("redis-server")
 
 
 @pytest.fixture

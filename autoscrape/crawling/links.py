@@ -1,4 +1,4 @@
-"""Which links are worth a request, and which URLs are the same page or the same kind of page."""
+"""Which links are worth a request, and which URLs are the same page."""
 
 from __future__ import annotations
 
@@ -31,9 +31,8 @@ _REARRANGING = re.compile(
 _IDENTIFYING = re.compile(
     r"id$|^idx|no$|code|sku|item|prod|goods|variant|^cat|^cpath|^path$|^route$|^[pc]$", re.I
 )
-_DATE_AT_END = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d?){1,2}/?$")
 _DIGITS = re.compile(r"\d+")
-_FIRST_PAGE = re.compile(r"(?:[?&]page=|/page/)1/?$")
+_PAGE_NUMBER = re.compile(r"(?:[?&]page=|/page/)(\d{1,5})(?:$|[&/])")
 _ACTION_WORDS = frozenset({"login", "basket", "wishlist", "buy"})
 _MAX_LINKS = 3000
 
@@ -42,13 +41,6 @@ class Link(NamedTuple):
     url: str
     text: str
     is_facet: bool
-
-
-class Pattern(NamedTuple):
-    """A kind of URL, and how many of its pages in a row may bring nothing new."""
-
-    name: str
-    patience: int
 
 
 def host_of(url: str) -> str:
@@ -112,9 +104,7 @@ def _is_command(page: Page, text: str) -> bool:
 
 def bare_identity(url: str) -> str:
     """A URL's identity without those parameters that name no product."""
-    kept = (
-        f"{key}={value}" for key, value in urls.query_of(url).items() if _IDENTIFYING.search(key)
-    )
+    kept = (f"{key}={value}" for key, value in urls.query_of(url).items() if is_identifying(key))
     return urls.identity(f"{url.partition('?')[0]}?{'&'.join(kept)}")
 
 
@@ -128,21 +118,14 @@ def item_identity(item: Product | Article) -> str:
     return " ".join([*place, squash(item.name or ""), str(item.price), urls.split(item.image).path])
 
 
-def pattern_of(url: str) -> Pattern:
-    parts = urls.split(urls.without_tracking(url))
-    steps = parts.path.strip("/").split("/")
-    query = urls.query_of(urls.without_tracking(url))
-    if unknown := sorted(key for key in query if not _IDENTIFYING.search(key)):
-        return Pattern("?" + unknown[0], 3)  # filters and calendars multiply without end
-    if _DATE_AT_END.search(parts.path):
-        return Pattern("dated " + _DIGITS.sub("0", steps[0]), 3)
-    if len(steps) == 1:
-        return Pattern("top " + "&".join(sorted(query)), 60)
-    return Pattern(f"{_DIGITS.sub('0', steps[0])}/{len(steps)}", 12)
+def is_identifying(parameter: str) -> bool:
+    """Whether a query parameter names a product or a category."""
+    return bool(_IDENTIFYING.search(parameter))
 
 
-def is_first_page_again(url: str) -> bool:
-    return bool(_FIRST_PAGE.search(url))
+def page_number(url: str) -> int | None:
+    match = _PAGE_NUMBER.search(url)
+    return int(match[1]) if match else None
 
 
 def digest(texts: list[str]) -> str:

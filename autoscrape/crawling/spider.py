@@ -14,7 +14,7 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 
 from autoscrape._analysis import Analysis, Analyst, role_of
-from autoscrape.crawling import browser, indexes, links, settings
+from autoscrape.crawling import browser, indexes, links, patience, settings
 from autoscrape.crawling.frontier import Frontier, LocalFrontier
 from autoscrape.crawling.journal import Journal
 from autoscrape.crawling.plan import ARGUMENTS, Plan
@@ -120,27 +120,20 @@ class SiteSpider(Spider):
             return "redirect_urls" not in request.meta or self._may_redirect(request.url, visit)
         if visit.kind in _INDEXES:
             return count(visit.site, "requested", 0) < self.plan.max_pages
-        if visit.kind in ("link", "mapped"):
-            pattern = links.pattern_of(request.url)
-            patience = pattern.patience * (
-                5 if count(visit.site, f"fruit {pattern.name}", 0) else 1
-            )
-            if count(visit.site, f"barren {pattern.name}", 0) >= patience:
-                return False
+        is_a_guess = visit.kind in ("link", "mapped")
+        if is_a_guess and patience.is_exhausted(self.frontier, visit.site, request.url):
+            return False
         return count(visit.site, "requested") <= self.plan.max_pages
 
     def _may_redirect(self, url: str, visit: Visit) -> bool:
         if visit.kind in _INDEXES:
             return True
-        if urls.is_action(url) or not (
-            visit.kind == "start" or self._is_on_site(url, visit, visit.kind)
-        ):
+        is_start = visit.kind == "start"
+        if urls.is_action(url) or not (is_start or self._is_on_site(url, visit, visit.kind)):
             self.frontier.count(visit.site, "redirected")
             return False
-        if (
-            not (is_new := self.frontier.claim(urls.identity(url), visit.key))
-            and visit.kind == "start"
-        ):
+        is_new = self.frontier.claim(urls.identity(url), visit.key)
+        if is_start and not is_new:
             self.frontier.count(visit.site, "duplicate")
         return is_new
 
@@ -197,18 +190,11 @@ class SiteSpider(Spider):
         explored = list(self._explore(analysis, onward)) if self.explores(analysis, visit) else []
         yield from explored
 
-        pattern = links.pattern_of(page.url or "")
-        is_hub = (
-            len(explored) >= _HUB_LINKS
-            and pattern.patience > 3
-            and analysis.result.page_type == "other"
-        )
         if not barren:
-            self.frontier.count(visit.site, f"fruit {pattern.name}")
-            streak = self.frontier.count(visit.site, f"barren {pattern.name}", 0)
-            self.frontier.count(visit.site, f"barren {pattern.name}", -streak)
-        elif not is_hub and visit.kind != "next":
-            self.frontier.count(visit.site, f"barren {pattern.name}")
+            patience.note_fruitful(self.frontier, visit.site, page.url or "")
+        elif visit.kind != "next":
+            is_hub = len(explored) >= _HUB_LINKS and analysis.result.page_type == "other"
+            patience.note_barren(self.frontier, visit.site, page.url or "", is_hub)
 
     def _new_items(self, items: list[Item], visit: Visit) -> Iterator[Item]:
         for key, item in {links.item_identity(item): item for item in items}.items():
@@ -223,9 +209,8 @@ class SiteSpider(Spider):
             cards = sorted(map(links.item_identity, analysis.result.items))
             if not cards and visit.barren > 1:
                 return
-            if not cards or self.frontier.claim(
-                f"cards {visit.site} {links.digest(cards)}", visit.key
-            ):
+            key = f"cards {visit.site} {links.digest(cards)}"
+            if not cards or self.frontier.claim(key, visit.key):
                 yield from self._follow(url, visit, "next")
 
     def next_page(self, analysis: Analysis) -> str | None:
@@ -236,16 +221,18 @@ class SiteSpider(Spider):
             return
         is_listing = analysis.result.page_type == "listing"
         for link in links.page_links(analysis.reading.page):
-            if not (link.is_facet and is_listing) and not links.is_first_page_again(link.url):
+            # Numbered pages are left to the next-page chain, which is never given up on.
+            number = links.page_number(link.url)
+            is_paged = number == 1 or (number and analysis.result.next_page)
+            if not is_paged and not (link.is_facet and is_listing):
                 yield from self._follow(link.url, visit, "link")
         for url in self.feeds(analysis) if visit.kind == "start" else ():
             yield from self._follow(url, visit, "feed")
 
     def _follow(self, url: str, parent: Visit, kind: str, key: str = "") -> Iterator[Request]:
         key = key or urls.identity(url)
-        if (kind in _INDEXES or self._is_on_site(url, parent, kind)) and not self.frontier.knows(
-            key
-        ):
+        is_allowed = kind in _INDEXES or self._is_on_site(url, parent, kind)
+        if is_allowed and not self.frontier.knows(key):
             visit = parent._replace(kind=kind, key=key)
             priority = PRIORITIES[kind] - (parent.barren if kind == "link" else 0)
             meta = visit.meta() | ({"autoscrape": False} if kind in _INDEXES else {})
