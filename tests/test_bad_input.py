@@ -49,6 +49,8 @@ HOSTILE = {
     "rules": lambda: product(PRICE, head="<style>" + "div .price{color:red}" * 50_000 + "</style>"),
     "digits": lambda: product("$" + "1" * 3_000_000 + " " + "1," * 500_000 + "2 " * 500_000),
     "prices": lambda: product("$1.00 " * 300_000),
+    "words": lambda: product("sale by " * 1_000_000),
+    "menus": lambda: page(("<nav>" * 900 + "<a>x</a>" * 100 + "<h1>x</h1>" + "</nav>" * 900) * 20),
     "dates": lambda: page("<p>5 March 2024 by Ada Finch</p>" * 50_000),
     "nesting": lambda: page(("<div><a href=/a>x</a> $5 " * 900 + "</div>" * 900) * 20),
     "nested-json": lambda: product(PRICE, head=script("[" * 20_000) + script('{"a":' * 200_000)),

@@ -30,6 +30,7 @@ _SCRIPTS = {
 }
 _PRICE_LABELS = frozenset({"price", "sale", "regular"})
 _MAX_PRICES = 6000
+_MAX_WORDED = 1_000_000  # characters of text that are searched for words
 _MAX_TITLE = 400
 
 
@@ -104,7 +105,7 @@ class Page:
 
     @cached_property
     def hits(self) -> list[Hit]:
-        return list(self.lexicon.find(self.tree.text))
+        return list(self.lexicon.find(self.tree.text[:_MAX_WORDED]))
 
     @cached_property
     def _hit_starts(self) -> list[int]:

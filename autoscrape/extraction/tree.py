@@ -27,6 +27,7 @@ _UNSEEN = frozenset(
 
 
 _MENUS = frozenset({"nav", "header", "footer"})
+_MAX_MENUS_TRIED = 500  # each try may scan a subtree
 _MENU_LINKS = 25
 _SPECIAL = _UNSEEN | _MENUS | {"sup"}
 
@@ -72,6 +73,7 @@ class Tree:
         self.run_starts: list[int] = []
         self.run_nodes: list[int] = []
         self.menus: list[etree._Element] = []
+        self._menus_tried = 0
         self.text = self._flatten()
         self.classes = _Classes(self.elements)
         self.depths = [0] * len(self.tags)
@@ -141,7 +143,8 @@ class Tree:
         return "".join(parts) + "\n"
 
     def _sets_aside(self, element: etree._Element) -> bool:
-        if is_menu := _is_large_menu(element):
+        self._menus_tried += 1
+        if is_menu := self._menus_tried <= _MAX_MENUS_TRIED and _is_large_menu(element):
             self.menus.append(element)
         return is_menu
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
 from decimal import Decimal
 from typing import NamedTuple
@@ -213,6 +214,7 @@ def card_regular_price(page: Page, card: Card, paid: Decimal) -> Decimal | None:
 
 def card_is_sold_out(page: Page, card: Card) -> bool:
     tree = page.tree
-    runs = range(tree.first_runs[card.node], tree.last_runs[card.node])
-    nodes = (tree.run_nodes[run] for run in page.mentions["sold_out"] if run in runs)
+    runs, edges = page.mentions["sold_out"], (tree.first_runs[card.node], tree.last_runs[card.node])
+    first, stop = (bisect_left(runs, edge) for edge in edges)
+    nodes = (tree.run_nodes[run] for run in runs[first:stop])
     return any(not page.styles.look(node).hidden for node in nodes)
