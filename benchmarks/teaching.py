@@ -35,8 +35,6 @@ def main(corpus):
         trials = {
             "other shops, before teaching one": (base, unseen),
             "other shops, after": (mended, unseen),
-            "the taught pages, before": (base, lessons),
-            "the taught pages, after": (mended, lessons),
             "markup removed, trained from markup alone": (
                 train(list(teachers(known, [])), Recipe()).model,
                 map(without_markup, unseen),

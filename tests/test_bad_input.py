@@ -8,9 +8,10 @@ from babel.numbers import format_currency, get_currency_precision
 from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
-from scrapy import Request
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse
-from scrapy.utils.test import get_crawler
+from scrapy.statscollectors import MemoryStatsCollector
 
 import autoscrape
 from autoscrape.demo import NEWS, SHOPS, pages_of
@@ -181,9 +182,8 @@ def test_the_responses_tree_is_not_changed(html):
     url = "https://shop.example/view/1"
     response = HtmlResponse(url, body=html, encoding="utf-8", request=Request(url))
     before = etree.tostring(response.selector.root)
-    crawler = get_crawler(
-        settings_dict={"AUTOSCRAPE_ROLES": "main,listed,article", "TWISTED_REACTOR": None}
-    )
+    crawler = Crawler(Spider, {"AUTOSCRAPE_ROLES": "main,listed,article"})
+    crawler.stats = MemoryStatsCollector(crawler)
     list(ItemsMiddleware(crawler).process_spider_output(response, []))
     assert any(name.startswith("autoscrape/pages/") for name in crawler.stats.get_stats())
     assert etree.tostring(response.selector.root) == before
