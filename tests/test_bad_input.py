@@ -213,6 +213,11 @@ def test_whitespace_comments_and_attribute_order_change_nothing(html, random):
     assert Tree(root).text == Tree(etree.HTML(html)).text
 
 
+def test_a_comment_does_not_close_a_header_that_holds_the_page():
+    html = "<header>" + '<a href="/a">Desk</a>' * 30 + f"{PRICE}</header><!-- end -->"
+    assert "$34.00" in Tree(etree.HTML(html)).text
+
+
 LOCALES = (
     "en_US:USD de_DE:EUR fr_FR:EUR de_CH:CHF en_IN:INR ja_JP:JPY ko_KR:KRW es_CL:CLP "
     "pt_BR:BRL vi_VN:VND sv_SE:SEK pl_PL:PLN ru_RU:RUB tr_TR:TRY fr_TN:TND "

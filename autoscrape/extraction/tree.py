@@ -52,7 +52,10 @@ def _is_large_menu(element: etree._Element) -> bool:
         # One that was never closed holds the rest of the page.
         and (
             element.tag == "footer"
-            or any(e.getnext() is not None for e in (element, *islice(element.iterancestors(), 3)))
+            or any(
+                next(e.itersiblings("*"), None) is not None
+                for e in (element, *islice(element.iterancestors(), 3))
+            )
         )
     )
 
