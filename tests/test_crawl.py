@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from autoscrape.demo import catalogue, pages_of
+from benchmarks.shops import Shop
 from tests.pages import card, listing, page, product, shop
 from tests.running import AUTOSCRAPE, QUICK, crawl, free_port, needs, read_feed, run, wait_until
 
@@ -165,6 +166,13 @@ def test_numbered_pages_are_reached_past_many_with_nothing_new(site, tmp_path):
     served = site(pages)
     _, items = crawl(tmp_path, served.url + "desk", served.url + "all")
     assert paths(items) == product_paths(14)
+
+
+def test_a_cards_page_with_its_own_offer_is_a_product_despite_its_recommendations(site, tmp_path):
+    plain = Shop(11)
+    served = site(plain)
+    plain.origin = served.url
+    assert len(crawl(tmp_path, served.url, "-a", "max_items=5")[1]) == 5
 
 
 def test_a_pager_without_end(site, tmp_path):

@@ -11,9 +11,21 @@ from autoscrape.crawling.visit import Visit
 from autoscrape.extraction import urls
 from autoscrape.extraction.fields.cards import card_url
 from autoscrape.extraction.fields.page_type import page_type
-from autoscrape.extraction.repeats import find_cards
+from autoscrape.extraction.fields.price import main_button, price
+from autoscrape.extraction.repeats import card_around, find_cards
+from autoscrape.extraction.tree import NOWHERE
+from autoscrape.extraction.voting import Reading
 
 _BENEFIT_OF_DOUBT = 0.1
+
+
+def _has_an_offer_of_its_own(reading: Reading) -> bool:
+    """A clear price and a buy button, both outside the page's cards."""
+    election, button = reading.elect(price), main_button(reading)
+    seen = election.best_seen()
+    if seen is None or button == NOWHERE or election.shares[seen.key] < 0.5:
+        return False
+    return not any(card_around(reading.page, node) for node in (seen.node, button))
 
 
 class ProductsSpider(SiteSpider):
@@ -22,12 +34,14 @@ class ProductsSpider(SiteSpider):
 
     def prepare(self, analysis: Analysis, visit: Visit) -> None:
         """A card led here, which settles a doubt about whether the page is a product."""
+        if visit.kind != "target":
+            return
         election = analysis.reading.elect(page_type)
-        if (
-            visit.kind == "target"
-            and election.value != "listing"
-            and election.shares["product"] > _BENEFIT_OF_DOUBT
-        ):
+        if election.value == "listing":
+            is_product = _has_an_offer_of_its_own(analysis.reading)
+        else:
+            is_product = election.shares["product"] > _BENEFIT_OF_DOUBT
+        if is_product:
             analysis.page_type = "product"
 
     def roles(self) -> list[str]:
