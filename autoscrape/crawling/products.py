@@ -12,7 +12,7 @@ from autoscrape.extraction import urls
 from autoscrape.extraction.fields.cards import card_url
 from autoscrape.extraction.fields.page_type import page_type
 from autoscrape.extraction.fields.price import main_button, price
-from autoscrape.extraction.repeats import card_around, find_cards
+from autoscrape.extraction.repeats import card_around, find_cards, leads_away
 from autoscrape.extraction.tree import NOWHERE
 from autoscrape.extraction.voting import Reading
 
@@ -20,12 +20,13 @@ _BENEFIT_OF_DOUBT = 0.1
 
 
 def _has_an_offer_of_its_own(reading: Reading) -> bool:
-    """A clear price and a buy button, both outside the page's cards."""
+    """A clear price and a buy button, on no card that leads to another page."""
     election, button = reading.elect(price), main_button(reading)
     seen = election.best_seen()
     if seen is None or button == NOWHERE or election.shares[seen.key] < 0.5:
         return False
-    return not any(card_around(reading.page, node) for node in (seen.node, button))
+    cards = (card_around(reading.page, node) for node in (seen.node, button))
+    return not any(card and leads_away(reading.page, card.node) for card in cards)
 
 
 class ProductsSpider(SiteSpider):
