@@ -42,7 +42,8 @@ def main():
     cost = sum(shop.requests for shop in shops) / found
     print(f"{found} of {len(reachable)} products, {repeated} repeated, {invented} invented")
     print(f"{cost:.2f} requests a product, {seconds:.0f} s")
-    return not (found >= 0.99 * len(reachable) and not repeated and cost <= 1.5)
+    is_complete = found >= 0.99 * len(reachable) and invented <= 0.001 * len(reachable)
+    return not (is_complete and not repeated and cost <= 1.5)
 
 
 if __name__ == "__main__":

@@ -87,19 +87,19 @@ def _settings(arguments: Namespace) -> Settings:
             f"a feed's name must end in .csv, .json, .jsonl or .xml. {error}"
         ) from error
     for name, feed in feeds.items():
-        path = Path(name)
-        if any(
-            path.resolve() == Path(source).resolve()
-            for source in arguments.sources
-            if "://" not in source
-        ):
-            raise AutoscrapeError(f"the feed would overwrite the list {name}: choose another name")
-        if path.is_dir() or any(parent.is_file() for parent in path.parents):
-            raise AutoscrapeError(f"cannot write the feed {name}")
-        if arguments.append and feed["format"] in ("json", "xml") and path.is_file():
-            raise AutoscrapeError(f"appending would make {name} invalid: use -O, or a .jsonl feed")
+        _check_feed(Path(name), feed["format"], arguments)
     settings.set("FEEDS", feeds, "cmdline")
     return settings
+
+
+def _check_feed(path: Path, form: str, arguments: Namespace) -> None:
+    lists = (Path(source).resolve() for source in arguments.sources if "://" not in source)
+    if path.resolve() in lists:
+        raise AutoscrapeError(f"the feed would overwrite the list {path}: choose another name")
+    if path.is_dir() or any(parent.is_file() for parent in path.parents):
+        raise AutoscrapeError(f"cannot write the feed {path}")
+    if arguments.append and form in ("json", "xml") and path.is_file():
+        raise AutoscrapeError(f"appending would make {path} invalid: use -O, or a .jsonl feed")
 
 
 @contextmanager
@@ -108,11 +108,8 @@ def _live_progress(crawler: Crawler, console: Console, noun: str, is_live: bool)
         yield
         return
     handler = RichHandler(logging.WARNING, console, show_time=False, show_path=False)
-    handler.addFilter(logging.Filter(noun))  # the spider's own warnings
-    logging.root.addHandler(handler)
-    logging.getLogger("autoscrape").addHandler(
-        RichHandler(logging.WARNING, console, show_time=False, show_path=False)
-    )
+    for name in (noun, "autoscrape"):  # the spider's warnings, and the plugin's
+        logging.getLogger(name).addHandler(handler)
     columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
     with Progress(
         *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()
@@ -121,10 +118,8 @@ def _live_progress(crawler: Crawler, console: Console, noun: str, is_live: bool)
 
         def update() -> None:
             stats = crawler.stats.get_stats() if crawler.stats else {}
-            pages, items = (
-                stats.get("response_received_count", 0),
-                stats.get("item_scraped_count", 0),
-            )
+            pages = stats.get("response_received_count", 0)
+            items = stats.get("item_scraped_count", 0)
             progress.update(task, description=f"{items:,} {noun} from {pages:,} pages")
 
         crawler.signals.connect(update, signals.response_received)

@@ -35,11 +35,8 @@ class ArticlesSpider(SiteSpider):
                 yield url, urls.identity(url)
 
     def next_page(self, analysis: Analysis) -> str | None:
-        return (
-            None
-            if analysis.result.page_type == "article"
-            else analysis.reading.elect(next_page).value
-        )
+        is_article = analysis.result.page_type == "article"
+        return None if is_article else analysis.reading.elect(next_page).value
 
     def feeds(self, analysis: Analysis) -> Iterable[str]:
         return indexes.feeds_of(analysis.reading.page)

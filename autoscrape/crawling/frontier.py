@@ -72,12 +72,7 @@ class LocalFrontier:
         self._sites = {site for (site,) in db.execute("SELECT DISTINCT site FROM queue")}
 
     def push(self, key: str | None, site: str, priority: int, request: str) -> bool:
-        if (
-            key
-            and not self._db.execute(
-                "INSERT OR IGNORE INTO seen VALUES (?, ?)", (key, key)
-            ).rowcount
-        ):
+        if key and not self._see(key, key):
             return False
         self._db.execute("INSERT INTO queue VALUES (NULL, ?, ?, 0, ?)", (site, priority, request))
         self._sites.add(site)
@@ -109,10 +104,13 @@ class LocalFrontier:
         return bool(self._db.execute("SELECT 1 FROM seen WHERE key = ?", (key,)).fetchone())
 
     def claim(self, key: str, owner: str) -> bool:
-        self._db.execute("INSERT OR IGNORE INTO seen VALUES (?, ?)", (key, owner))
-        return bool(
-            self._db.execute("SELECT owner = ? FROM seen WHERE key = ?", (owner, key)).fetchone()[0]
-        )
+        owned = "SELECT 1 FROM seen WHERE key = ? AND owner = ?"
+        return self._see(key, owner) or bool(self._db.execute(owned, (key, owner)).fetchone())
+
+    def _see(self, key: str, owner: str) -> bool:
+        """Note the key, and say whether it is new."""
+        insertion = self._db.execute("INSERT OR IGNORE INTO seen VALUES (?, ?)", (key, owner))
+        return bool(insertion.rowcount)
 
     def count(self, site: str, name: str, amount: int = 1) -> int:
         if amount:

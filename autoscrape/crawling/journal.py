@@ -24,7 +24,7 @@ class Journal:
     def __init__(self, crawler: Crawler, frontier: Frontier, sites: list[str]) -> None:
         self._crawler, self._frontier, self._sites = crawler, frontier, sites
         self._samples: dict[str, list[dict[str, Any]]] = defaultdict(list)
-        is_job = isinstance(frontier, LocalFrontier) and crawler.settings.get("JOBDIR")
+        is_job = crawler.settings.get("JOBDIR")
         self._job = frontier if is_job and isinstance(frontier, LocalFrontier) else None
         crawler.signals.connect(self._record, signals.item_scraped)
 

@@ -81,13 +81,8 @@ def _anchors(page: Page) -> Iterator[tuple[etree._Element, str, bool]]:
         yield tree.elements[node], tree.text_of(node)[:200], "filter" in page.region(node)
     for menu in tree.menus:
         for element in menu.iter("a"):
-            yield (
-                element,
-                tidy(etree.tostring(element, method="text", encoding="unicode", with_tail=False))[
-                    :200
-                ],
-                False,
-            )
+            text = etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+            yield element, tidy(text)[:200], False
 
 
 def rearranges(url: str) -> bool:

@@ -11,8 +11,8 @@ from autoscrape.crawling.visit import Visit
 from autoscrape.extraction import urls
 from autoscrape.extraction.fields.cards import card_url
 from autoscrape.extraction.fields.page_type import page_type
-from autoscrape.extraction.fields.price import main_button, price
-from autoscrape.extraction.repeats import card_around, find_cards, leads_away
+from autoscrape.extraction.fields.price import in_other_card, main_button, price
+from autoscrape.extraction.repeats import find_cards
 from autoscrape.extraction.tree import NOWHERE
 from autoscrape.extraction.voting import Reading
 
@@ -20,13 +20,12 @@ _BENEFIT_OF_DOUBT = 0.1
 
 
 def _has_an_offer_of_its_own(reading: Reading) -> bool:
-    """A clear price and a buy button, on no card that leads to another page."""
-    election, button = reading.elect(price), main_button(reading)
+    """A clear price and a buy button, neither on another product's card."""
+    election = reading.elect(price)
     seen = election.best_seen()
-    if seen is None or button == NOWHERE or election.shares[seen.key] < 0.5:
+    if seen is None or election.shares[seen.key] < 0.5:
         return False
-    cards = (card_around(reading.page, node) for node in (seen.node, button))
-    return not any(card and leads_away(reading.page, card.node) for card in cards)
+    return main_button(reading) != NOWHERE and not in_other_card(reading, seen.node)
 
 
 class ProductsSpider(SiteSpider):
@@ -57,11 +56,8 @@ class ProductsSpider(SiteSpider):
             ]
         cards = [url for url in dict.fromkeys(found) if url]
         # Where paths tell the cards apart, other parameters only say where the click came from.
-        by_path = (
-            len({links.bare_identity(url) for url in cards})
-            == len({urls.identity(url) for url in cards})
-            > 1
-        )
+        bare, whole = set(map(links.bare_identity, cards)), set(map(urls.identity, cards))
+        by_path = len(bare) == len(whole) > 1
         for url in cards:
             key = links.bare_identity(url) if by_path else urls.identity(url)
             if strategy == "cards":

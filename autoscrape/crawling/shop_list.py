@@ -134,12 +134,8 @@ def _entries(rows: dict[int, list[str]]) -> Iterator[tuple[int, str]]:
     }
     first = next((number for number, columns in found.items() if columns), 0)
     headers = [n for n, cells in rows.items() if n < first and _is_header(cells)]
-    named = [
-        i
-        for n in headers[-1:]
-        for i, cell in enumerate(rows[n])
-        if _URL_HEADING.search(cell.replace("_", " "))
-    ]
+    headings = [cell.replace("_", " ") for cell in rows[headers[-1]]] if headers else []
+    named = [column for column, heading in enumerate(headings) if _URL_HEADING.search(heading)]
     counted = [column for columns in found.values() for column in columns]
     column = named[0] if named else max(sorted(set(counted)), key=counted.count, default=0)
     for number, cells in rows.items():
@@ -150,10 +146,7 @@ def _entries(rows: dict[int, list[str]]) -> Iterator[tuple[int, str]]:
         elif found[number] and column not in found[number] and not named:
             yield number, cells[found[number][0]]
         else:
-            yield (
-                number,
-                cells[column] if column < len(cells) and cells[column] else ", ".join(cells),
-            )
+            yield number, "".join(cells[column : column + 1]) or ", ".join(cells)
 
 
 def _is_header(cells: list[str]) -> bool:

@@ -178,11 +178,9 @@ class SiteSpider(Spider):
             self.frontier.count(visit.site, "blocked")
         if self.plan.strategy == "urls":
             return
-        targets = [
-            r
-            for url, key in self.targets(analysis)
-            for r in self._follow(url, visit, "target", key)
-        ]
+        targets: list[Request] = []
+        for url, key in self.targets(analysis):
+            targets += self._follow(url, visit, "target", key)
         yield from targets
         barren = 0 if items or targets else visit.barren + 1
         onward = visit._replace(barren=barren)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
@@ -19,7 +20,7 @@ _MULTIPLIERS = {"億": 10**8, "亿": 10**8, "억": 10**8, "万": 10**4, "萬": 1
 _MULTIPLIERS |= {"千": 1000, "천": 1000, "百": 100, "백": 100}
 _UNITS = "".join(_MULTIPLIERS)
 _NUMBER = re.compile(
-    rf"""\d+ (?: (?:\x1f?[.,，．'’٬٫]\x1f?\d+) | (?:[ ]\d\d\d(?!\d)) ){{0,6}}
+    rf"""\d\d* (?: (?:\x1f?[.,，．'’٬٫]\x1f?\d+) | (?:[ ]\d\d\d(?!\d)) ){{0,6}}
          (?: \x1f?[{_UNITS}] (?:[ \x1f]?\d[\d,]{{0,4}}[{_UNITS}]?){{0,3}} )?""",
     re.X,
 )
@@ -30,9 +31,11 @@ _CENTS_AFTER_EURO = re.compile(r"€\x1f?(\d\d)(?![\d%]|[.,]\d|\s?€)")
 _LEADING_SEPARATOR = re.compile(r"(?:^|[ \n$€£])[.,]")
 _WITHOUT_CENTS = frozenset("₩円원元₫đ")
 _MEASURE = re.compile(r"%|\s?折|[ -]?[^\W\d]|\)")  # what most numbers that are no price go on with
+_ALONE = re.compile(r"(?<![.,]\d\d)(?!\s?[.,]|\s\d\d(?!\d))")  # no cents, nor is it cents
 _NO_CENTS = re.compile(r"\s?[.,]\s?[-–—]{1,2}(?!\d)")
 _ARABIC = str.maketrans({"٬": ",", "٫": ".", "’": "'", SEAM: None})
 _MACHINE_NUMBER = re.compile(r"\d{1,12}(?:\.(?:\d{1,2}|\d{4,20}))?")
+_LETTER = "[A-Za-zÀ-žА-я]"
 _LEADING_SIGNS = frozenset("$£¥￥₩₹")
 
 
@@ -49,16 +52,12 @@ def _sign_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     """For a sign after a number, and, read backwards, for one before it."""
 
     def pattern(signs: list[str]) -> re.Pattern[str]:
-        longest_first = sorted(signs, key=len, reverse=True)
-        letters = "A-Za-zÀ-žА-я"
-        choices = (
-            re.escape(sign) + (f"(?![{letters}])" if re.match(f"[{letters}]", sign[-1]) else "")
-            for sign in longest_first
-        )
-        starts = re.escape(
-            "".join(sorted({sign[0] for sign in signs}))
-        )  # spares most numbers the search
-        return re.compile(rf"[\s\u200f]{{0,2}}(?=[{starts}])({'|'.join(choices)})")
+        by_start = defaultdict(list)  # grouped, so that most numbers are spared the search
+        for sign in sorted(signs, key=len, reverse=True):
+            edge = f"(?!{_LETTER})" if re.match(_LETTER, sign[-1]) else ""
+            by_start[re.escape(sign[0])].append(re.escape(sign[1:]) + edge)
+        choices = "|".join(f"{start}(?:{'|'.join(rests)})" for start, rests in by_start.items())
+        return re.compile(rf"[\s\u200f]{{0,2}}(?=[{''.join(by_start)}])({choices})")
 
     signs = list(currencies.signs())
     leading = [sign[::-1] for sign in signs if sign[0] not in ",.:円元원рđĐ"]
@@ -73,14 +72,18 @@ def find_amounts(text: str, currency: str | None = None) -> Iterator[Amount]:
         start, stop = number.span()
         if start < taken or stop - start > 2 * _MAX_DIGITS:
             continue
-        if _MEASURE.match(text, stop) and not (
-            after.match(text, stop) or before.match(backwards, size - start)
-        ):
-            continue
+        leading = before.match(backwards, size - start)
+        if not leading and not after.match(text, stop):
+            if _MEASURE.match(text, stop):
+                continue
+            if stop - start <= _MAX_DIGITS and number[0].isdecimal() and _ALONE.match(text, stop):
+                yield Amount(Decimal(number[0]), start, stop, "", "whole")  # most numbers
+                continue
         digits, sign, cents = number[0], "", None
         if len(digits) == 2 and _LEADING_SEPARATOR.fullmatch(text, max(start - 2, 0), start):
             digits, start = "0." + digits, start - 1
-        if (leading := before.match(backwards, size - start)) and size - leading.end() >= taken:
+            leading = before.match(backwards, size - start)
+        if leading and size - leading.end() >= taken:
             sign, start = leading[1][::-1], size - leading.end()
         whole = len(digits) < 3 or digits[-3] not in ",."
         if whole and (match := _CENTS.match(text, stop)) and _is_cents(text, match, sign):
@@ -96,7 +99,7 @@ def find_amounts(text: str, currency: str | None = None) -> Iterator[Amount]:
         value = to_decimal(digits, _likeliest(sign, currency))
         if value is None:
             continue
-        shape = "cents" if value.as_tuple().exponent else "whole"
+        shape = "whole" if value.same_quantum(1) else "cents"
         if cents and shape == "whole":
             value, shape = value + Decimal("0." + cents), "split"
         taken = stop
@@ -124,6 +127,9 @@ def _is_own_sign(text: str, trailing: re.Match[str], leading_sign: str) -> bool:
     """A sign between two numbers goes to only one of them."""
     gap, following = trailing[0][0], text[trailing.end() : trailing.end() + 2]
     usually_leads = trailing[1][-1] in _LEADING_SIGNS
+    is_grouped = text[trailing.start() - 4 : trailing.start() - 3] == ","
+    if gap == "\n" and not is_grouped and trailing[1].isalpha() and following[:1].isalpha():
+        return False  # the next line opens with a word, such as 원피스 or 円形
     if not following.lstrip(" " + SEAM)[:1].isdigit():
         return gap != "\n" or not (leading_sign or (usually_leads and following[1:].isdigit()))
     if leading_sign or usually_leads or gap == "\n":
@@ -167,11 +173,8 @@ def _counted(digits: str) -> Decimal | None:
         part = Decimal(number)
         for unit in units:
             if _MULTIPLIERS[unit] >= 10**4:
-                total, section, part = (
-                    total + (section + part) * _MULTIPLIERS[unit],
-                    Decimal(0),
-                    Decimal(0),
-                )
+                total += (section + part) * _MULTIPLIERS[unit]
+                section = part = Decimal(0)
             else:
                 part *= _MULTIPLIERS[unit]
         section += part
@@ -181,14 +184,9 @@ def _counted(digits: str) -> Decimal | None:
 def parse_amount(text: str, currency: str | None = None) -> Decimal | None:
     """The amount in a markup value or a label."""
     if _MACHINE_NUMBER.fullmatch(text):
-        value = Decimal(text)
-        return (
-            value
-            if len(text.partition(".")[2]) < 3
-            else round(value, 2 + currencies.has_three_decimals(currency))
-        )
+        value, places = Decimal(text), 2 + currencies.has_three_decimals(currency)
+        return value if len(text.partition(".")[2]) < 3 else round(value, places)
     if re.search(r"\d[eE][+-]?\d|^\s*-", text):
         return None
-    return next(
-        (amount.value for amount in find_amounts(" ".join(text[:60].split()), currency)), None
-    )
+    amounts = find_amounts(" ".join(text[:60].split()), currency)
+    return next((amount.value for amount in amounts), None)

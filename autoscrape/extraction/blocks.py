@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from autoscrape.extraction.memory import remembered
 from autoscrape.extraction.page import Page
 from autoscrape.extraction.repeats import Card, card_around, leads_away
-from autoscrape.extraction.signals import scale
+from autoscrape.extraction.signals import scale, true
 from autoscrape.extraction.text import squash
 from autoscrape.extraction.tree import NOWHERE
 
@@ -47,9 +48,12 @@ class _Evidence(NamedTuple):
 def _shape(page: Page) -> tuple[NDArray[np.float64], NDArray[np.intp], NDArray[np.bool_]]:
     """Each tag's depth from 0 to 1, its parent, and whether it holds text."""
     tree = page.tree
-    columns = tree.depths, tree.parents, tree.first_runs, tree.last_runs
-    depths, parents, first, last = (np.fromiter(column, np.intp, len(column)) for column in columns)
-    return depths / depths.max(), np.maximum(parents, 0), first < last
+    size, depths = len(tree.tags), tree.depth_array
+    parents = np.fromiter(tree.parents, np.intp, size)
+    holders = np.fromiter(tree.run_nodes, np.intp, len(tree.run_nodes))
+    runs_before = np.cumsum(np.bincount(holders + 1, minlength=size + 1))
+    has_text = runs_before[tree.end_array] > runs_before[:-1]
+    return depths / depths.max(), np.maximum(parents, 0), has_text
 
 
 @remembered
@@ -84,23 +88,28 @@ class Blocks:
         self.roots = self._outermost()
         self._descriptions: dict[int, list[str]] = {}
 
-    def _merge(self, share: float) -> NDArray[np.bool_]:
-        parents, size = self._evidence.parents, len(self.flags)
-        children = np.bincount(parents[self._evidence.speaking], minlength=size)
-        needed = np.maximum(share * children, 1)
-        needed[: 1 + next(iter(self._page.tree.by_tag["body"]), 0)] = np.inf
-        merged = self.flags
+    def _merge(self, share: float) -> set[int]:
+        tree, evidence = self._page.tree, self._evidence
+        children = np.bincount(evidence.parents[evidence.speaking], minlength=len(self.flags))
+        body = next(iter(tree.by_tag["body"]), 0)
+        newest = set(np.flatnonzero(self.flags).tolist())
+        merged, flagged_children = set(newest), defaultdict[int, int](int)
         for _ in range(_MAX_ROUNDS):
-            grown = merged | (np.bincount(parents[merged], minlength=size) >= needed)
-            if np.array_equal(grown, merged):
-                break
-            merged = grown
+            parents = [tree.parents[node] for node in newest]
+            for parent in parents:
+                flagged_children[parent] += 1
+            newest = {
+                parent
+                for parent in set(parents) - merged
+                if parent > body and flagged_children[parent] >= share * children.item(parent)
+            }
+            merged |= newest
         return merged
 
     def _outermost(self) -> list[int]:
         """Flagged subtrees. Merging stops where siblings repeat, so each card is a block."""
         tree, roots, covered = self._page.tree, [], 0
-        for node in np.flatnonzero(self.merged).tolist():
+        for node in sorted(self.merged):
             if node >= covered and not self._holds_cards(node):
                 roots.append(node)
                 covered = tree.ends[node]
@@ -127,6 +136,10 @@ class Blocks:
         at = bisect_right(self.roots, node) - 1
         inside = at >= 0 and self._page.tree.contains(self.roots[at], node)
         return self.roots[at] if inside else NOWHERE
+
+    def innermost(self, node: int) -> int:
+        """Blocks nest: the smallest one that holds the node."""
+        return next((n for n in self._page.tree.lineage(node) if n in self.merged), NOWHERE)
 
     @cached_property
     def main(self) -> int:
@@ -166,11 +179,12 @@ class Blocks:
         if root == NOWHERE:
             return ["outside"]
         page, tree = self._page, self._page.tree
-        signals = [*scale("nodes", (tree.ends[root] - root) // 4)]
-        signals += scale("strength", int(self.strength(root)) // 2)
-        signals += scale("substance", tree.count(root, self._evidence.substance))
-        if tree.count(root, page.title_nodes):
-            signals.append("title")
-        if self._domain == "shop" and tree.count(root, page.buy_buttons):
-            signals.append("buy")
-        return signals
+        return [
+            *scale("nodes", (tree.ends[root] - root) // 4),
+            *scale("strength", int(self.strength(root)) // 2),
+            *scale("substance", tree.count(root, self._evidence.substance)),
+            *true(
+                title=tree.count(root, page.title_nodes),
+                buy=self._domain == "shop" and tree.count(root, page.buy_buttons),
+            ),
+        ]

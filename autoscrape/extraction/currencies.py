@@ -91,7 +91,8 @@ def signs() -> dict[str, tuple[str, ...]]:
     table: dict[str, tuple[str, ...]] = {code: (code,) for code in sorted(codes() - _WORDS)}
     table.update({code: (code,) for code in ("TRY", "MAD", "PEN", "GEL")})
     for spellings, meanings in _SIGNS.items():
-        table.update(dict.fromkeys(spellings.split(), tuple(meanings.split())))
+        cased = (s.title() for s in spellings.split() if len(s) > 2 and not s.isascii())
+        table.update(dict.fromkeys([*spellings.split(), *cased], tuple(meanings.split())))
     return table
 
 

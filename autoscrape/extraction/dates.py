@@ -49,21 +49,12 @@ def _readings(
         month_first = match[2] != "." and language.lower() in ("", "en", "en-us", "en_us")
         first, second = (match[1], match[3]) if month_first else (match[3], match[1])
         yield first, second, match.start(), stop, "usual order"
-        yield (
-            second,
-            first,
-            match.start(),
-            stop,
-            "other order" if int(first) <= 12 else "usual order",
-        )
-    elif (match := _DAY_MONTH.search(text, *window)) and (
-        month := _months(language).get(match[2].lower())
-    ):
-        yield month, match[1], match.start(), stop, "month named"
-    elif (match := _MONTH_DAY.search(text, *window)) and (
-        month := _months(language).get(match[1].lower())
-    ):
-        yield month, match[2], match.start(), stop, "month named"
+        is_ambiguous = int(first) <= 12
+        yield second, first, match.start(), stop, "other order" if is_ambiguous else "usual order"
+    elif (match := _DAY_MONTH.search(text, *window)) and match[2].lower() in _months(language):
+        yield _months(language)[match[2].lower()], match[1], match.start(), stop, "month named"
+    elif (match := _MONTH_DAY.search(text, *window)) and match[1].lower() in _months(language):
+        yield _months(language)[match[1].lower()], match[2], match.start(), stop, "month named"
 
 
 @lru_cache(maxsize=64)

@@ -89,7 +89,7 @@ def explain(
         blocks.scores.tolist(),
         blocks.derivative.tolist(),
         blocks.flags.tolist(),
-        blocks.merged.tolist(),
+        [node in blocks.merged for node in range(len(blocks.flags))],
         reading.model.cutting.flag_threshold,
         _blocks(reading, result.page_type),
         _fields(reading, result.page_type),
@@ -133,24 +133,12 @@ def _field(reading: Reading, name: str, election: Election) -> Field:
     contenders = []
     for key, candidate in list(leaders.items())[:_CONTENDERS]:
         # Markup may lead a value's pool, but a node is what a reader can look for.
-        node = next(
-            (c.node for c in election.ranking if c.key == key and c.node != NOWHERE), NOWHERE
-        )
+        nodes = (c.node for c in election.ranking if c.key == key and c.node != NOWHERE)
+        value, xpath = _shown(reading, name, candidate), _xpath(reading, next(nodes, NOWHERE))
         voters = _voters(reading, name, candidate)
-        contenders.append(
-            Contender(
-                _shown(reading, name, candidate),
-                election.shares[key],
-                _xpath(reading, node),
-                voters,
-            )
-        )
-    return Field(
-        "body" if name == "container" else name,
-        election.threshold,
-        election.winner is not None,
-        contenders,
-    )
+        contenders.append(Contender(value, election.shares[key], xpath, voters))
+    label = "body" if name == "container" else name
+    return Field(label, election.threshold, election.winner is not None, contenders)
 
 
 def _shown(reading: Reading, name: str, candidate: Candidate) -> str:
@@ -165,20 +153,10 @@ def _voters(reading: Reading, name: str, candidate: Candidate) -> list[Voter]:
     for vote in candidate.votes:
         node, relation, signals = vote
         weights = reading.model.weights.get(name, {}).get(relation, {})
-        opinions = sorted(
-            ((s, weights[s]) for s in signals if s in weights), key=lambda o: -abs(o[1])
-        )
-        if opinions:
-            tag = None if node == NOWHERE else reading.tree.tags[node]
-            voters.append(
-                Voter(
-                    relation,
-                    tag,
-                    _xpath(reading, node),
-                    reading.weigh(name, [vote]),
-                    dict(opinions),
-                )
-            )
+        weighed = sorted(filter(weights.__contains__, signals), key=lambda s: -abs(weights[s]))
+        if opinions := {signal: weights[signal] for signal in weighed}:
+            tag, xpath = None if node == NOWHERE else reading.tree.tags[node], _xpath(reading, node)
+            voters.append(Voter(relation, tag, xpath, reading.weigh(name, [vote]), opinions))
     return sorted(voters, key=lambda voter: -abs(voter.strength))
 
 

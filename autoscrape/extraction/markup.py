@@ -10,7 +10,6 @@ from html import unescape
 from typing import Any, NamedTuple
 
 import json_repair
-from lxml import etree
 
 from autoscrape.extraction.text import plain
 from autoscrape.extraction.tree import NOWHERE, Tree
@@ -30,7 +29,6 @@ _NAMED = frozenset(
     {"brand", "manufacturer", "author", "creator", "publisher", "category", "seller"}
 )
 _WRAPPING = re.compile(r"(?:/\*|//)?\s?(?:<!\[CDATA\[|\]\]>|<!--|-->)\s?(?:\*/)?")
-_ITEMPROPS = etree.XPath("/descendant::*/@itemprop")
 
 
 class Claim(NamedTuple):
@@ -116,18 +114,7 @@ class Markup:
         """Microdata in the shape of JSON-LD."""
         loose: Entity = {_NODE: {}}
         tops, open_scopes = [loose], [(0, loose)]
-        elements = {attribute.getparent() for attribute in _ITEMPROPS(tree.root)[:_MAX_ENTITIES]}
-        visited = set()
-        for element in list(elements):  # and the scopes around them
-            while (element := element.getparent()) is not None and element not in visited:
-                visited.add(element)
-                if element.get("itemtype"):
-                    elements.add(element)
-        for node in (
-            [node for node, element in enumerate(tree.elements) if element in elements]
-            if elements
-            else ()
-        ):
+        for node in _microdata_nodes(tree):
             while not tree.contains(open_scopes[-1][0], node):
                 open_scopes.pop()
             owner, labels = open_scopes[-1][1], tree.get(node, "itemprop").split()
@@ -143,6 +130,13 @@ class Markup:
                     owner.setdefault(label, []).append(value)
                     owner[_NODE].setdefault(label, node)
         return tops
+
+
+def _microdata_nodes(tree: Tree) -> list[int]:
+    """The properties, and the scopes around them."""
+    labelled = [node for node, element in enumerate(tree.elements) if element.get(b"itemprop")]
+    nodes = set(labelled[:_MAX_ENTITIES])
+    return sorted(nodes.union(n for n in tree.ancestry(nodes) if tree.get(n, "itemtype")))
 
 
 def _microdata_value(tree: Tree, node: int) -> str:

@@ -17,6 +17,7 @@ from autoscrape.extraction.blocks import Cutting
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).with_name("model.json")
 DEFAULT_THRESHOLD = 0.3
+_SIGNS_OF_DAMAGE = (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError)
 
 Weights = dict[str, dict[str, float]]  # by the voter's relation to the candidate, then by signal
 
@@ -68,14 +69,7 @@ def _load(path: Path, *_version_on_disk: int) -> Model:
             taught=_field_names(document["taught"]),
             knows_layouts=bool(document["knows_layouts"]),
         )
-    except (
-        ValueError,
-        KeyError,
-        TypeError,
-        AttributeError,
-        OverflowError,
-        RecursionError,
-    ) as error:
+    except _SIGNS_OF_DAMAGE as error:
         raise ModelError(
             f"{path} is damaged or not an autoscrape model ({type(error).__name__}: {error})"
         ) from error

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import AhoCorasick, Implementation
 
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _MAX_LENGTH = 200
@@ -76,7 +76,7 @@ _HINTS = {
     "toc": "_toc_ table_of_contents",
 }
 _MEANINGS = [hint for hint, spellings in _HINTS.items() for _ in spellings.split()]
-_SPELLINGS = AhoCorasick(" ".join(_HINTS.values()).split())
+_SPELLINGS = AhoCorasick(" ".join(_HINTS.values()).split(), implementation=Implementation.DFA)
 
 
 @lru_cache(maxsize=8192)
@@ -85,6 +85,8 @@ def read_names(names: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     words = "_".join(_WORD.findall(names, 0, _MAX_LENGTH)).lower()
     if not words:
         return (), ()
-    matches = _SPELLINGS.find_matches_as_indexes(f"_{words}_", overlapping=True)
-    hints = tuple({_MEANINGS[index]: None for index, _, _ in matches})
-    return hints, (*hints, *dict.fromkeys(("." + words.replace("_", " .")).split()))
+    dotted = tuple(dict.fromkeys(("." + words.replace("_", " .")).split()))
+    if matches := _SPELLINGS.find_matches_as_indexes(f"_{words}_", overlapping=True):
+        hints = tuple({_MEANINGS[match[0]]: None for match in matches})
+        return hints, hints + dotted
+    return (), dotted

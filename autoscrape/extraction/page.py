@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from autoscrape.extraction import currencies, urls
-from autoscrape.extraction.amounts import Amount, find_amounts
 from autoscrape.extraction.lexicon import Hit, Lexicon
 from autoscrape.extraction.markup import Markup
 from autoscrape.extraction.naming import read_names
+from autoscrape.extraction.prices import Price, find_prices
 from autoscrape.extraction.state import ScriptState
 from autoscrape.extraction.style import Styles
 from autoscrape.extraction.text import squash, tidy
@@ -28,20 +27,10 @@ _SCRIPTS = {
     "ko": re.compile("[\uac00-\ud7a3]{2}"),
     "zh": re.compile("[\u4e00-\u9fff]{4}"),
 }
-_PRICE_LABELS = frozenset({"price", "sale", "regular"})
-_MAX_PRICES = 6000
+_EAST_ASIAN = re.compile("[\u3041-\ud7a3]")
+_BUTTON_TYPES = ("submit", "image", "button")
 _MAX_WORDED = 1_000_000  # characters of text that are searched for words
 _MAX_TITLE = 400
-
-
-@dataclass(slots=True, eq=False)
-class Price:
-    """An amount that looks like money, and where it stands."""
-
-    amount: Amount
-    order: int
-    run: int
-    node: int
 
 
 class Page:
@@ -93,7 +82,7 @@ class Page:
         declared = self.tree.get(0, "lang") or self.tree.get(0, "xml:lang")
         declared = (declared or self.markup.first("og:locale")).strip()[:20]
         sample = self.title + self.tree.text[:2000]
-        for language, script in _SCRIPTS.items() if max(sample) > "\u3000" else ():
+        for language, script in _SCRIPTS.items() if _EAST_ASIAN.search(sample) else ():
             if len(script.findall(sample)) > (20 if declared[:2] in _SCRIPTS else 5):
                 return declared if declared.startswith(language) else language
         return declared
@@ -120,12 +109,19 @@ class Page:
         return list({concept: None for hit in hits for concept in hit[2]}) if hits else []
 
     @cached_property
+    def hits_of(self) -> dict[str, list[Hit]]:
+        by_concept = defaultdict(list)
+        for hit in self.hits:
+            for concept in hit[2]:
+                by_concept[concept].append(hit)
+        return by_concept
+
+    @cached_property
     def mentions(self) -> dict[str, list[int]]:
         """For each concept, the short runs that mention it: labels and buttons, not prose."""
-        tree, mentions = self.tree, defaultdict(list)
-        starts = tree.run_starts
+        starts, mentions = self.tree.run_starts, defaultdict(list)
         for start, _, concepts in self.hits:
-            run = tree.run_at(start)
+            run = bisect_right(starts, start) - 1
             if starts[run + 1] - starts[run] <= 70:
                 for concept in concepts:
                     mentions[concept].append(run)
@@ -139,29 +135,25 @@ class Page:
             buttons = {node for node in tree.by_tag["button"][:100] if "buy" in self.hints(node)}
         # Buttons with no text of their own: inputs and icons.
         icons = [node for node in tree.by_tag["button"][:300] if not tree.length(node)]
-        for node in (*tree.by_tag["input"][:300], *icons[:30]):
-            if tree.tags[node] == "button" or tree.get(node, "type").lower() in (
-                "submit",
-                "image",
-                "button",
-            ):
-                label = tree.get(node, "value") or tree.get(node, "alt")
-                names = f"{tree.classes[node]} {tree.get(node, 'id')} {tree.get(node, 'name')}"
-                if "buy" in read_names(names)[0] or (
-                    label and "buy" in self.lexicon.concepts(label)
-                ):
-                    buttons.add(node)
+        inputs = tree.by_tag["input"][:300]
+        for node in icons[:30] + [
+            n for n in inputs if tree.get(n, "type").lower() in _BUTTON_TYPES
+        ]:
+            label = tree.get(node, "value") or tree.get(node, "alt")
+            names = f"{tree.classes[node]} {tree.get(node, 'id')} {tree.get(node, 'name')}"
+            if "buy" in read_names(names)[0] or (label and "buy" in self.lexicon.concepts(label)):
+                buttons.add(node)
         return sorted(buttons)
 
     @cached_property
-    def alt_texts(self) -> frozenset[str]:
-        return frozenset(
-            self.tree.get(node, "alt").strip().lower() for node in self.tree.by_tag["img"][:150]
-        )
+    def alts(self) -> dict[int, str]:
+        """The first pictures' labels, in lower case."""
+        pictures = self.tree.by_tag["img"][:200]
+        return {node: self.tree.get(node, "alt").strip().lower() for node in pictures}
 
-    @cached_property
-    def short_texts(self) -> frozenset[str]:
-        return self.alt_texts.union(run.lower() for run in self.tree.runs if len(run) < 30)
+    def shows_alone(self, text: str) -> bool:
+        """Whether a run or a picture's label is just this text, in any case."""
+        return text.lower() in self.alts.values() or text.lower() in map(str.lower, self.tree.runs)
 
     @cached_property
     def title_nodes(self) -> list[int]:
@@ -178,52 +170,7 @@ class Page:
 
     @cached_property
     def prices(self) -> list[Price]:
-        tree, prices = self.tree, list[Price]()
-        currency = self.markup.first("pricecurrency") or self.domain_currency
-        for amount in find_amounts(tree.text, currency):
-            if not amount.value:
-                continue
-            run = tree.run_at(amount.start)
-            node = tree.run_nodes[run]
-            if amount.stop >= tree.run_starts[run + 1] and (
-                rest := self._without_count(amount, run, currency)
-            ):
-                amount, run, node = rest, run + 1, tree.run_nodes[run + 1]
-            if amount.stop >= tree.run_starts[run + 1]:
-                node = tree.common_ancestor(node, tree.run_nodes[tree.run_at(amount.stop - 1)])
-            if amount.sign or self._is_bare_price(amount, run, node):
-                prices.append(Price(amount, len(prices), run, node))
-                if len(prices) == _MAX_PRICES:
-                    break
-        return prices
-
-    def _without_count(self, amount: Amount, run: int, currency: str | None) -> Amount | None:
-        """In `<b>2</b> <i>340 €</i>` the second tag is a whole price, and the first a count."""
-        start, text = self.tree.run_starts[run + 1], self.tree.text
-        if (
-            text[start - 1] != " "
-            or not text[amount.start : start - 1].isdecimal()
-            or text[start] not in "123456789"
-        ):
-            return None
-        rest = next(find_amounts(self.tree.runs[run + 1][:40], currency), None)
-        if rest and rest.sign and rest.value >= 100:
-            return rest._replace(start=start, stop=start + rest.stop)
-        return None
-
-    def _is_bare_price(self, amount: Amount, run: int, node: int) -> bool:
-        tree = self.tree
-        rest = tree.run_starts[run + 1] - tree.run_starts[run] - (amount.stop - amount.start)
-        if rest > 12 or "%" in tree.text[amount.stop : amount.stop + 2]:
-            return False
-        if amount.value < 10 and amount.shape == "whole":
-            return False
-        return (
-            "price" in self.hints(node)
-            or "price" in self.hints(max(tree.parents[node], 0))
-            or self.markup.properties.get(node) == "price"
-            or not _PRICE_LABELS.isdisjoint(self.concepts_between(amount.start - 12, amount.start))
-        )
+        return find_prices(self)
 
     @cached_property
     def price_nodes(self) -> list[int]:
@@ -246,12 +193,14 @@ class Page:
         """The node's hints, and the words of its class and id."""
         return (self._names.get(node) or self._read_names(node))[1]
 
+    def is_named(self, node: int, hint: str) -> bool:
+        """Whether the node or its parent has the hint."""
+        return hint in self.hints(node) or hint in self.hints(max(self.tree.parents[node], 0))
+
     def _read_names(self, node: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        names = self.tree.classes[node]
-        if identifier := self.tree.elements[node].get("id"):
-            names = f"{identifier} {names}"
-        self._names[node] = read_names(names)
-        return self._names[node]
+        identifier, classes = self.tree.elements[node].get(b"id"), self.tree.classes[node]
+        names = self._names[node] = read_names(f"{identifier} {classes}" if identifier else classes)
+        return names
 
     def region(self, node: int) -> tuple[str, ...]:
         """The hints and telling tags of the node and its ancestors, page-wide wrappers aside."""

@@ -27,15 +27,13 @@ class Card:
 @remembered
 def find_cards(page: Page) -> list[Card]:
     tree = page.tree
-    priced: set[int] = set()
-    for node in _seeds(page):
-        while node != NOWHERE and node not in priced:
-            priced.add(node)
-            node = tree.parents[node]
+    priced = tree.ancestry(_seeds(page))
     shapes = defaultdict(list)
-    siblings = Counter(tree.parents[node] for node in priced)
-    for node in sorted(priced):
-        shapes[shape_of(page, node)].append(node)
+    siblings = Counter(map(tree.parents.__getitem__, priced))
+    known = _shapes(page)
+    for node in sorted(priced):  # parents first, so no path is walked twice
+        shape = known[node] = hash((known[tree.parents[node]], tree.tags[node]))
+        shapes[shape].append(node)
     # Only a shape that somewhere stands beside another offer can be a card's.
     repeated = (
         nodes
@@ -150,8 +148,17 @@ def _grids(page: Page, nodes: list[int]) -> list[list[int]]:
         for group in alike.values():
             merged[_build(tree, group[0])] += group
         alike = merged
-    grids = (_of_a_size(tree, sorted(group)) for group in alike.values())
+    grids = (_of_a_size(tree, _without_own_box(page, sorted(group))) for group in alike.values())
     return [grid for grid in grids if len({_target(tree, node) for node in grid[:6]}) > 1]
+
+
+def _without_own_box(page: Page, nodes: list[int]) -> list[int]:
+    """A product's own box may be built like its recommendations, but it leads nowhere."""
+    titled = [node for node in nodes if page.tree.count(node, page.title_nodes)]
+    if len(titled) != 1 or len(nodes) < 3 or leads_away(page, titled[0]):
+        return nodes
+    others = [node for node in nodes if node != titled[0]]
+    return others if leads_away(page, others[0]) else nodes
 
 
 def _of_a_size(tree: Tree, nodes: list[int]) -> list[int]:

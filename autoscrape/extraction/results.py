@@ -7,17 +7,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from autoscrape.extraction import urls
-from autoscrape.extraction.fields import cards, identifiers, presentation
+from autoscrape.extraction.fields import cards, identifiers
 from autoscrape.extraction.fields.authors import authors
 from autoscrape.extraction.fields.availability import availability
 from autoscrape.extraction.fields.body import body
 from autoscrape.extraction.fields.brand import brand
+from autoscrape.extraction.fields.category import category
 from autoscrape.extraction.fields.container import container
 from autoscrape.extraction.fields.currency import currency, main_sign
+from autoscrape.extraction.fields.description import description
+from autoscrape.extraction.fields.image import first_picture, image
 from autoscrape.extraction.fields.listed import listed_cards, related_cards
 from autoscrape.extraction.fields.name import headline, name
 from autoscrape.extraction.fields.next_page import next_page
 from autoscrape.extraction.fields.page_type import PAGE_TYPES, page_type
+from autoscrape.extraction.fields.precedents import judge_card
 from autoscrape.extraction.fields.price import price
 from autoscrape.extraction.fields.published import date_published
 from autoscrape.extraction.fields.regular_price import regular_price
@@ -131,9 +135,9 @@ def main_product(reading: Reading, told: str | None) -> list[Product]:
         sku=elect(identifiers.sku).value,
         gtin=elect(identifiers.gtin).value,
         brand=elect(brand).value,
-        image=elect(presentation.image, "shop").value,
-        description=elect(presentation.description).value,
-        category=elect(presentation.category).value,
+        image=elect(image, "shop").value,
+        description=elect(description).value,
+        category=elect(category).value,
         role="main",
         confidence=round(trust * _certainty(reading, told), 3),
         **_taught_values(reading, "product"),
@@ -148,18 +152,13 @@ def card_products(reading: Reading, role: str) -> list[Product]:
     for card in listed_cards(reading) if role == "listed" else related_cards(reading):
         product = _card_product(reading, card, role)
         if product.name:
-            products.setdefault(
-                (product.url, product.name, None if product.url else product.price), product
-            )
+            products.setdefault((product.url or product.price, product.name), product)
     return list(products.values())
 
 
 def _card_product(reading: Reading, card: Card, role: str) -> Product:
-    page, tree = reading.page, reading.tree
-    card_name, paid, confidence = cards.judge_card(reading, card, quickly=role == "related")
-    pictures = (
-        presentation.image_url(page, n) for n in tree.inside(card.node, tree.by_tag["img"])[:4]
-    )
+    page = reading.page
+    card_name, paid, confidence = judge_card(reading, card, quickly=role == "related")
     return _product(
         reading,
         url=cards.card_url(page, card.node),
@@ -168,7 +167,7 @@ def _card_product(reading: Reading, card: Card, role: str) -> Product:
         regular_price=cards.card_regular_price(page, card, paid.amount.value) if paid else None,
         currency=reading.elect(currency, paid.amount.sign).value if paid else None,
         availability="OutOfStock" if cards.card_is_sold_out(page, card) else None,
-        image=next((url for url in pictures if url and not presentation.is_decoration(url)), None),
+        image=first_picture(page, card.node),
         role=role,
         confidence=round(confidence, 3),
     )
@@ -178,16 +177,15 @@ def article(reading: Reading, told: str | None) -> list[Article]:
     elect, text = reading.elect, body(reading)
     if not (text or elect(headline).winner):
         return []
+    trust = elect(headline).share if elect(container).candidates else 0
     item = _with_fields(Article, reading.model.taught_fields("article"))(
         url=_own_url(reading.page),
         headline=elect(headline).value,
         body=text,
         date_published=elect(date_published).value,
         authors=elect(authors).value,
-        image=elect(presentation.image, "news").value,
-        confidence=round(
-            elect(headline).share * _certainty(reading, told) * bool(elect(container).candidates), 3
-        ),
+        image=elect(image, "news").value,
+        confidence=round(trust * _certainty(reading, told), 3),
         site=urls.site_of(reading.page.url),
         **_taught_values(reading, "article"),
     )

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
+import numpy as np
 from lxml import etree
 
 from autoscrape.errors import PageLimitError
@@ -39,25 +40,20 @@ class _Classes(dict[int, str]):
         self._elements = elements
 
     def __missing__(self, node: int) -> str:
-        classes = self[node] = self._elements[node].get("class", "")
+        classes = self[node] = self._elements[node].get(b"class", "")
         return classes
 
 
 def _is_large_menu(element: etree._Element) -> bool:
     """Such menus are a third of a page's text, and say nothing about what it shows."""
-    return (
-        next(islice(element.iter("a"), _MENU_LINKS, None), None) is not None
-        and next(element.iter("h1", "main", "article"), None) is None
-        and "pag" not in element.get("class", "").lower().replace("page-", "")
-        # One that was never closed holds the rest of the page.
-        and (
-            element.tag == "footer"
-            or any(
-                next(e.itersiblings("*"), None) is not None
-                for e in (element, *islice(element.iterancestors(), 3))
-            )
-        )
-    )
+    if next(islice(element.iter("a"), _MENU_LINKS, None), None) is None:
+        return False
+    holds_content = next(element.iter("h1", "main", "article"), None) is not None
+    is_pager = "pag" in element.get("class", "").lower().replace("page-", "")
+    # One that was never closed holds the rest of the page.
+    followers = (e.itersiblings("*") for e in (element, *islice(element.iterancestors(), 3)))
+    is_closed = element.tag == "footer" or next(chain(*followers), None) is not None
+    return is_closed and not holds_content and not is_pager
 
 
 class Tree:
@@ -77,67 +73,74 @@ class Tree:
         self.run_nodes: list[int] = []
         self.menus: list[etree._Element] = []
         self._menus_tried = 0
+        self.by_tag: dict[str, list[int]] = defaultdict(list)
         self.text = self._flatten()
         self.classes = _Classes(self.elements)
-        self.depths = [0] * len(self.tags)
-        self.by_tag: dict[str, list[int]] = defaultdict(list)
-        self._index()
+        # A node's depth is the number of nodes that have opened by then, and not yet ended.
+        self.end_array = np.fromiter(self.ends, np.intp, len(self.ends))
+        self.depth_array = np.cumsum(1 - np.bincount(self.end_array)[:-1])
+        self.depths: list[int] = self.depth_array.tolist()
+        self._check_depth()
 
     def _flatten(self) -> str:
         """The hottest loop of all, hence its local names and its length."""
-        elements, tags, parents = self.elements, self.tags, self.parents
+        elements, tags, parents, by_tag = self.elements, self.tags, self.parents, self.by_tag
         first_runs, run_starts, run_nodes = self.first_runs, self.run_starts, self.run_nodes
         ends: list[int] = []
         last_runs: list[int] = []
         parts: list[str] = []
         node, count, runs, size, gap, new_run = NOWHERE, 0, 0, 0, "\n", True
-        # libxml2 makes what follows </html> a sibling of the root.
-        for top in (self.root, *self.root.itersiblings("*")):
-            walker = etree.iterwalk(top, events=("start", "end", "comment", "pi"))
-            for event, element in walker:
-                if event == "start":
-                    tag: str = element.tag  # type: ignore[assignment]
-                    elements.append(element)
-                    tags.append(tag)
-                    parents.append(node)
-                    first_runs.append(runs)
-                    ends.append(0)
-                    last_runs.append(0)
-                    node, new_run = count, True
-                    count += 1
-                    if tag in BREAKING:
-                        gap = "\n"
-                    if tag in _SPECIAL:
-                        if tag in _UNSEEN or (tag in _MENUS and self._sets_aside(element)):
-                            walker.skip_subtree()
-                            continue
-                        if gap == " ":  # superscript cents belong to the number before
-                            gap = SEAM
-                    piece = element.text
-                elif event == "end":
+        element, opening = self.root, True
+        while True:  # following pointers is much faster than `iterwalk`
+            if opening and isinstance(tag := element.tag, str):
+                elements.append(element)
+                tags.append(tag)
+                by_tag[tag].append(count)
+                parents.append(node)
+                first_runs.append(runs)
+                ends.append(0)
+                last_runs.append(0)
+                node, new_run = count, True
+                count += 1
+                if tag in BREAKING:
+                    gap = "\n"
+                if tag in _SPECIAL:
+                    if tag in _UNSEEN or (tag in _MENUS and self._sets_aside(element)):
+                        opening = False
+                        continue
+                    if gap == " ":  # superscript cents belong to the number before
+                        gap = SEAM
+                piece = element.text
+                if opening := len(element) > 0:
+                    element = element[0]
+            else:
+                if not opening:  # rather than a comment
                     ends[node], last_runs[node] = count, runs
                     if tags[node] in BREAKING:
                         gap = "\n"
+                    # libxml2 makes what follows </html> a sibling of the root, which adopts it.
                     node, new_run = parents[node] if node else 0, True
-                    piece = element.tail
-                else:
-                    piece = element.tail
-                if not piece:
-                    continue
-                if gap == SEAM and piece[0].isspace():
-                    gap = " "
-                if piece.isspace():
-                    continue
-                if new_run:
-                    run_starts.append(size + 1)
-                    run_nodes.append(node)
-                    runs += 1
-                elif gap == SEAM:  # only a comment lies between
-                    gap = ""
-                part = gap + " ".join(piece.split())
-                parts.append(part)
-                size += len(part)
-                gap, new_run = " " if piece[-1].isspace() else SEAM, False
+                piece, following = element.tail, element.getnext()
+                opening = following is not None
+                if following is None and (following := element.getparent()) is None:
+                    break
+                element = following
+            if not piece:
+                continue
+            if gap == SEAM and piece[0].isspace():
+                gap = " "
+            if piece.isspace():
+                continue
+            if new_run:
+                run_starts.append(size + 1)
+                run_nodes.append(node)
+                runs += 1
+            elif gap == SEAM:  # only a comment lies between
+                gap = ""
+            part = gap + " ".join(piece.split())
+            parts.append(part)
+            size += len(part)
+            gap, new_run = " " if piece[-1].isspace() else SEAM, False
         if count > MAX_NODES or runs > 2 * MAX_NODES:
             raise too_many_nodes()
         ends[0], last_runs[0] = count, runs
@@ -151,16 +154,12 @@ class Tree:
             self.menus.append(element)
         return is_menu
 
-    def _index(self) -> None:
-        depths, by_tag = self.depths, self.by_tag
-        for node, tag, parent in zip(range(len(depths)), self.tags, self.parents, strict=True):
-            by_tag[tag].append(node)
-            depths[node] = depths[parent] + 1
+    def _check_depth(self) -> None:
         # Where libxml2 gave up on deep nesting, it did so in the last node, seen or not.
-        last, depth = self.elements[-1], depths[-1]
+        last, depth = self.elements[-1], self.depths[-1]
         while (child := next(last.iterchildren(reversed=True), None)) is not None:
             last, depth = child, depth + 1
-        if max(depth, max(depths)) > MAX_DEPTH:
+        if max(depth, self.depth_array.max()) > MAX_DEPTH:
             raise PageLimitError(f"the page is past the depth limit of {MAX_DEPTH:,} tags")
 
     @cached_property
@@ -195,6 +194,15 @@ class Tree:
         while node != NOWHERE:
             yield node
             node = self.parents[node]
+
+    def ancestry(self, nodes: Iterable[int]) -> set[int]:
+        """The nodes and all their ancestors."""
+        parents, found = self.parents, {NOWHERE}
+        for node in nodes:
+            while node not in found:
+                found.add(node)
+                node = parents[node]
+        return found - {NOWHERE}
 
     def children(self, node: int) -> Iterator[int]:
         child = node + 1

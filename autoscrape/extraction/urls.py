@@ -11,8 +11,7 @@ from tldextract import TLDExtract
 # The bundled suffix list: nothing is downloaded, and shops on one hosting domain stay apart.
 _split_host = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 _MAX_URL_LENGTH = 4000
-_PLAIN_ORIGIN = re.compile(r"https?://[a-z0-9.-]+(?=/)")
-_PLAIN_PATH = re.compile(r"/(?![/.])(?:[^\s#/\\]|/(?![/.]))*")
+_PLAIN_URL = re.compile(r"(https?://[a-z0-9.-]+)?(/[!\"$-\[\]-~]*)")  # no fragment or backslash
 _ACTIONS = (
     "cart|basket|bag|checkout|warenkorb|panier|carrito|carrinho|carrello|koszyk|kosik|sepet|"
     "login|logon|logout|signin|sign[-_]in|signup|sign[-_]up|register|account|my[-_]?account|mypage|"
@@ -48,10 +47,12 @@ def absolute(base: str | None, href: str) -> str | None:
     href = href.strip()
     if not href or href[0] == "#" or len(href) > _MAX_URL_LENGTH:
         return None
-    if _PLAIN_PATH.fullmatch(href) and (origin := _PLAIN_ORIGIN.match(base or "")):
-        return origin[0] + href  # most links; urljoin is slow
-    if (origin := _PLAIN_ORIGIN.match(href)) and _PLAIN_PATH.fullmatch(href, origin.end()):
-        return href
+    if href.startswith("//") and _plain_origin(base):
+        href = f"{base}".partition("/")[0] + href
+    if plain := _PLAIN_URL.fullmatch(href):  # most links; urljoin is slow
+        origin, path = plain[1] or _plain_origin(base), plain[2]
+        if origin and "/." not in path and "//" not in path:
+            return origin + path
     try:
         url = urljoin(base or "", href)
         parts = urlsplit(url)
@@ -59,6 +60,12 @@ def absolute(base: str | None, href: str) -> str | None:
     except ValueError:
         return None
     return url.partition("#")[0] if valid else None
+
+
+@lru_cache(maxsize=16)
+def _plain_origin(url: str | None) -> str | None:
+    plain = _PLAIN_URL.match(url or "")
+    return plain[1] if plain else None
 
 
 def query_of(url: str | None) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import islice
 from zlib import crc32
 
 from autoscrape.extraction.markup import Claim
@@ -57,7 +58,7 @@ def _look(look: Look) -> tuple[str, ...]:
 def _layout(page: Page, node: int) -> list[str]:
     """The node's place in its own site's template. Only taught models weigh this."""
     tree, path, signals = page.tree, site_of(page.url) or "", []
-    for ancestor, _ in zip(tree.lineage(node), range(3), strict=False):
+    for ancestor in islice(tree.lineage(node), 3):
         path += f" {tree.tags[ancestor]}.{' '.join(page.names(ancestor))}"
         signals.append(f"{crc32(path.encode()):08x}")
     label = "".join(words(tree.runs[tree.first_runs[node] - 1][-20:])) if tree.runs else ""

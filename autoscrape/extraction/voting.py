@@ -13,9 +13,8 @@ from autoscrape.extraction.model import DEFAULT_THRESHOLD, Model
 from autoscrape.extraction.page import Page
 from autoscrape.extraction.tree import NOWHERE
 
-Vote = tuple[
-    int, str, Sequence[str]
-]  # the voter's node, its relation to the candidate, its signals
+# The voter's node, its relation to the candidate, and its signals.
+Vote = tuple[int, str, Sequence[str]]
 _ZEROS = repeat(0.0)
 
 

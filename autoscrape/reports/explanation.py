@@ -18,17 +18,12 @@ class _Lane(NamedTuple):
 
 
 def explanation_page(explanation: Explanation) -> str:
+    marks = [sum(pair) for pair in zip(explanation.flags, explanation.merged, strict=True)]
     lanes = [
         _lane("depth", explanation.depths),
         _lane("score", explanation.scores),
         _lane("derivative", explanation.derivative, explanation.flag_threshold),
-        _lane(
-            "flags",
-            [
-                flag + merged
-                for flag, merged in zip(explanation.flags, explanation.merged, strict=True)
-            ],
-        ),
+        _lane("flags", marks),
     ]
     step = _WIDTH / len(explanation.depths)
     return render(

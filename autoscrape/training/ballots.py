@@ -40,6 +40,10 @@ class Lesson(NamedTuple):
     fold: int
 
 
+def by_group(tag_weights: dict[str, float]) -> Floats:
+    return np.array([*(tag_weights.get(tags[0], 1.0) for tags in TAG_GROUPS), 1.0])
+
+
 class Ballots:
     def __init__(self, lessons: Sequence[Lesson], admits: Callable[[str, str, int], bool]) -> None:
         """`admits(relation, signal, sites)` says which signals get a weight."""
@@ -47,13 +51,14 @@ class Ballots:
         self.starts = np.cumsum([0, *sizes[:-1]])
         self.owners = np.repeat(np.arange(len(lessons)), sizes)  # each candidate's election
         self.rights = np.array([right for lesson in lessons for right in lesson.rights])
+        self._hopeless = ~np.logical_or.reduceat(self.rights, self.starts)
         self.weights = np.array([lesson.weight for lesson in lessons])
         self.folds = np.array([lesson.fold for lesson in lessons])
         votes, columns = self._tabulate(lessons)
 
-        _, groups = np.unique([lesson.group for lesson in lessons], return_inverse=True)
-        by_group = _summing(groups[self.owners[self._voted_for]], groups.max() + 1) @ votes
-        sites = np.bincount(by_group.indices, minlength=len(columns))
+        names, site_numbers = np.unique([lesson.group for lesson in lessons], return_inverse=True)
+        by_site = _summing(site_numbers[self.owners[self._voted_for]], len(names)) @ votes
+        sites = np.bincount(by_site.indices, minlength=len(columns))
         kept = sorted((c, i) for c, i in columns.items() if admits(*c, int(sites[i])))
         self.columns = [column for column, _ in kept]
         self._votes = votes[:, [index for _, index in kept]]
@@ -93,9 +98,9 @@ class Ballots:
 
     def design(self, tag_weights: dict[str, float]) -> sparse.csr_array:
         """A row for each candidate: its votes summed, each times its tag's weight."""
-        by_group = np.array([*(tag_weights.get(tags[0], 1.0) for tags in TAG_GROUPS), 1.0])
+        factors = by_group(tag_weights)[self._tag_groups]
         matrix: sparse.csr_array = (
-            _summing(self._voted_for, len(self.rights), by_group[self._tag_groups]) @ self._votes
+            _summing(self._voted_for, len(self.rights), factors) @ self._votes
         )
         matrix.sort_indices()
         return matrix
@@ -108,12 +113,22 @@ class Ballots:
         np.add.at(totals, (self._voted_for, self._tag_groups), opinions)
         return totals
 
+    def odds(self, scores: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each candidate's odds; and each election's total, and that of its right outcomes."""
+        odds = np.exp(np.clip(scores, -_MAX_SCORE, _MAX_SCORE))
+        everyone = np.add.reduceat(odds, self.starts) + 1
+        return odds, everyone, np.add.reduceat(odds * self.rights, self.starts) + self._hopeless
+
     def fit(
-        self, design: sparse.csr_array, centre: Floats, penalty: Floats, without_fold: int = -1
+        self,
+        design: sparse.csr_array,
+        centre: Floats,
+        penalty: Floats,
+        guess: Floats,
+        without_fold: int,
     ) -> Floats:
         """Maximise the share of the right candidates, or of abstention where none is right."""
         weights = self.weights * (self.folds != without_fold)
-        hopeless = ~np.logical_or.reduceat(self.rights, self.starts)
         # Scaling by a guess at the curvature cuts the iterations to a third.
         steps = 1 / np.sqrt(
             penalty + 0.02 * (design.T @ (weights / np.bincount(self.owners))[self.owners])
@@ -121,9 +136,7 @@ class Ballots:
 
         def loss(point: Floats) -> tuple[float, Floats]:
             change = point * steps
-            odds = np.exp(np.clip(design @ (centre + change), -_MAX_SCORE, _MAX_SCORE))
-            everyone = np.add.reduceat(odds, self.starts) + 1
-            right = np.add.reduceat(odds * self.rights, self.starts) + hopeless
+            odds, everyone, right = self.odds(design @ (centre + change))
             pull = (weights / everyone)[self.owners] - self.rights * (weights / right)[self.owners]
             value = (weights * np.log(everyone / right)).sum() + (penalty * change**2).sum() / 2
             return value, (design.T @ (odds * pull) + penalty * change) * steps
@@ -132,7 +145,7 @@ class Ballots:
             return centre
         found = optimize.minimize(
             loss,
-            np.zeros(len(centre)),
+            (guess - centre) / steps,
             jac=True,
             method="L-BFGS-B",
             options={"maxiter": 150, "ftol": 1e-6},

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import json
 import keyword
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -18,12 +15,11 @@ from autoscrape.extraction.fields.page_type import PAGE_TYPES
 from autoscrape.extraction.parsing import read_page
 from autoscrape.training.example import Example
 from autoscrape.training.labels import ARTICLE_FIELDS, clean_fields
+from autoscrape.training.sheets import column_name, sheet_rows
 
 Fetch = Callable[[list[str]], dict[str, tuple[str, str] | AutoscrapeError]]
 
 _MAX_LABELS_SIZE = 200_000_000
-_FILE_COLUMNS = ("file", "path", "page", "filename", "file_name", "html")
-_URL_COLUMNS = ("url", "link", "page_url")
 _NO_VALUE = ("-", "none", "n/a")
 _DECLARED_UTF8 = b"\xef\xbb\xbf"
 
@@ -100,19 +96,15 @@ def _example(
     return Example(name, url, str(site or urls.site_of(url) or "unknown"), kind, cleaned, html)
 
 
-def _column_name(heading: str) -> str:
-    return re.sub(r"\W+", "_", heading.strip().lower()).strip("_")
-
-
 def _field_name(heading: str) -> str:
-    name = _column_name(heading)
+    name = column_name(heading)
     if not name.isidentifier() or keyword.iskeyword(name):
         raise ValueError(f"{heading!r} cannot name a field: rename it")
     return name
 
 
 def _read_sheet(path: Path, fetch: Fetch) -> Iterator[Example]:
-    rows = list(_sheet_rows(path))
+    rows = list(sheet_rows(path, _text(path)))
     unsaved = [cells["url"] for _, cells in rows if not cells.get("file") and cells.get("url")]
     downloads = fetch(unsaved) if unsaved else {}
     for place, cells in rows:
@@ -133,44 +125,3 @@ def _read_sheet(path: Path, fetch: Fetch) -> Iterator[Example]:
         fields = {k: [] if v.lower() in _NO_VALUE else v for k, v in cells.items() if v}
         kind = kind or ("article" if ARTICLE_FIELDS & cells.keys() else "product")
         yield _example(place, file or url, url, kind, fields, html, site)
-
-
-def _sheet_rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row's place and its cells by column. Rows above the header are titles."""
-    text = _text(path)
-    for delimiter in ",;\t|":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        try:
-            headers = ([_alias(_column_name(cell)) for cell in row] for row in reader)
-            header = next((h for h in headers if len(h) > 1 and {"file", "url"} & set(h)), None)
-            if header is None:
-                continue
-            if repeated := {name for name in header if name and header.count(name) > 1}:
-                raise AutoscrapeError(
-                    f"{path}: more than one column means {', '.join(sorted(repeated))}"
-                )
-            for row in reader:
-                place, cells = f"{path}, line {reader.line_num}", [cell.strip() for cell in row]
-                if any(cell for i, cell in enumerate(cells) if i >= len(header) or not header[i]):
-                    raise AutoscrapeError(
-                        f"{place}: a cell has no heading; quote values that hold {delimiter!r}"
-                    )
-                if (
-                    any(cells)
-                    and not cells[0].startswith("#")
-                    and [*map(_alias, map(_column_name, cells))] != header
-                ):
-                    yield (
-                        place,
-                        {name: cell for name, cell in zip(header, cells, strict=False) if name},
-                    )
-        except csv.Error as error:
-            raise AutoscrapeError(f"{path}, line {reader.line_num}: {error}") from error
-        return
-    raise AutoscrapeError(
-        f"{path} needs a header with a 'file' or 'url' column and one column a field"
-    )
-
-
-def _alias(column: str) -> str:
-    return "file" if column in _FILE_COLUMNS else "url" if column in _URL_COLUMNS else column

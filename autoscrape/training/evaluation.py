@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from lxml import etree
@@ -102,9 +103,8 @@ def _hold_out(job: _Job) -> tuple[list[Answer], list[Answer]]:
     gc.collect()
     held_out = [e for e, f in zip(examples, assigned, strict=True) if f == fold]
     bare = (without_markup(example) for example in held_out if example.type == "product")
-    return [answer(e, model, recipe.words) for e in held_out], [
-        answer(e, model, recipe.words) for e in bare
-    ]
+    ask = partial(answer, model=model, words=recipe.words)
+    return list(map(ask, held_out)), list(map(ask, bare))
 
 
 def figures(answers: Sequence[Answer], told: bool = True) -> dict[str, tuple[float, int]]:

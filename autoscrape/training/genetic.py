@@ -1,77 +1,81 @@
-"""The genetic algorithm, for what has no gradient: tag weights, stage 1 and the thresholds."""
+"""The genetic algorithm, for what has no gradient: caution, thresholds, tag weights and stage 1."""
 
 from __future__ import annotations
 
 import math
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cache
-from statistics import fmean
+from typing import NamedTuple
 
-import numpy as np
 from deap import algorithms, base, tools
 
-from autoscrape.extraction.blocks import Blocks, Cutting
-from autoscrape.extraction.fields.name import anchor_of
+from autoscrape.extraction.blocks import Cutting
 from autoscrape.extraction.model import Model
-from autoscrape.extraction.tree import NOWHERE
-from autoscrape.training.ballots import TAG_GROUPS, Ballots, Floats, Lesson
-from autoscrape.training.lessons import Subject
-from autoscrape.training.measure import f1
+from autoscrape.training.ballots import TAG_GROUPS
+from autoscrape.training.trial import Trial
 
-_POPULATION, _GENERATIONS = 32, 25
-# Each new cutting costs a pass over all pages, so its genes choose among a few levels.
+# A new caution costs a refit and a new cutting a pass over all pages, so both come in levels.
+_CAUTIONS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 _CUTTING_LEVELS = ((0.0, 0.5, 1.0), (0.25, 0.75, 1.75), (0.35, 0.5, 0.65))
-_CUT_CONTESTS = {"name": "shop", "price": "shop", "headline": "news"}
-_TAG_RANGE = (0.5, 1.5)
-_DRIFT_COST = 0.01  # a gene leaves its start only for a gain that is more than noise
+_GENERATIONS = 12
 
 
-class Trial:
-    """A contest's held-out votes, ready to be recounted under other genes."""
+class _Gene(NamedTuple):
+    """A gene leaves its start only for a gain that is more than noise: `cost` pages a unit."""
 
-    def __init__(
-        self, subject: Subject, lessons: list[Lesson], ballots: Ballots, held_out: Sequence[Floats]
-    ) -> None:
-        self.subject, self.name = subject, subject.contest.name
-        self._lessons = lessons if self.name in _CUT_CONTESTS else []
-        self._by_tag = ballots.by_tag(held_out)
-        self._starts, self._owners, self._weights = ballots.starts, ballots.owners, ballots.weights
-        self._answerable = np.array([lesson.answerable for lesson in lessons])
-        pools: dict[object, int] = {}
-        keys = ((index, c.key) for index, lesson in enumerate(lessons) for c in lesson.candidates)
-        self._pools = np.array([pools.setdefault(key, len(pools)) for key in keys])
-        self._rights = ballots.rights
-        self._cutting = lessons[0].reading.model.cutting
-        self._block_votes = cache(self._count_block_votes)
+    start: float
+    low: float
+    high: float
+    cost: float
 
-    def _count_block_votes(self, cutting: Cutting) -> Floats:
-        votes = []
-        for reading, _, candidates, *_ in self._lessons:
-            blocks = Blocks(reading.page, _CUT_CONTESTS[self.name], cutting)
-            anchor = anchor_of(reading) if self.name == "price" else NOWHERE
-            for candidate in candidates:
-                signals = (
-                    [] if candidate.node == NOWHERE else blocks.signals(candidate.node, anchor)
-                )
-                votes.append(reading.weigh(self.name, [(NOWHERE, "block", signals)]))
-        return np.array(votes)
+    @classmethod
+    def choosing(cls, levels: Sequence[float], start: float) -> _Gene:
+        nearest = min(range(len(levels)), key=lambda index: abs(levels[index] - start))
+        return cls(nearest, 0, len(levels) - 1, cost=2.5)
 
-    def f1(self, tag_weights: Floats, cutting: Cutting, threshold: float) -> float:
-        scores = self._by_tag @ tag_weights
-        if self._lessons and cutting != self._cutting:
-            scores += self._block_votes(cutting) - self._block_votes(self._cutting)
-        odds = np.exp(np.minimum(scores, 60))
-        shares = np.bincount(self._pools, odds)[self._pools]
-        shares /= (np.add.reduceat(odds, self._starts) + 1)[self._owners]
-        best = np.maximum.reduceat(shares, self._starts)
-        answered = best >= threshold
-        right = answered & np.logical_or.reduceat(
-            self._rights & (shares == best[self._owners]), self._starts
+
+def evolve(model: Model, trials: list[Trial], seed: int, progress: Callable[[float], None]) -> None:
+    """Tune the model in place: first each contest's own genes, then those that all share."""
+    random.seed(seed)  # DEAP draws from the global generator
+    cautions = {}
+    for done, trial in enumerate(trials):
+        progress(0.5 * done / len(trials))
+        cautions[trial], model.thresholds[trial.name] = _own_genes(model, trial)
+        model.weights[trial.name] = trial.weights(cautions[trial])
+    progress(0.5)
+    model.tag_weights, model.cutting = _shared_genes(model, cautions)
+
+
+def _own_genes(model: Model, trial: Trial) -> tuple[float, float]:
+    def decode(values: Sequence[float]) -> tuple[float, float]:
+        return _CAUTIONS[round(values[0])], round(values[1], 3)
+
+    def merit(values: Sequence[float]) -> float:
+        return trial.merit(*decode(values), model.tag_weights, model.cutting)
+
+    threshold = _Gene(model.thresholds[trial.name], *trial.subject.thresholds, cost=10)
+    return decode(_search([_Gene.choosing(_CAUTIONS, 1), threshold], merit))
+
+
+def _shared_genes(model: Model, cautions: dict[Trial, float]) -> tuple[dict[str, float], Cutting]:
+    def decode(values: Sequence[float]) -> tuple[dict[str, float], Cutting]:
+        groups = zip(TAG_GROUPS, values, strict=False)
+        tag_weights = {tag: round(weight, 3) for tags, weight in groups for tag in tags}
+        if math.isinf(model.cutting.flag_threshold):  # trained without blocks
+            return tag_weights, model.cutting
+        choices = zip(_CUTTING_LEVELS, values[len(TAG_GROUPS) :], strict=True)
+        return tag_weights, Cutting(*(levels[round(index)] for levels, index in choices))
+
+    def merit(values: Sequence[float]) -> float:
+        shared = decode(values)
+        return sum(
+            trial.merit(caution, model.thresholds[trial.name], *shared)
+            for trial, caution in cautions.items()
         )
-        counts = (right, answered & ~right, self._answerable & ~right)
-        return f1(*(float(self._weights[which].sum()) for which in counts))
+
+    genes = [_Gene(model.tag_weights.get(tags[0], 1.0), 0.5, 1.5, cost=8) for tags in TAG_GROUPS]
+    genes += map(_Gene.choosing, _CUTTING_LEVELS, model.cutting)
+    return decode(_search(genes, merit))
 
 
 class _Fitness(base.Fitness):  # type: ignore[misc]
@@ -79,86 +83,26 @@ class _Fitness(base.Fitness):  # type: ignore[misc]
 
 
 class _Genome(list[float]):
-    """Genes from 0 to 1: the tag weights, then the cutting, then a threshold for each trial."""
-
-    def __init__(self, genes: Sequence[float]) -> None:
-        super().__init__(genes)
+    def __init__(self, values: Sequence[float]) -> None:
+        super().__init__(values)
         self.fitness = _Fitness()
 
 
-def evolve(model: Model, trials: list[Trial], seed: int, progress: Callable[[float], None]) -> None:
-    """Tune the model in place, for the mean held-out F1 of its contests."""
-    ranges = [
-        *[_TAG_RANGE] * len(TAG_GROUPS),
-        *[(0.0, 2.0)] * len(_CUTTING_LEVELS),
-        *(trial.subject.thresholds for trial in trials),
-    ]
-    low, high = np.array(ranges).T
-    current = [
-        *(model.tag_weights.get(tags[0], 1.0) for tags in TAG_GROUPS),
-        *(
-            np.abs(np.array(levels) - value).argmin()
-            for levels, value in zip(_CUTTING_LEVELS, model.cutting, strict=True)
-        ),
-        *(model.thresholds[trial.name] for trial in trials),
-    ]
-    start = np.clip((np.array(current) - low) / (high - low), 0, 1)
-
-    def decode(genome: Sequence[float]) -> Model:
-        values = iter((low + np.array(genome) * (high - low)).round(3).tolist())
-        tag_weights = {
-            tag: weight for tags, weight in zip(TAG_GROUPS, values, strict=False) for tag in tags
-        }
-        cutting = Cutting(*(levels[round(next(values))] for levels in _CUTTING_LEVELS))
-        if math.isinf(model.cutting.flag_threshold):  # trained without blocks
-            cutting = model.cutting
-        thresholds = model.thresholds | {trial.name: next(values) for trial in trials}
-        return replace(model, tag_weights=tag_weights, cutting=cutting, thresholds=thresholds)
-
+def _search(genes: list[_Gene], merit: Callable[[Sequence[float]], float]) -> Sequence[float]:
     def fitness(genome: _Genome) -> tuple[float]:
-        tuned = decode(genome)
-        tags = np.array([*(tuned.tag_weights[group[0]] for group in TAG_GROUPS), 1.0])
-        score = fmean(
-            trial.f1(tags, tuned.cutting, tuned.thresholds[trial.name]) for trial in trials
-        )
-        return (score - _DRIFT_COST * float(np.mean((np.array(genome) - start) ** 2)),)
+        drift = (g.cost * abs(value - g.start) for g, value in zip(genes, genome, strict=True))
+        return (merit(genome) - sum(drift),)
 
-    best = decode(_search(start.tolist(), fitness, seed, progress))
-    model.tag_weights, model.cutting, model.thresholds = (
-        best.tag_weights,
-        best.cutting,
-        best.thresholds,
-    )
-
-
-def _search(
-    start: list[float],
-    fitness: Callable[[_Genome], tuple[float]],
-    seed: int,
-    progress: Callable[[float], None],
-) -> Sequence[float]:
-    random.seed(seed)  # DEAP draws from the global generator
+    start = [min(max(gene.start, gene.low), gene.high) for gene in genes]
+    bounds = {"low": [gene.low for gene in genes], "up": [gene.high for gene in genes]}
     toolbox = base.Toolbox()
     toolbox.register("evaluate", fitness)
     toolbox.register("mate", tools.cxUniform, indpb=0.5)
-    toolbox.register("mutate", tools.mutPolynomialBounded, eta=6, low=0.0, up=1.0, indpb=0.15)
-    toolbox.register("select", tools.selTournament, tournsize=4)
-    population = [
-        _Genome(start),
-        *(toolbox.mutate(_Genome(start))[0] for _ in range(_POPULATION - 1)),
-    ]
-    champions = tools.HallOfFame(1)
-    for generation in range(_GENERATIONS):
-        progress(generation / _GENERATIONS)
-        population, _ = algorithms.eaMuPlusLambda(
-            population,
-            toolbox,
-            _POPULATION,
-            _POPULATION,
-            0.5,
-            0.5,
-            1,
-            halloffame=champions,
-            verbose=False,
-        )
-    return list(champions[0])
+    toolbox.register("mutate", tools.mutPolynomialBounded, eta=4, indpb=1.5 / len(genes), **bounds)
+    toolbox.register("select", tools.selBest)
+    size = 8 + 2 * len(genes)
+    mutants = (toolbox.mutate(_Genome(start))[0] for _ in range(size - 1))
+    survivors, _ = algorithms.eaMuPlusLambda(
+        [_Genome(start), *mutants], toolbox, size // 3, size, 0.4, 0.6, _GENERATIONS, verbose=False
+    )
+    return list(survivors[0])

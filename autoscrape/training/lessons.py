@@ -39,8 +39,9 @@ class Subject(NamedTuple):
     contest: Contest
     field: str  # the label that it learns from
     ask: Callable[[Reading, Example], Iterator[Question]]
-    caution: float = 1.0  # how strongly weights are held to where they start
+    penalty: float = 2.0  # how strongly weights are held to where they start
     thresholds: tuple[float, float] = (0.1, 0.7)  # between which the genetic algorithm chooses
+    deaf_to: tuple[str, ...] = ()  # signals that would only fit noise
 
 
 def _plain(contest: Contest, **options: Any) -> Subject:
@@ -147,29 +148,29 @@ def _ask_paragraphs(reading: Reading, example: Example) -> Iterator[Question]:
 
 
 def taught_subject(field: str) -> Subject:
-    return _plain(taught(field), caution=0.3)
+    return _plain(taught(field), penalty=0.3)
 
 
 # In the order in which contests consult one another. Labels seldom say that a page has no SKU,
 # brand, GTIN or author, so training alone would never learn to leave those empty. A name is
 # always there, and loses votes only to other spellings of itself.
 CURRICULUM = (
-    _plain(name, caution=2.0, thresholds=(0.05, 0.15)),
+    _plain(name, thresholds=(0.05, 0.15)),
     _plain(price),
     _plain(regular_price),
     _plain(currency),
-    Subject(out_of_stock, "availability", _ask_stock, caution=1.5),
+    Subject(out_of_stock, "availability", _ask_stock),
     _plain(identifiers.sku, thresholds=(0.3, 0.7)),
     _plain(identifiers.gtin, thresholds=(0.3, 0.7)),
     _plain(brand, thresholds=(0.4, 0.7)),
     Subject(listed, "products", _ask_listed, thresholds=(0.3, 0.7)),
     Subject(cards.card_name, "products", _ask_card("name")),
-    Subject(cards.card_price, "products", _ask_card("price"), caution=2.0),
+    Subject(cards.card_price, "products", _ask_card("price")),
     _plain(next_page),
-    _plain(headline, caution=8.0, thresholds=(0.05, 0.15)),
-    Subject(container, "body", _ask_container, caution=5.0),
-    Subject(body.paragraph, "body", _ask_paragraphs, caution=2.0),
+    _plain(headline, thresholds=(0.05, 0.15), deaf_to=("nodes", "strength", "substance")),
+    Subject(container, "body", _ask_container),
+    Subject(body.paragraph, "body", _ask_paragraphs),
     _plain(date_published, thresholds=(0.25, 0.7)),
-    Subject(authors, "authors", _ask_authors, caution=3.0, thresholds=(0.2, 0.7)),
-    Subject(page_type, "", _ask_type, caution=2.0),
+    Subject(authors, "authors", _ask_authors, thresholds=(0.2, 0.7)),
+    Subject(page_type, "", _ask_type),
 )

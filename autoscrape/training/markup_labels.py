@@ -33,14 +33,9 @@ def saved_pages(path: Path) -> Iterator[Example]:
         raise AutoscrapeError(f"cannot read {path}: no such file or folder")
     for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
         if file.name == "response_body":
-            yield Example(
-                str(file.parent),
-                _cached_url(file.parent),
-                "",
-                "product",
-                {},
-                partial(_cached_page, file.parent),
-            )
+            folder = file.parent
+            page = partial(_cached_page, folder)
+            yield Example(str(folder), _cached_url(folder), "", "product", {}, page)
         elif file.name.lower().endswith(_PAGE_SUFFIXES):
             yield Example(str(file), None, "", "product", {}, partial(read_page, file))
 

@@ -124,15 +124,14 @@ def summarise(judgements: Iterable[tuple[str, Tally]]) -> dict[str, tuple[float,
     for field, tally in judgements:
         by_field[field].append(tally)
     return {
-        field: (
-            _macro_f1(tallies)
-            if field in _AVERAGED_BY_PAGE
-            else f1(*map(sum, zip(*tallies, strict=True))),
-            len(tallies),
-        )
+        field: ((_macro_f1 if field in _AVERAGED_BY_PAGE else _micro_f1)(tallies), len(tallies))
         for field, tallies in sorted(by_field.items())
         if any(map(any, tallies))
     }
+
+
+def _micro_f1(tallies: list[Tally]) -> float:
+    return f1(*map(sum, zip(*tallies, strict=True)))
 
 
 def _macro_f1(tallies: list[Tally]) -> float:

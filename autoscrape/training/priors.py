@@ -157,7 +157,7 @@ PRIORS: dict[str, Weights] = {
         "text for product": _all(-4, "login basket missing blocked", "named "),
         "text for other": _all(2, "login basket missing blocked", "named "),
         "selling for product": {"price_in_card": -2},
-        "selling for listing": {"price_in_card": 1},
+        "selling for listing": {"price_in_card": 1, "sortable": 2},
         "address for product": {"action": -3, "home": -1},
     },
     "image": {

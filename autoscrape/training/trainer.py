@@ -26,12 +26,12 @@ from autoscrape.training.ballots import Ballots, Lesson
 from autoscrape.training.example import Example, assign_folds
 from autoscrape.training.lessons import CURRICULUM, Subject, taught_subject
 from autoscrape.training.priors import PRIORS
+from autoscrape.training.trial import FOLDS, Trial
 
-_FOLDS = 3
 _MIN_SITES = 4  # that show a word before it gets a weight
 _MIN_SITES_TO_EVOLVE = 30
 _LEXICAL_PENALTY = 3.0
-_TAUGHT_PENALTY = 30.0  # on what the starting model knows; a site's own layout moves freely
+_TAUGHT_PENALTY = 15.0  # on what the starting model knows; a site's own layout moves freely
 _LAYOUT_PENALTY = 0.02
 _LEARNED_BARE = ("name", "price", "regular_price", "")
 _SILENCED = {"blocks": {"block"}, "neighbours": NEIGHBOURS}
@@ -98,10 +98,10 @@ def train(
         if f not in STANDARD_FIELDS | UNTEACHABLE_FIELDS
     }
     curriculum = [*CURRICULUM, *map(taught_subject, sorted(new_fields))]
-    siblings = [copy.deepcopy(model) for _ in range(_FOLDS)]
+    siblings = [copy.deepcopy(model) for _ in range(FOLDS)]
 
     samples: list[_Sample] = []
-    folds = assign_folds([example.family for example in examples], _FOLDS, recipe.seed + 1)
+    folds = assign_folds([example.family for example in examples], FOLDS, recipe.seed + 1)
     for done, (example, fold) in enumerate(zip(examples, folds, strict=True)):
         progress("Reading pages", 0.15 * done / len(examples))
         samples += _samples(example, fold, siblings[fold], recipe)
@@ -109,14 +109,14 @@ def train(
     trials, unfound = [], list[tuple[Example, str]]()
     families = {example.family for example in examples}
     for done, subject in enumerate(curriculum):
-        progress(f"Fitting {subject.contest.name}", 0.15 + 0.65 * done / len(curriculum))
+        progress(f"Fitting {subject.contest.name}", 0.15 + 0.5 * done / len(curriculum))
         if lessons := list(_lessons(subject, samples, recipe, unfound)):
             trials.append(_fit(subject, lessons, model, siblings, recipe, families))
     # A column that was found on no page, such as remarks, is no field.
     model.taught |= {field: kind for field, kind in new_fields.items() if field in model.weights}
     if "genetic" not in recipe.without and len(families) >= _MIN_SITES_TO_EVOLVE and trials:
         genetic.evolve(
-            model, trials, recipe.seed, lambda done: progress("Evolving", 0.8 + 0.2 * done)
+            model, trials, recipe.seed, lambda done: progress("Evolving", 0.65 + 0.35 * done)
         )
     return Training(model, unfound)
 
@@ -159,7 +159,7 @@ def _fit(
     siblings: list[Model],
     recipe: Recipe,
     families: set[str],
-) -> genetic.Trial:
+) -> Trial:
     name = subject.contest.name
     start = model.weights.get(name, {})
     low, high = subject.thresholds
@@ -175,6 +175,8 @@ def _fit(
             return False
         if relation == LAYOUT or signal in start.get(relation, ()):
             return True
+        if signal.startswith(subject.deaf_to):
+            return False
         if is_lexical(signal):
             return sites >= least_sites and (recipe.start is not None or signal[1:] not in families)
         return sites >= min(least_sites, 2)
@@ -182,18 +184,17 @@ def _fit(
     def penalty(relation: str, signal: str) -> float:
         if relation == LAYOUT:
             return _LAYOUT_PENALTY if is_known else _LEXICAL_PENALTY
-        strength = subject.caution * (_LEXICAL_PENALTY if is_lexical(signal) else 1)
+        strength = subject.penalty * (_LEXICAL_PENALTY if is_lexical(signal) else 1)
         return strength * (_TAUGHT_PENALTY if is_known else 1)
 
     ballots = Ballots(lessons, admits)
-    design, centre = ballots.design(model.tag_weights), ballots.vector(start)
     penalties = np.array([penalty(*column) for column in ballots.columns])
-    held_out = [ballots.fit(design, centre, penalties, fold) for fold in range(_FOLDS)]
-    for sibling, vector in zip(siblings, held_out, strict=True):
-        sibling.weights[name] = ballots.table(vector, start)
+    trial = Trial(subject, lessons, ballots, penalties, model)
+    for fold, sibling in enumerate(siblings):
+        sibling.weights[name] = trial.weights(without_fold=fold)
         sibling.thresholds[name] = model.thresholds[name]
-    model.weights[name] = ballots.table(ballots.fit(design, centre, penalties), start)
+    model.weights[name] = trial.weights()
     for lesson in lessons:
         if not lesson.part:  # spare the contests that consult it a second nomination
             lesson.reading.elections[name,] = lesson.reading.count(name, lesson.candidates)
-    return genetic.Trial(subject, lessons, ballots, held_out)
+    return trial

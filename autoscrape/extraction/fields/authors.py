@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 from autoscrape.extraction.fields.body import frame_of
 from autoscrape.extraction.fields.lines import lines_of
@@ -13,7 +14,7 @@ from autoscrape.extraction.markup import Claim
 from autoscrape.extraction.page import Page
 from autoscrape.extraction.signals import offset, scale, true
 from autoscrape.extraction.text import squash, tidy
-from autoscrape.extraction.tree import NOWHERE
+from autoscrape.extraction.tree import NOWHERE, SEAM, Tree
 from autoscrape.extraction.voters import (
     claim_vote,
     neighbour_votes,
@@ -23,14 +24,9 @@ from autoscrape.extraction.voters import (
 from autoscrape.extraction.voting import Candidate, Reading, Vote, contest
 
 _AUTHOR_KEYS = (
-    "author",
-    "creator",
-    "article:author",
-    "dc.creator",
-    "byl",
-    "og:article:author",
-    "citation_author",
+    "author creator article:author dc.creator byl og:article:author citation_author".split()
 )
+_AUTHOR_LINK = re.compile("auth?or|profil|staff|writer|people")
 _NOT_A_NAME = re.compile(r"\S+@\S+|https?://\S+|[(（\[【][^)）\]】]*[)）\]】]")
 _NAME_BREAK = re.compile(
     r"\s*(?:[,;&|/、，·•・／=＝:：\n]|\s(?:[-–—]|and|with|und|et|y|e|och|og|ja|ve|dan|и|και)\s)\s*"
@@ -54,15 +50,10 @@ def authors(reading: Reading) -> list[Candidate]:
     for claim in [*page.markup.find(*_AUTHOR_KEYS), *page.state.find("author")[:2]]:
         if not claim.aside and not claim.key.lower().endswith(("id", "url")):
             claims[claim.source, claim.key].append(claim)
-    entries: list[tuple[list[str], str, int, list[Vote]]] = [
-        (
-            names_in(page, "\n".join(c.value for c in group[:8])),
-            source,
-            NOWHERE,
-            [claim_vote(group[0])],
-        )
-        for (source, _), group in claims.items()
-    ]
+    entries: list[tuple[list[str], str, int, list[Vote]]] = []
+    for (source, _), group in claims.items():
+        names = names_in(page, "\n".join(claim.value for claim in group[:8]))
+        entries.append((names, source, NOWHERE, [claim_vote(group[0])]))
     entries += [
         (names_in(page, text), "shown", node, votes) for text, node, votes in _bylines(reading)
     ]
@@ -100,55 +91,35 @@ def _bylines(reading: Reading) -> Iterator[tuple[str, int, list[Vote]]]:
         return
     first, last = (tree.run_at(lines[index].start) for index in (prose[0], prose[-1]))
     top = tree.first_runs[max(anchor, 0)]
-    runs = {*range(top - 6, top + 25), *range(first - 12, first + 2), *range(last, last + 12)}
-    reported = [
-        run
-        for run in sorted(runs)
-        if 0 <= run < len(tree.runs) and _REPORTER.search(tree.runs[run])
-    ]
-    marked, found = set(page.mentions["byline"]), dict[tuple[int, str], None]()
-    for run in sorted(
-        run for run in runs if 0 <= run < len(tree.runs) and len(tree.runs[run]) < 120
-    ):
-        node = tree.run_nodes[run]
-        link = tree.enclosing(node, "a")
-        to_author = link != NOWHERE and re.search(
-            "aut[h]?or|profil|staff|writer|people", tree.get(link, "href") + tree.get(link, "rel")
-        )
-        if to_author or run in marked or run - 1 in marked or "author" in page.region(node):
-            found[node, tree.runs[run]] = None
-            parent = max(tree.parents[node], 0)
-            for holder in (node, parent, max(tree.parents[parent], 0)):
-                if tree.length(holder) < 150 and holder != anchor:
-                    found[
-                        holder, tree.text[slice(*tree.span(holder))].replace("\x1f", " ").strip()
-                    ] = None
-    found = dict.fromkeys((tree.run_nodes[run], tree.runs[run]) for run in reported[:3]) | found
-    for node, text in list(found)[:_MAX_BYLINES]:
-        run = tree.first_runs[node]
+    nearby = {*range(top - 6, top + 25), *range(first - 12, first + 2), *range(last, last + 12)}
+    runs = sorted(run for run in nearby if 0 <= run < len(tree.runs))
+    reported = [(tree.run_nodes[r], tree.runs[r]) for r in runs if _REPORTER.search(tree.runs[r])]
+    marked = (text for run in runs if _is_marked(page, run) for text in _texts(tree, run, anchor))
+    for node, text in list(dict.fromkeys([*reported[:3], *marked]))[:_MAX_BYLINES]:
+        run, href = tree.first_runs[node], f"{tree.get(node, 'href')} {tree.get(node, 'rel')}"
+        wording = [*dict.fromkeys("says " + concept for concept in page.lexicon.concepts(text))]
+        wording += true(to_author=re.search("auth?or", href), reporter=_REPORTER.search(text))
         place = [*position(page, node, anchor), *offset("body's end", run - last)]
-        wording = dict.fromkeys("says " + concept for concept in page.lexicon.concepts(text))
-        href = tree.get(node, "href") + " " + tree.get(node, "rel")
-        yield (
-            text,
-            node,
-            [
-                *own_votes(reading, node),
-                *neighbour_votes(page, run, tree.last_runs[node]),
-                (
-                    node,
-                    "text",
-                    [
-                        *wording,
-                        *true(
-                            to_author="author" in href or "autor" in href,
-                            reporter=_REPORTER.search(text),
-                        ),
-                    ],
-                ),
-                (NOWHERE, "position", place),
-            ],
-        )
+        votes = [*own_votes(reading, node), *neighbour_votes(page, run, tree.last_runs[node])]
+        yield text, node, [*votes, (node, "text", wording), (NOWHERE, "position", place)]
+
+
+def _is_marked(page: Page, run: int) -> bool:
+    tree, node, labels = page.tree, page.tree.run_nodes[run], page.mentions["byline"]
+    if len(tree.runs[run]) >= 120:
+        return False
+    link = tree.enclosing(node, "a")
+    if link != NOWHERE and _AUTHOR_LINK.search(tree.get(link, "href") + tree.get(link, "rel")):
+        return True
+    return run in labels or run - 1 in labels or "author" in page.region(node)
+
+
+def _texts(tree: Tree, run: int, headline: int) -> Iterator[tuple[int, str]]:
+    """The run, and the short boxes around it, which may hold further names."""
+    yield tree.run_nodes[run], tree.runs[run]
+    for holder in islice(tree.lineage(tree.run_nodes[run]), 3):
+        if tree.length(holder) < 150 and holder != headline:
+            yield holder, tree.text[slice(*tree.span(holder))].replace(SEAM, " ").strip()
 
 
 def names_in(page: Page, byline: str) -> list[str]:
@@ -162,14 +133,10 @@ def names_in(page: Page, byline: str) -> list[str]:
         if not is_particle and not _NOT_NAMES.isdisjoint(concepts):
             byline = f"{byline[:start]},{byline[stop:]}"
     parts = (tidy(part).strip(" .-–—") for part in _NAME_BREAK.split(byline))
-    names = (
-        p
-        for p in parts
-        if 2 <= len(p) <= 40
-        and p[0].isalpha()
-        and not any(map(str.isdigit, p))
-        and len(p.split()) <= 5
-    )
-    return list(
-        {squash(name): name for name in names if squash(name) not in page.site_names}.values()
-    )[:10]
+    names = {squash(part): part for part in parts if _may_be_name(part)}
+    return [name for key, name in names.items() if key not in page.site_names][:10]
+
+
+def _may_be_name(text: str) -> bool:
+    is_short = 2 <= len(text) <= 40 and len(text.split()) <= 5
+    return is_short and text[0].isalpha() and not any(map(str.isdigit, text))

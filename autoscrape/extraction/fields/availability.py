@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
 from autoscrape.extraction.fields.name import anchor_of, is_about
-from autoscrape.extraction.fields.price import main_button, price
-from autoscrape.extraction.fields.variants import variant_signals
+from autoscrape.extraction.fields.price import in_other_card, main_button, price
+from autoscrape.extraction.fields.variants import selected_first
 from autoscrape.extraction.page import Page
 from autoscrape.extraction.signals import true
 from autoscrape.extraction.text import squash
@@ -67,7 +68,7 @@ def _statements(reading: Reading, concept: str) -> Iterator[tuple[int, str]]:
     if concept == "sold_out":
         places += _unlabelled_notices(page)
     for node, run in places:
-        if reading.blocks("shop").other_card(node, anchor_of(reading)):
+        if in_other_card(reading, node):
             continue
         distance = _distance(reading, run)
         is_template = "{" in "".join(tree.runs[run : run + 1])
@@ -88,27 +89,21 @@ def _statements(reading: Reading, concept: str) -> Iterator[tuple[int, str]]:
 
 
 def _is_all_it_says(page: Page, run: int) -> bool:
-    """ "Sold out", rather than "unavailable for pickup nearby"."""
+    """As in "Sold out", rather than "unavailable for pickup nearby"."""
     start, stop = page.tree.run_starts[run : run + 2] if run < len(page.tree.runs) else (0, 0)
     return any(hit[1] - hit[0] > 0.7 * (stop - start - 1) for hit in page.hits_between(start, stop))
 
 
 def _unlabelled_notices(page: Page) -> list[tuple[int, int]]:
-    """ "Sold out" as an image, on an input, or in a whole sentence."""
+    """Notices in a picture, on an input, or in a whole sentence."""
     tree = page.tree
-    labels = [(n, tree.get(n, "alt")) for n in tree.by_tag["img"][:200]]
-    labels += [
-        (n, tree.get(n, "value"))
-        for n in tree.by_tag["input"][:100]
-        if tree.get(n, "type") in ("submit", "button")
-    ]
-    nodes = [
-        n
-        for n, label in labels
-        if 1 < len(label) < 25 and "sold_out" in page.lexicon.concepts(label)
-    ]
-    runs = [tree.run_at(start) for start, _, concepts in page.hits if "sold_out" in concepts]
-    sentences = [(tree.run_nodes[run], run) for run in runs[:40] if 70 <= len(tree.runs[run]) < 130]
+    inputs = (n for n in tree.by_tag["input"][:100] if tree.get(n, "type") in ("submit", "button"))
+    labels = page.alts | {node: tree.get(node, "value") for node in inputs}
+    short = {label for label in labels.values() if 1 < len(label) < 25}
+    notices = {label for label in short if "sold_out" in page.lexicon.concepts(label)}
+    nodes = [node for node, label in labels.items() if label in notices]
+    runs = [tree.run_at(start) for start, *_ in page.hits_of["sold_out"][:40]]
+    sentences = [(tree.run_nodes[run], run) for run in runs if 70 <= len(tree.runs[run]) < 130]
     return [(node, tree.first_runs[node]) for node in nodes] + sentences
 
 
@@ -116,7 +111,7 @@ def _is_of_one_variant(page: Page, node: int) -> bool:
     tree = page.tree
     if not {"<select>", "<label>"}.isdisjoint(page.region(node)):
         return True
-    holders = [holder for holder, _ in zip(tree.lineage(node), range(4), strict=False)]
+    holders = [*islice(tree.lineage(node), 4)]
     return any(
         ("variant" in page.hints(holder) and tree.length(holder) < 150)
         or _is_short_choice(page, holder)
@@ -140,7 +135,7 @@ def _is_short_choice(page: Page, node: int) -> bool:
 
 def _is_disabled(page: Page, node: int) -> bool:
     tree = page.tree
-    holders = [holder for holder, _ in zip(tree.lineage(node), range(3), strict=False)]
+    holders = [*islice(tree.lineage(node), 3)]
     return any(
         "disabled" in tree.elements[h].attrib or "disabled" in page.hints(h) for h in holders
     )
@@ -153,8 +148,11 @@ def _claimed(reading: Reading) -> list[str]:
         for c in page.markup.find(*_KEYS)
         if not c.aside and is_about(reading, c.subject) != "other subject"
     ]
-    variants = variant_signals(page, claims)
-    values = [squash(c.value) for c, v in zip(claims, variants, strict=True) if v != ["unselected"]]
+    values = [
+        squash(c.value)
+        for c, variant in selected_first(page, claims)
+        if "unselected" not in variant
+    ]
     gone = [value.endswith(_GONE) for value in values]
     signals = true(
         all_gone=gone and all(gone),
@@ -162,11 +160,8 @@ def _claimed(reading: Reading) -> list[str]:
         none_gone=gone and not any(gone),
         preorder=any(value.endswith(("preorder", "presale")) for value in values[:1]),
     )
-    verdicts = [
-        v
-        for claim in page.state.find("stock")
-        if (v := _verdict(claim.key, claim.value)) is not None
-    ]
+    stated = (_verdict(claim.key, claim.value) for claim in page.state.find("stock"))
+    verdicts = [verdict for verdict in stated if verdict is not None]
     if verdicts:
         signals.append("state first gone" if verdicts[0] else "state first there")
         signals += true(state_all_gone=all(verdicts))
@@ -179,11 +174,7 @@ def _verdict(key: str, value: str) -> bool | None:
     if value in ("true", "false"):
         if key.endswith(("soldout", "outofstock")):
             return value == "true"
-        return (
-            value == "false"
-            if key in ("available", "isavailable", "instock", "isinstock")
-            else None
-        )
+        return value == "false" if key.removeprefix("is") in ("available", "instock") else None
     if key.startswith("availability"):
         return True if value.endswith(_GONE) else False if value.endswith("instock") else None
     return None

@@ -21,6 +21,7 @@ from autoscrape.extraction.text import squash
 from autoscrape.extraction.tree import NOWHERE
 from autoscrape.extraction.voting import Candidate, Reading, contest
 
+_SHORT = re.compile(r"(?=.*[^\W\d]).{2,40}")
 _BRAND_KEYS = ("brand", "manufacturer", "product:brand", "og:brand")
 
 
@@ -34,7 +35,7 @@ def brand(reading: Reading) -> list[Candidate]:
             [c for c in page.state.find("brand") if not c.key.lower().endswith(("id", "url"))],
         ),
         *labelled(reading, "brand", PHRASE),
-        *named_like(reading, "brand"),
+        *named_like(reading, "brand", _SHORT),
         *_links_by_the_name(reading),
     ]
     named = {squash(find.value) for find in finds} | page.site_names
@@ -42,7 +43,7 @@ def brand(reading: Reading) -> list[Candidate]:
     for count in range(1, min(len(parts), 3)):
         start = " ".join(parts[:count]).strip("[]【】®™,-")
         # A name's first words are a brand only if the page also shows them on their own.
-        if squash(start) in named or start.lower() in page.short_texts:
+        if squash(start) in named or page.shows_alone(start):
             finds.append(Find(start, "name", NOWHERE, [(NOWHERE, "name", [f"first {count}"])]))
     if site := page.markup.first("og:site_name"):
         finds.append(Find(site, "site", NOWHERE, [(NOWHERE, "markup", ["site"])]))

@@ -5,12 +5,11 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from decimal import Decimal
-from typing import NamedTuple
 
 from autoscrape.extraction import urls
 from autoscrape.extraction.fields.surroundings import is_struck, surroundings
 from autoscrape.extraction.memory import remembered
-from autoscrape.extraction.page import Page, Price
+from autoscrape.extraction.page import Page
 from autoscrape.extraction.repeats import Card, find_cards
 from autoscrape.extraction.signals import nearest, offset, scale, share, true
 from autoscrape.extraction.text import squash, tidy, tokens
@@ -18,7 +17,6 @@ from autoscrape.extraction.tree import BREAKING, NOWHERE
 from autoscrape.extraction.voters import own_votes
 from autoscrape.extraction.voting import Candidate, Reading, contest
 
-_CLEAR = 0.5
 _MAX_RUNS = 30
 _MAX_NAMES = 5
 _MAX_PRICES = 6
@@ -128,24 +126,16 @@ def _texts(page: Page, card: int) -> list[tuple[str, int, str]]:
     priced = {found.run: found.amount.stop - found.amount.start for found in page.prices_in(card)}
     for run in range(first, min(tree.last_runs[card], first + _MAX_RUNS)):
         text, node = tree.runs[run], tree.run_nodes[run]
-        if (
-            len(text) < 2
-            or len(text) > 300
-            or text.isdigit()
-            or (run in priced and len(text) < priced[run] + 12)
-        ):
+        is_a_price = run in priced and len(text) < priced[run] + 12
+        if is_a_price or text.isdigit() or not 2 <= len(text) <= 300:
             continue
         texts.setdefault(text, (tidy(text), node, "run"))
         while node != card and tree.tags[node] not in BREAKING and tree.tags[node] != "a":
             node = tree.parents[node]
-        if (
-            node != card
-            and 1 < tree.last_runs[node] - tree.first_runs[node] < 6
-            and tree.length(node) < 300
-        ):
+        joins = 1 < tree.last_runs[node] - tree.first_runs[node] < 6 and tree.length(node) < 300
+        if joins and node != card and not page.prices_in(node):
             joined = tree.text_of(node)
-            if not page.prices_in(node):
-                texts.setdefault(joined, (tidy(joined), node, "joined"))
+            texts.setdefault(joined, (tidy(joined), node, "joined"))
     rare = sorted(texts, key=lambda text: (common[text] > 3, len(text) < 8))[:_MAX_NAMES]
     return [entry for text, entry in texts.items() if text in rare]
 
@@ -170,41 +160,6 @@ def card_price(reading: Reading, card: Card) -> list[Candidate]:
         ]
         candidates.append(Candidate(value, value, found.node, votes, found))
     return candidates
-
-
-class CardVerdict(NamedTuple):
-    name: str | None
-    price: Price | None
-    confidence: float
-
-
-def judge_card(reading: Reading, card: Card, quickly: bool) -> CardVerdict:
-    """Judged `quickly`, a card built like an earlier one follows its clear elections."""
-    page, tree, node = reading.page, reading.tree, card.node
-    prices, first = page.prices_in(node), tree.first_runs[node]
-    holders = tree.run_nodes[first : tree.last_runs[node]]
-    build = (
-        card.grid[0],
-        *[(found.run - first, tree.classes[found.node]) for found in prices],
-        *[(tree.tags[holder], tree.depths[holder]) for holder in holders],
-    )
-    precedents = _precedents(reading)
-    if quickly and build in precedents:
-        run, rank, confidence = precedents[build]
-        return CardVerdict(tidy(tree.runs[first + run]), prices[rank], confidence)
-    named, priced = reading.elect(card_name, card), reading.elect(card_price, card)
-    paid = priced.winner.origin if priced.winner else None
-    confidence = named.share * (priced.share if paid else 0.5)
-    runs = tree.runs[first : tree.last_runs[node]]
-    if paid and confidence > _CLEAR and named.value in runs:
-        precedents[build] = runs.index(named.value), prices.index(paid), confidence
-    return CardVerdict(named.value, paid, confidence)
-
-
-@remembered
-def _precedents(_: Reading) -> dict[tuple[object, ...], tuple[int, int, float]]:
-    """For each build of card: its name's run, its price's rank, and the confidence."""
-    return {}
 
 
 def card_regular_price(page: Page, card: Card, paid: Decimal) -> Decimal | None:

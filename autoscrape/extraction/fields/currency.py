@@ -53,11 +53,10 @@ def _backers(page: Page) -> dict[str, list[str]]:
     signs = Counter(found.amount.sign for found in page.prices if found.amount.sign)
     meanings = [currencies.signs()[sign] for sign, _ in signs.most_common(3)]
     codes = Counter(c for c in _CODE.findall(page.tree.text[:5_000]) if c in currencies.signs())
+    in_state = [c.value for c in page.state.find("currency") if c.value in currencies.codes()]
     sources: dict[str, Sequence[str | None]] = {
         "markup": [claim.value.upper() for claim in page.markup.find(*_CURRENCY_KEYS)[:1]],
-        "state": [c.value for c in page.state.find("currency") if c.value in currencies.codes()][
-            :1
-        ],
+        "state": in_state[:1],
         "domain": [page.domain_currency],
         "path": [currencies.currency_of(in_path[1].upper())] if in_path else [],
         "english" if page.language.lower() in ("en", "en-us", "en_us") else "language": [language],

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from autoscrape.extraction.fields.name import anchor_of, is_about, name
-from autoscrape.extraction.fields.variants import variant_signals
+from autoscrape.extraction.fields.variants import selected_first
 from autoscrape.extraction.markup import Claim
 from autoscrape.extraction.signals import scale, true, words
 from autoscrape.extraction.text import squash, tidy
@@ -20,7 +20,7 @@ from autoscrape.extraction.voting import Candidate, Reading, Vote
 _AFTER_LABEL = re.compile(
     r"[\s.:：#№)\]】=-]{0,6}(?:(?:no|nr|number|id|code|1[03])\b[\s.:：#]{1,4})?", re.I
 )
-CODE = re.compile(r"[^\W_][\w./-]{1,38}[^\W_]")
+CODE = re.compile(r"(?=[\w./-]{0,39}\d)[^\W_][\w./-]{1,38}[^\W_]")
 PHRASE = re.compile(r"[^\n\x1f|:：;(（]{2,40}(?![^\n\x1f|;(（])")
 _PLACEHOLDERS = frozenset(
     {"na", "none", "null", "unknown", "undefined", "doesnotapply", "true", "false", "default", "0"}
@@ -74,11 +74,8 @@ def stand(
 
 
 def claimed(reading: Reading, claims: list[Claim]) -> Iterator[Find]:
-    variants = variant_signals(reading.page, claims)
     by_key: dict[tuple[str, str], dict[str, tuple[Claim, list[str]]]] = defaultdict(dict)
-    for claim, variant in sorted(
-        zip(claims, variants, strict=True), key=lambda pair: pair[1] != ["selected"]
-    ):
+    for claim, variant in selected_first(reading.page, claims):
         by_key[claim.source, claim.key].setdefault(claim.value, (claim, variant))
     for group in by_key.values():
         for rank, (claim, variant) in enumerate(list(group.values())[:3]):
@@ -102,16 +99,12 @@ def labelled(reading: Reading, concept: str, pattern: re.Pattern[str]) -> Iterat
     """Values that follow a label, on its line or in the next cell."""
     page, tree = reading.page, reading.tree
     text, count = tree.text, 0
-    for start, stop, concepts in page.hits:
-        if concept not in concepts or not (gap := _AFTER_LABEL.match(text, stop)):
+    for start, stop, _ in page.hits_of[concept]:
+        if not (gap := _AFTER_LABEL.match(text, stop)):
             continue
         punctuated = gap[0].strip(" ") != "" or tree.run_at(gap.end()) != tree.run_at(start)
         value = pattern.match(text, gap.end())
-        if (
-            not value
-            or (pattern is PHRASE and not punctuated)
-            or (pattern is CODE and not has_digit(value[0]))
-        ):
+        if not value or (pattern is PHRASE and not punctuated):
             continue
         label = [
             concept,
@@ -131,15 +124,11 @@ def around_name(reading: Reading, before: int, after: int) -> range:
     return range(max(run - before, 0), min(run + after, len(reading.tree.run_nodes)))
 
 
-def named_like(reading: Reading, hint: str) -> Iterator[Find]:
-    """Short texts near the name whose class says what they are."""
+def named_like(reading: Reading, hint: str, pattern: re.Pattern[str]) -> Iterator[Find]:
+    """Texts near the name whose class says what they are."""
     page, tree = reading.page, reading.tree
     for run in around_name(reading, 5, 20):
-        node = tree.run_nodes[run]
-        text, hints = tree.runs[run], page.hints(node) + page.hints(max(tree.parents[node], 0))
-        if len(text) <= 40 and hint in hints and hint not in page.lexicon.concepts(text):
-            yield seen(reading, text.lstrip("#"), "class", node)
-
-
-def has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
+        node, text = tree.run_nodes[run], tree.runs[run].lstrip("#")
+        is_named = pattern.fullmatch(text) and page.is_named(node, hint)
+        if is_named and hint not in page.lexicon.concepts(text):
+            yield seen(reading, text, "class", node)

@@ -13,7 +13,6 @@ from autoscrape.extraction.fields.finds import (
     CODE,
     Find,
     claimed,
-    has_digit,
     labelled,
     named_like,
     stand,
@@ -25,20 +24,9 @@ from autoscrape.extraction.voters import read_key
 from autoscrape.extraction.voting import Candidate, Reading, contest
 
 _SKU_KEYS = ("sku", "productid", "mpn", "product:retailer_item_id", "product:sku", "model")
-_GTIN_KEYS = (
-    "gtin",
-    "gtin13",
-    "gtin12",
-    "gtin14",
-    "gtin8",
-    "isbn",
-    "ean",
-    "upc",
-    "og:upc",
-    "product:ean",
-    "product:upc",
-)
+_GTIN_KEYS = "gtin gtin13 gtin12 gtin14 gtin8 isbn ean upc og:upc product:ean product:upc".split()
 _URL_CODE = re.compile(r"(?=.{4})[A-Za-z]{0,6}\d[A-Za-z0-9]{2,24}")
+_SCHEME = re.compile(r"^(?:sku|mpn|isbn|upc):\s*", re.I)
 _DIGITS = re.compile(r"\d[\d-]{6,16}\d")
 _ID_FIELD = re.compile(
     r"sku|(?:prod|item|goods|article)\w{0,5}[-_]?(?:id|code|no|num)|^(?:pid|product|asin)$", re.I
@@ -51,21 +39,15 @@ def sku(reading: Reading) -> list[Candidate]:
     finds = [
         *claimed(reading, page.markup.find(*_SKU_KEYS)),
         *claimed(reading, page.state.find("sku")),
-        *(
-            f
-            for concept in ("sku", "model", "gtin")
-            for f in labelled(reading, concept, CODE)
-            if has_digit(f.value)
-        ),
-        *(f for f in named_like(reading, "sku") if CODE.fullmatch(f.value) and has_digit(f.value)),
+        *labelled(reading, "sku", CODE),
+        *labelled(reading, "model", CODE),
+        *labelled(reading, "gtin", CODE),
+        *named_like(reading, "sku", CODE),
         *_in_forms(page),
         *in_url(page),
     ]
     # Markup may name the scheme, as in productID="sku:123".
-    finds = [
-        f._replace(value=re.sub(r"^(?:sku|mpn|isbn|upc):\s*", "", f.value, flags=re.I))
-        for f in finds
-    ]
+    finds = [f._replace(value=_SCHEME.sub("", f.value)) if ":" in f.value else f for f in finds]
     return stand(reading, [find for find in finds if len(find.value) <= 50])
 
 
@@ -78,13 +60,10 @@ def gtin(reading: Reading) -> list[Candidate]:
         *labelled(reading, "gtin", _DIGITS),
     ]
     # Other codes pass the check digit by chance one time in ten, so only long ones may stand.
-    others = (
-        c for c in reading.elect(sku).candidates if len(c.value) in (12, 13) and c.origin != "url"
-    )
     finds += [
-        Find(c.value, "sku", NOWHERE, [(NOWHERE, "code", ["sku"])])
-        for c in others
-        if len(c.value) == 13
+        Find(code.value, "sku", NOWHERE, [(NOWHERE, "code", ["sku"])])
+        for code in reading.elect(sku).candidates
+        if len(code.value) == 13 and code.origin != "url"
     ]
     digits = (find._replace(value=re.sub(r"[\s-]", "", find.value)) for find in finds)
     return stand(

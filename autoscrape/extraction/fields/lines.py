@@ -11,6 +11,7 @@ from autoscrape.extraction.page import Page
 from autoscrape.extraction.tree import BREAKING
 
 _ASIDES = frozenset({"comment", "<footer>", "<nav>", "popup"})
+_BOXES = ("div", "td", "article", "section", "body")
 _MAX_LINES = 6000
 
 
@@ -67,12 +68,9 @@ def prose_totals(page: Page) -> tuple[dict[int, int], dict[int, int]]:
     for line in lines_of(page):
         if line.weight:
             total[line.node] += line.weight
-            direct[
-                line.node
-                if tree.tags[line.node] in ("div", "td", "article", "section", "body")
-                and tree.length(line.node) > len(line.text) + 1
-                else max(tree.parents[line.node], 0)
-            ] += line.weight
+            shares_a_box = tree.length(line.node) > len(line.text) + 1
+            is_loose = shares_a_box and tree.tags[line.node] in _BOXES  # as between <br> tags
+            direct[line.node if is_loose else max(tree.parents[line.node], 0)] += line.weight
     for node in range(max(total, default=0), 0, -1):
         if node in total:
             total[tree.parents[node]] += total[node]

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 
+from autoscrape.extraction.fields.headings import heading_nodes
 from autoscrape.extraction.fields.titles import References, names_site, segments
 from autoscrape.extraction.markup import Claim
 from autoscrape.extraction.memory import remembered
 from autoscrape.extraction.page import Page
-from autoscrape.extraction.repeats import card_around
 from autoscrape.extraction.signals import nearest, offset, scale, share, true
 from autoscrape.extraction.text import squash, tidy, tokens
 from autoscrape.extraction.tree import NOWHERE
@@ -23,7 +24,8 @@ from autoscrape.extraction.voters import (
 from autoscrape.extraction.voting import Candidate, Election, Reading, Vote, contest
 
 _MAX_LENGTH = 300
-_MAX_NODES = 12
+
+_Entry = tuple[str, int, list[Vote]]  # the text, its node, its votes
 
 
 @contest
@@ -83,17 +85,40 @@ def is_about(reading: Reading, subject: str) -> str:
 def _nominate(
     reading: Reading, domain: str, claims: list[Claim], landmarks: dict[str, list[int]]
 ) -> list[Candidate]:
+    page = reading.page
+    entries = [
+        *_shown(reading, domain, claims, landmarks),
+        *((claim.value, NOWHERE, [claim_vote(claim)]) for claim in claims),
+        *_in_titles(page),
+    ]
+    references, candidates = References(page, claims), []
+    keys = {text: squash(text) for text, _, _ in entries if len(text) <= _MAX_LENGTH}
+    seen = Counter(keys.get(text) for text, node, _ in entries if node != NOWHERE)
+    unseen = {keys.get(text) for text, node, _ in entries if node == NOWHERE}
+    is_newsroom = "newsarticle" in page.markup.kinds  # they tend their markup; others seldom do
+    for text, node, votes in entries:
+        if key := keys.get(text):
+            agreement = [*references.compare(text, key), *scale("shown", seen[key])]
+            agreement += true(is_segment=node != NOWHERE and key in unseen)
+            votes.append((NOWHERE, "match" if node != NOWHERE else "unseen match", agreement))
+            if is_newsroom:
+                votes.append((NOWHERE, "newsroom", [s for s in agreement if s.startswith("is ")]))
+            candidates.append(Candidate(text, key, node, votes))
+    return candidates
+
+
+def _shown(
+    reading: Reading, domain: str, claims: list[Claim], landmarks: dict[str, list[int]]
+) -> Iterator[_Entry]:
     page, tree = reading.page, reading.tree
-    entries: list[tuple[str, int, list[Vote]]] = []
-    headings = [node for node in tree.by_tag["h1"] if tree.length(node)]
-    for node in _nodes(page, domain, claims):
+    h1s = [node for node in tree.by_tag["h1"] if tree.length(node)]
+    for node in heading_nodes(page, domain, claims):
         first, last = tree.first_runs[node], tree.last_runs[node]
-        place = [*share("down the page", first / len(tree.run_nodes))]
+        place = [*share("down the page", first / len(tree.run_nodes)), *_what_follows(page, last)]
         for label, runs in landmarks.items():
             place += offset(label, nearest(runs, first))
-        place += _what_follows(page, last)
-        if node in headings:
-            place += [*scale("h1s", len(headings) - 1), *true(first_h1=node == headings[0])]
+        if node in h1s:
+            place += [*scale("h1s", len(h1s) - 1), *true(first_h1=node == h1s[0])]
         votes = [
             *own_votes(reading, node),
             look_vote(page, node),
@@ -101,105 +126,26 @@ def _nominate(
             (NOWHERE, "position", place),
             block_vote(reading, domain, node),
         ]
-        entries += [
-            (text, node, [*votes, (node, "text", form)]) for text, form in _forms(page, node)
-        ]
-    entries += [(claim.value, NOWHERE, [claim_vote(claim)]) for claim in claims]
+        for text, form in _forms(page, node):
+            yield text, node, [*votes, (node, "text", form)]
+
+
+def _in_titles(page: Page) -> Iterator[_Entry]:
     for source, title in (("title", page.title), ("social", page.social_title)):
         for text, form in segments(title):
-            dropped = squash(title.replace(text, ""))
             signals = [source, f"{source} {form}"]
-            if dropped:
+            if dropped := squash(title.replace(text, "")):
                 signals.append("drops the site" if names_site(page, dropped) else "drops words")
                 signals += scale("dropped", len(dropped) // 8)
-            entries.append((text, NOWHERE, [(NOWHERE, "title", signals)]))
-
-    references, candidates = References(page, claims), []
-    keys = {text: squash(text) for text, _, _ in entries if len(text) <= _MAX_LENGTH}
-    seen = Counter(keys.get(text) for text, node, _ in entries if node != NOWHERE)
-    unseen = {keys.get(text) for text, node, _ in entries if node == NOWHERE}
-    for text, node, votes in entries:
-        if key := keys.get(text):
-            agreement = [*references.compare(text, key), *scale("shown", seen[key])]
-            agreement += true(is_segment=node != NOWHERE and key in unseen)
-            votes = [*votes, (NOWHERE, "match" if node != NOWHERE else "unseen match", agreement)]
-            if "newsarticle" in page.markup.kinds:  # newsrooms tend their markup; others seldom do
-                votes.append((NOWHERE, "newsroom", [s for s in agreement if s.startswith("is ")]))
-            candidates.append(Candidate(text, key, node, votes))
-    return candidates
+            yield text, NOWHERE, [(NOWHERE, "title", signals)]
 
 
-def _what_follows(page: Page, run: int) -> list[str]:
+def _what_follows(page: Page, run: int) -> tuple[str, ...]:
     """The main heading is followed by the page's substance rather than by a menu."""
-    tree = page.tree
-    lengths = [len(text) for text in tree.runs[run : run + 30]]
-    signals = [*scale("text ahead", sum(length for length in lengths if length > 60) // 128)]
-    return [
-        *signals,
-        *scale("prices ahead", sum(run <= r < run + 30 for r in page.price_runs[:100])),
-    ]
-
-
-def _nodes(page: Page, domain: str, claims: list[Claim]) -> list[int]:
-    """Headings, title matches and nodes named like a title, the likeliest first."""
-    tree = page.tree
-    claimed = {claim.value.lower() for claim in claims}
-    lengths = set(map(len, claimed))
-    runs = zip(tree.run_nodes, tree.runs, strict=True) if claims else ()
-    shown = [claim.node for claim in claims if claim.node != NOWHERE]
-    shown += [node for node, run in runs if len(run) in lengths and run.lower() in claimed][:3]
-    sources = [
-        tree.by_tag["h1"][:4],
-        shown,
-        page.title_nodes[:5],
-        tree.by_tag["h2"][: 1 if shown else 2],
-        _heading_over_prose(page)
-        if domain == "news"
-        else []
-        if shown
-        else _headings_over_offer(page),
-    ]
-    nodes = dict.fromkeys(_outermost(page, node) for source in sources for node in source)
-    return [node for node in nodes if tree.length(node)][:_MAX_NODES]
-
-
-def _outermost(page: Page, node: int) -> int:
-    """A span that fills a heading is that heading."""
-    tree = page.tree
-    for tag in ("h1", "h2", "h3"):
-        heading = tree.enclosing(node, tag)
-        if heading != NOWHERE and tree.length(heading) == tree.length(node):
-            return heading
-    return node
-
-
-def _headings_over_offer(page: Page) -> list[int]:
-    """For pages whose title names nothing: what is labelled, named or prominent by the offer."""
-    tree = page.tree
-    headings = (tree.text_of(node)[:80] for node in tree.by_tag["h1"][:4])
-    if any(h and h[:20] in page.title and squash(h) not in page.site_names for h in headings):
-        return []
-    buttons = [node for node in page.buy_buttons[:30] if not card_around(page, node)]
-    prices = [found.run for found in page.prices[:60] if not card_around(page, found.node)]
-    stop = tree.first_runs[buttons[0]] if buttons else next(iter(prices), 0)
-    start = max(min([stop, *(run for run in prices if run > stop - 120)]) - 12, 0)
-    runs = [run for run in range(start, stop) if len(tree.runs[run]) > 3 and run not in prices]
-    nodes = list(dict.fromkeys(tree.run_nodes[run] for run in runs[:30]))
-    named = [n for n in nodes if "name" in page.hints(n) + page.hints(max(tree.parents[n], 0))]
-    labelled = [
-        tree.run_nodes[run + 1] for run in page.mentions["name"][:1] if run + 1 < len(tree.runs)
-    ]
-    looks = {node: page.styles.look(node) for node in nodes}
-    prominent = sorted(nodes, key=lambda node: (looks[node].size, looks[node].bold), reverse=True)
-    return [*labelled, *named[:2], *prominent[:2]]
-
-
-def _heading_over_prose(page: Page) -> list[int]:
-    tree = page.tree
-    first = next(
-        (node for node, run in zip(tree.run_nodes, tree.runs, strict=True) if len(run) > 150), 0
-    )
-    return sorted(node for tag in ("h2", "h3") for node in tree.by_tag[tag] if node < first)[-1:]
+    prose = sum(length for length in map(len, page.tree.runs[run : run + 30]) if length > 60)
+    runs = page.price_runs[:100]
+    prices = bisect_left(runs, run + 30) - bisect_left(runs, run)
+    return scale("text ahead", prose // 128) + scale("prices ahead", prices)
 
 
 def _forms(page: Page, node: int) -> Iterator[tuple[str, list[str]]]:
@@ -207,17 +153,10 @@ def _forms(page: Page, node: int) -> Iterator[tuple[str, list[str]]]:
     tree = page.tree
     runs = range(tree.first_runs[node], tree.last_runs[node])
     if tree.length(node) <= _MAX_LENGTH:
-        yield (
-            tidy(tree.text_of(node)),
-            ["whole", *scale("runs", len(runs) - 1), *true(priced=page.prices_in(node))],
-        )
+        signals = ["whole", *scale("runs", len(runs) - 1), *true(priced=page.prices_in(node))]
+        yield tidy(tree.text_of(node)), signals
     if 1 < len(runs) < 12:
         run = max(runs, key=lambda run: len(tree.runs[run]))
-        yield (
-            tidy(tree.runs[run]),
-            [
-                "longest run",
-                *true(own_run=tree.run_nodes[run] == node, rest_priced=page.prices_in(node)),
-                *share("run", len(tree.runs[run]) / tree.length(node)),
-            ],
-        )
+        signals = ["longest run", *share("run", len(tree.runs[run]) / tree.length(node))]
+        signals += true(own_run=tree.run_nodes[run] == node, rest_priced=page.prices_in(node))
+        yield tidy(tree.runs[run]), signals

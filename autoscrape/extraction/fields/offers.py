@@ -8,14 +8,12 @@ from typing import NamedTuple
 
 from autoscrape.extraction.amounts import find_amounts, parse_amount
 from autoscrape.extraction.fields.name import is_about
-from autoscrape.extraction.fields.surroundings import (
-    adds_tax,
-    is_disowned,
-)
-from autoscrape.extraction.fields.variants import variant_signals
+from autoscrape.extraction.fields.surroundings import adds_tax, is_disowned
+from autoscrape.extraction.fields.variants import selected_first
 from autoscrape.extraction.markup import Claim, stated
 from autoscrape.extraction.memory import remembered
-from autoscrape.extraction.page import Page, Price
+from autoscrape.extraction.page import Page
+from autoscrape.extraction.prices import Price
 from autoscrape.extraction.signals import scale, true
 from autoscrape.extraction.voting import Reading
 
@@ -23,6 +21,7 @@ _PRICE_KEYS = (
     "price", "lowprice", "highprice", "product:price:amount", "og:price:amount",
     "product:sale_price:amount", "product:original_price:amount", "og:price:standard_amount",
 )  # fmt: skip
+_LIST_PRICE_TYPES = ("listprice", "strikethroughprice", "msrp")
 _MAX_CLAIMED = 12
 
 
@@ -38,24 +37,17 @@ def claimed_offers(reading: Reading) -> list[Offer]:
     page = reading.page
     currency = page.markup.first("pricecurrency", "product:price:currency", "og:price:currency")
     claims = [*page.markup.find(*_PRICE_KEYS), *page.state.find("price")]
-    variants = variant_signals(page, claims)
     shown = {found.amount.value for found in page.prices}
     offers: dict[tuple[Decimal, str, str], Offer] = {}
-    for claim, variant in sorted(
-        zip(claims, variants, strict=True), key=lambda p: p[1] != ["selected"]
-    ):
-        value = (
-            parse_amount(claim.value, currency or page.domain_currency)
-            if len(claim.value) < 30
-            else None
+    for claim, variant in selected_first(page, claims):
+        value = len(claim.value) < 30 and parse_amount(
+            claim.value, currency or page.domain_currency
         )
         if not value:
             continue
         if claim.source == "state" and value not in shown and value / 100 in shown:
             value = value.scaleb(-2)
-        list_price = (
-            stated(claim, "priceType").lower().endswith(("listprice", "strikethroughprice", "msrp"))
-        )
+        list_price = stated(claim, "priceType").lower().endswith(_LIST_PRICE_TYPES)
         signals = [is_about(reading, claim.subject), *variant, *true(list_price=list_price)]
         # State repeats a value under many keys, which is no more evidence than one.
         key = "" if claim.source == "state" else claim.key

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import islice
 from urllib.parse import unquote
 
 from autoscrape.extraction import urls
@@ -13,13 +14,15 @@ from autoscrape.extraction.repeats import card_around, find_cards
 from autoscrape.extraction.signals import scale, share, true, words
 from autoscrape.extraction.tree import NOWHERE
 from autoscrape.extraction.voters import position
-from autoscrape.extraction.voting import Candidate, Reading, contest
+from autoscrape.extraction.voting import Candidate, Reading, Vote, contest
 
 PAGE_TYPES = ("product", "listing", "article", "other")
 _COUNTED = (
     "buy sort related review quantity sku in_stock sold_out description login basket byline "
     "published updated comments forum share read_more contact next shipping tax_in"
 ).split()
+_COUNTED_TAGS = "article time h2 h3 select form textarea section img".split()
+_SORT_REACH = 30  # runs
 _DATE_KEYS = ("datepublished", "article:published_time")
 
 
@@ -28,22 +31,18 @@ def page_type(reading: Reading) -> list[Candidate]:
     page = reading.page
     opinions = {
         "selling": _selling(reading),
-        "text": _text(reading),
+        "text": _prose(page) + _heading(reading) + _tags(page),
         "address": _address(page),
         "markup": _markup(page),
         "words": [
             s for concept in _COUNTED for s in scale(concept, min(len(page.mentions[concept]), 16))
         ],
     }
-    return [
-        Candidate(
-            kind,
-            kind,
-            NOWHERE,
-            [(NOWHERE, f"{topic} for {kind}", signals) for topic, signals in opinions.items()],
-        )
-        for kind in PAGE_TYPES
-    ]
+    candidates = []
+    for kind in PAGE_TYPES:
+        votes: list[Vote] = [(NOWHERE, f"{topic} for {kind}", s) for topic, s in opinions.items()]
+        candidates.append(Candidate(kind, kind, NOWHERE, votes))
+    return candidates
 
 
 def _selling(reading: Reading) -> list[str]:
@@ -69,6 +68,11 @@ def _selling(reading: Reading) -> list[str]:
     signals += (
         position(page, button, anchor, "buyable name") if button != NOWHERE else ["no button"]
     )
+    if largest:
+        first = tree.first_runs[largest[0]]
+        signals += true(
+            sortable=any(0 < first - run < _SORT_REACH for run in page.mentions["sort"])
+        )
     if largest and anchor != NOWHERE:
         signals += scale(
             "runs to grid", abs(tree.first_runs[largest[0]] - tree.first_runs[anchor]) // 4
@@ -76,47 +80,45 @@ def _selling(reading: Reading) -> list[str]:
     return signals
 
 
-def _text(reading: Reading) -> list[str]:
-    page, tree, anchor = reading.page, reading.tree, max(anchor_of(reading), 0)
-    prose = Counter[int]()
+def _prose(page: Page) -> list[str]:
+    tree, prose = page.tree, Counter[int]()
     for node, run in zip(tree.run_nodes, tree.runs, strict=True):
-        if len(run) > 80 or (len(run) > 35 and run[20] > "\u3000"):
+        if len(run) > 35 and (len(run) > 80 or run[20] > "\u3000"):
             prose[tree.parents[node]] += len(run)
-    holder = max(prose, key=prose.__getitem__, default=0)
-    start = tree.span(anchor)[0]
-    heading = f"{page.title} {tree.text_of(anchor)[:100] if anchor else ''}"
-    named = reading.elect(name).value or ""
-    signals = [
-        *scale("prose", prose.total() // 256),
+    holder, total = max(prose, key=prose.__getitem__, default=0), prose.total()
+    return [
+        *scale("prose", total // 256),
         *scale("prose in one place", prose[holder] // 256),
-        *share("prose together", prose[holder] / max(prose.total(), 1)),
-        *share("prose share", prose.total() / len(tree.text)),
-        *scale("heading words", len(tree.text_of(anchor)[:200].split())),
+        *share("prose together", prose[holder] / max(total, 1)),
+        *share("prose share", total / len(tree.text)),
         *("prose in " + hint for hint in page.region(max(holder, 0))),
-        *("name in " + hint for hint in page.region(anchor)),
-        *dict.fromkeys("title says " + concept for concept in page.lexicon.concepts(heading)),
-        *(
-            f"named {concept}"
-            for start, stop, concepts in page.lexicon.find(named)
-            if 2 * (stop - start) > len(named)
-            for concept in concepts
-        ),
-        *("under the name " + concept for concept in page.concepts_between(start, start + 400)),
-        *dict.fromkeys(words(page.title)[:12]),
-        *true(
-            password=any(
-                tree.get(node, "type") == "password"
-                for node in tree.inside(
-                    max(tree.parents[max(tree.parents[anchor], 0)], 0), tree.by_tag["input"]
-                )[:50]
-            )
-        ),
     ]
-    for tag in ("article", "time", "h2", "h3", "select", "form", "textarea", "section", "img"):
-        signals += scale(f"<{tag}>", min(len(tree.by_tag[tag]), 64))
-    for node in tree.by_tag["body"][:1]:
-        signals += page.names(node)
+
+
+def _heading(reading: Reading) -> list[str]:
+    page, tree, anchor = reading.page, reading.tree, max(anchor_of(reading), 0)
+    text, named = tree.text_of(anchor)[:200], reading.elect(name).value or ""
+    titles, below = f"{page.title} {text[:100] if anchor else ''}", tree.span(anchor)[0]
+    *_, box = islice(tree.lineage(anchor), 3)
+    inputs = tree.inside(box, tree.by_tag["input"])[:50]
+    signals = [
+        *scale("heading words", len(text.split())),
+        *("name in " + hint for hint in page.region(anchor)),
+        *dict.fromkeys("title says " + concept for concept in page.lexicon.concepts(titles)),
+        *("under the name " + concept for concept in page.concepts_between(below, below + 400)),
+        *dict.fromkeys(words(page.title)[:12]),
+        *true(password=any(tree.get(node, "type") == "password" for node in inputs)),
+    ]
+    for start, stop, concepts in page.lexicon.find(named):
+        if 2 * (stop - start) > len(named):
+            signals += ("named " + concept for concept in concepts)
     return signals
+
+
+def _tags(page: Page) -> list[str]:
+    by_tag = page.tree.by_tag
+    signals = [s for tag in _COUNTED_TAGS for s in scale(f"<{tag}>", min(len(by_tag[tag]), 64))]
+    return [*signals, *(page.names(by_tag["body"][0]) if by_tag["body"] else ())]
 
 
 def _address(page: Page) -> list[str]:
@@ -124,24 +126,15 @@ def _address(page: Page) -> list[str]:
         return []
     parts = urls.split(page.url)
     steps = [step for step in unquote(parts.path).split("/") if step]
-    last = steps[-1] if steps else ""
+    last, host = steps[-1] if steps else "", parts.hostname or ""
+    telling = [*steps[:-1], last if len(last) < 16 else "", *urls.query_of(page.url)]
     return [
         f"depth {min(len(steps), 4)}",
         *scale("hyphens", last.count("-")),
         *scale("digits", sum(map(str.isdigit, parts.path))),
-        *true(
-            query=parts.query, action=urls.is_action(page.url), home=not steps and not parts.query
-        ),
-        *dict.fromkeys(
-            words(
-                " ".join([*steps[:-1], last if len(last) < 16 else "", *urls.query_of(page.url)])
-            )[:10]
-        ),
-        *words(
-            (parts.hostname or "").partition(".")[0]
-            if (parts.hostname or "").count(".") > 1
-            else ""
-        ),
+        *true(query=parts.query, action=urls.is_action(page.url), home=not (steps or parts.query)),
+        *dict.fromkeys(words(" ".join(telling))[:10]),
+        *words(host.partition(".")[0] if host.count(".") > 1 else ""),
     ]
 
 

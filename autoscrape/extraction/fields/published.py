@@ -63,17 +63,12 @@ def _claimed_dates(page: Page) -> Iterator[_Entry]:
     if in_url := _URL_DATE.search(urls.split(page.url).path):
         claims.append(Claim("url", "-".join(in_url.groups()), "url"))
     for claim in claims[:40]:
-        if dated := next(
-            find_dates(_COMPACT_DATE.sub(r"\1-\2-\3 ", claim.value[:60]), page.language), None
-        ):
+        text = _COMPACT_DATE.sub(r"\1-\2-\3 ", claim.value[:60])
+        if dated := next(find_dates(text, page.language), None):
             source = claim.source if claim.source in ("state", "url") else "markup"
             source = "update" if _UPDATE_KEY.search(claim.key) else source
-            yield (
-                dated.day,
-                source,
-                NOWHERE,
-                [claim_vote(claim, *true(published="publi" in claim.key.lower()))],
-            )
+            vote = claim_vote(claim, *true(published="publi" in claim.key.lower()))
+            yield dated.day, source, NOWHERE, [vote]
 
 
 def _shown_dates(reading: Reading) -> Iterator[_Entry]:
@@ -95,18 +90,14 @@ def _shown_dates(reading: Reading) -> Iterator[_Entry]:
         if run < 0:
             continue
         start = max(dated.start - 22, 0)
-        before = page.hits_between(start, dated.start)[-1:]
+        label = page.hits_between(start, dated.start)[-1:]
+        before = ["says " + concept for *_, concepts in label for concept in concepts]
         after = page.concepts_between(dated.stop, dated.stop + 12)
         place = [dated.form, *position(page, node, anchor), *scale("rank", rank)]
         place += scale("run", (len(tree.runs[run]) - dated.stop + dated.start) // 16)
         votes: list[Vote] = [
             *own_votes(reading, node),
-            (
-                node,
-                "before",
-                ["says " + c for hit in before for c in hit[2]]
-                + words(text[start : dated.start])[-1:],
-            ),
+            (node, "before", before + words(text[start : dated.start])[-1:]),
             (node, "after", ["says " + concept for concept in after]),
             (NOWHERE, "position", place),
             block_vote(reading, "news", node, anchor),

@@ -5,11 +5,10 @@ from __future__ import annotations
 from decimal import Decimal
 
 from autoscrape.extraction.fields.price import price
-from autoscrape.extraction.fields.surroundings import (
-    is_disowned,
-)
+from autoscrape.extraction.fields.surroundings import is_disowned
 from autoscrape.extraction.fields.variants import template_of
-from autoscrape.extraction.page import Page, Price
+from autoscrape.extraction.page import Page
+from autoscrape.extraction.prices import Price
 from autoscrape.extraction.signals import scale, share, true
 from autoscrape.extraction.tree import NOWHERE
 from autoscrape.extraction.voters import position
@@ -37,15 +36,14 @@ def regular_price(reading: Reading) -> list[Candidate]:
         ]
         votes: list[Vote] = [vote for vote in rival.votes if vote[1] != "position"]
         if rival.node != NOWHERE and places:
+            (place,) = (vote[2] for vote in rival.votes if vote[1] == "position")
             beside = min(places, key=lambda place: abs(place.run - rival.origin.run))
             relation += position(page, rival.node, beside.node, "price")
             relation += scale("amounts from price", abs(beside.order - rival.origin.order) - 1)
             relation += true(
                 unmarked=not is_disowned(page, rival.origin)
                 and not {"saving_shown", "percent_shown"} & set(relation),
-                variant=any(
-                    "variant" in s for vote in rival.votes if vote[1] == "position" for s in vote[2]
-                ),
+                variant=any("variant" in signal for signal in place),
                 like_price=template_of(page, beside) == template_of(page, rival.origin),
                 smaller=page.styles.look(rival.node).size < page.styles.look(beside.node).size,
             )

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from autoscrape.extraction.memory import remembered
-from autoscrape.extraction.page import Page, Price
+from autoscrape.extraction.page import Page
+from autoscrape.extraction.prices import Price
 from autoscrape.extraction.signals import scale, true, words
 from autoscrape.extraction.tree import NOWHERE
 from autoscrape.extraction.voters import look_vote, said
@@ -15,32 +16,8 @@ from autoscrape.extraction.voting import Vote
 
 _REACH = 45  # characters
 _PARTNER_REACH = 70
-_TAX_RATES = (
-    5,
-    5.5,
-    6,
-    7,
-    7.7,
-    8,
-    8.1,
-    9,
-    10,
-    12,
-    13,
-    15,
-    16,
-    17,
-    18,
-    19,
-    20,
-    21,
-    22,
-    23,
-    24,
-    25,
-    25.5,
-    27,
-)
+_TAX_RATES = (5, 5.5, 6, 7, 7.7, 8, 8.1, 9, 10, 12, 13, *range(15, 26), 25.5, 27)
+_RANGE_MARKS = frozenset("- – — ~ 〜 ～ to bis".split())
 _CONDITIONS = frozenset(
     f"says {concept}"
     for concept in "threshold points instalment unit member coupon subscription used".split()
@@ -53,10 +30,8 @@ _OPENING, _CLOSING = "(（[【", ")）]】"
 def surroundings(page: Page, price: Price) -> list[Vote]:
     tree, amount = page.tree, price.amount
     text = tree.text
-    line_start, line_stop = (
-        text.rfind("\n", max(amount.start - 300, 0), amount.start) + 1,
-        text.find("\n", amount.stop, amount.stop + 300),
-    )
+    line_start = text.rfind("\n", max(amount.start - 300, 0), amount.start) + 1
+    line_stop = text.find("\n", amount.stop, amount.stop + 300)
     line = line_stop - line_start if line_start and line_stop > 0 else 300
     own = [
         "stands",
@@ -66,9 +41,9 @@ def surroundings(page: Page, price: Price) -> list[Vote]:
         *true(
             ends_range=_ends_range(page, price),
             signed_number=text[amount.start - 1] in "-−+" and text[amount.start - 2].isspace(),
+            round=amount.shape == "whole" and amount.value % 5 == 0,
         ),
         *scale("line", (line - amount.stop + amount.start) // 8),
-        *true(round=amount.value % 5 == 0 and amount.shape == "whole"),
     ]
     return [
         (price.node, "amount", own),
@@ -79,22 +54,9 @@ def surroundings(page: Page, price: Price) -> list[Vote]:
 
 
 def _ends_range(page: Page, price: Price) -> bool:
-    previous = page.prices[price.order - 1].amount
-    gap = (
-        page.tree.text[previous.stop : price.amount.start]
-        if 0 < price.amount.start - previous.stop < 7
-        else ""
-    )
-    return previous.value < price.amount.value and gap.strip() in (
-        "-",
-        "–",
-        "—",
-        "~",
-        "〜",
-        "～",
-        "to",
-        "bis",
-    )
+    previous, amount = page.prices[price.order - 1].amount, price.amount
+    is_close = previous.value < amount.value and 0 < amount.start - previous.stop < 7
+    return is_close and page.tree.text[previous.stop : amount.start].strip() in _RANGE_MARKS
 
 
 def _wording(page: Page, price: Price) -> Iterator[Vote]:
@@ -190,13 +152,8 @@ def is_struck(page: Page, price: Price) -> bool:
 
 @remembered
 def _said_of(page: Page, price: Price) -> set[str]:
-    votes = surroundings(page, price)
-    return {
-        s
-        for _, relation, signals in votes
-        if relation in ("before", "after", "partner")
-        for s in signals
-    }
+    closest = ("before", "after", "partner")
+    return set().union(*(vote[2] for vote in surroundings(page, price) if vote[1] in closest))
 
 
 def is_conditional(page: Page, price: Price) -> bool:

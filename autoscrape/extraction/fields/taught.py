@@ -9,6 +9,7 @@ from functools import cache
 from autoscrape.extraction.fields.finds import Find, claimed, seen, stand
 from autoscrape.extraction.fields.name import anchor_of
 from autoscrape.extraction.memory import remembered
+from autoscrape.extraction.page import Page
 from autoscrape.extraction.signals import words
 from autoscrape.extraction.tree import NOWHERE
 from autoscrape.extraction.voting import Candidate, Contest, Reading, Vote
@@ -57,23 +58,18 @@ def _shown(reading: Reading) -> Iterator[Find]:
         if labelled := _AFTER_COLON.search(text):
             spans.setdefault(labelled.span(1), "after colon")
         for (left, right), form in list(spans.items())[:6]:
-            low, high = max(start + left - 25, 0), start + right + 12
-            hits = page.hits_between(low, start + left)[-1:]
-            before = [
-                "says " + c
-                for _, stop, concepts in hits
-                if start + left - stop < 5
-                for c in concepts
-            ]
-            votes: list[Vote] = [
-                (
-                    tree.run_nodes[run],
-                    "before",
-                    [form, *before, *words(tree.text[low : start + left])[-2:]],
-                ),
-                (tree.run_nodes[run], "after", words(tree.text[start + right : high])[:1]),
-            ]
-            yield seen(reading, text[left:right], "text", tree.run_nodes[run], *votes)
+            node = tree.run_nodes[run]
+            before, after = _context(page, start + left, start + right)
+            votes: list[Vote] = [(node, "before", [form, *before]), (node, "after", after)]
+            yield seen(reading, text[left:right], "text", node, *votes)
+
+
+def _context(page: Page, start: int, stop: int) -> tuple[list[str], list[str]]:
+    """What is said just before a value, and just after it."""
+    text, reach = page.tree.text, max(start - 25, 0)
+    labels = [hit for hit in page.hits_between(reach, start)[-1:] if start - hit[1] < 5]
+    before = ["says " + concept for *_, concepts in labels for concept in concepts]
+    return before + words(text[reach:start])[-2:], words(text[stop : stop + 12])[:1]
 
 
 def _shape(value: str) -> str:

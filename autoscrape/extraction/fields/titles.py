@@ -52,19 +52,31 @@ class References:
             signals += share("words in " + label, len(own & others) / max(len(own), 1))
         agreeing = [label for label, trimmed in self._trimmed.items() if trimmed == key]
         signals += [f"is trimmed {label}" for label in agreeing]
-        signals += [f"against {label}" for label in self._trimmed if label not in agreeing]
+        for label, trimmed in self._trimmed.items():
+            if trimmed != key:
+                signals += (f"{how} {label}" for how in ("against", *_overlap(key, trimmed)))
         signals.append("agrees with " + " ".join(agreeing))
         signals += share("words in url", len(own & self._slug) / max(len(own), 1))
         signals += true(
             site=key in sites,
             holds_site=any(site in key for site in sites),
-            alt=text.lower() in self._page.alt_texts,
+            alt=text.lower() in self._page.alts.values(),
             separated=_SEPARATOR.search(text),
             bar="|" in text or "｜" in text,
             cut_short=text.endswith(("...", "…")),
         )
         concepts = ("says " + concept for concept in self._page.lexicon.concepts(text))
         return [*signals, *(dict.fromkeys(concepts) if len(text) < 30 else ())]
+
+
+def _overlap(text: str, other: str) -> list[str]:
+    """Headlines often differ only by a kicker before them, or a subtitle after."""
+    return true(
+        starts=other.startswith(text),
+        ends=other.endswith(text),
+        extends=other and text.startswith(other),
+        follows=other and text.endswith(other),
+    )
 
 
 def _without_site(page: Page, title: str) -> str:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from autoscrape.extraction import urls
 from autoscrape.extraction.markup import Claim, stated
 from autoscrape.extraction.memory import remembered
-from autoscrape.extraction.page import Page, Price
+from autoscrape.extraction.page import Page
+from autoscrape.extraction.prices import Price
 from autoscrape.extraction.repeats import card_around, shape_of
 
 
@@ -13,20 +16,19 @@ def template_of(page: Page, found: Price) -> tuple[int, str]:
     return shape_of(page, found.node), page.tree.classes[found.node]
 
 
-def as_variant(page: Page, found: Price, seen: list[Price]) -> list[str]:
+def as_variant(page: Page, found: Price, alike: list[Price]) -> list[str]:
     """Among prices in one template: the selected one, else the lowest."""
-    tree, template = page.tree, template_of(page, found)
-    values = {p.amount.value for p in seen if template_of(page, p) == template}
+    values = {price.amount.value for price in alike}
     if len(values) < 2 or card_around(page, found.node):
         return []
-    chosen = {
-        p.order for p in seen if template_of(page, p) == template and _is_selected(page, p.node)
-    }
+    chosen = {price.order for price in alike if _is_selected(page, price.node)}
     if found.order in chosen:
         return ["selected variant"]
     if chosen:
         return ["unselected variant"]
-    in_choice = tree.tags[found.node] in ("option", "label") or "variant" in page.region(found.node)
+    in_choice = page.tree.tags[found.node] in ("option", "label") or "variant" in page.region(
+        found.node
+    )
     kind = "variant" if in_choice else "of its kind"
     return [f"lowest {kind}" if found.amount.value == min(values) else f"higher {kind}"]
 
@@ -34,7 +36,7 @@ def as_variant(page: Page, found: Price, seen: list[Price]) -> list[str]:
 @remembered
 def _is_selected(page: Page, node: int) -> bool:
     tree, wanted = page.tree, _url_choices(page)
-    for holder, _ in zip(tree.lineage(node), range(3), strict=False):
+    for holder in islice(tree.lineage(node), 3):
         if len({price.amount.value for price in page.prices_in(holder)[:6]}) > 1:
             break
         for control in (holder, *tree.inside(holder, tree.by_tag["input"])[:2]):
@@ -57,17 +59,16 @@ def _url_choices(page: Page) -> frozenset[str]:
     return frozenset(value for value in urls.query_of(page.url).values() if len(value) > 1)
 
 
-def variant_signals(page: Page, claims: list[Claim]) -> list[list[str]]:
-    """For each claim, whether it is of the variant that the URL selects."""
+def selected_first(page: Page, claims: list[Claim]) -> list[tuple[Claim, list[str]]]:
+    """Each claim, with whether it is of the variant that the URL selects."""
     wanted = _url_choices(page)
-    if not wanted:
-        return [[] for _ in claims]
-    chosen = [
-        not wanted.isdisjoint(
-            [*urls.query_of(stated(c, "url") or stated(c, "@id")).values(), stated(c, "sku")]
-        )
-        for c in claims
-    ]
+    chosen = [not wanted.isdisjoint(_choices_of(claim)) for claim in claims] if wanted else []
     if all(chosen) or not any(chosen):
-        return [[] for _ in claims]
-    return [["selected" if is_chosen else "unselected"] for is_chosen in chosen]
+        return [(claim, []) for claim in claims]
+    pairs = sorted(zip(claims, chosen, strict=True), key=lambda pair: not pair[1])
+    return [(claim, ["selected" if is_chosen else "unselected"]) for claim, is_chosen in pairs]
+
+
+def _choices_of(claim: Claim) -> list[str]:
+    address = stated(claim, "url") or stated(claim, "@id")
+    return [*urls.query_of(address).values(), stated(claim, "sku")]

@@ -1,0 +1,103 @@
+"""The command line's grammar. It imports nothing heavy, so that `--help` answers at once."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, ArgumentTypeError
+from functools import partial
+from pathlib import Path
+
+_PAGE_TYPES = ("product", "listing", "article", "other")
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="autoscrape", description="Products and articles from any site.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, purpose, add_arguments in (
+        ("crawl", "crawl sites into a feed", _crawl),
+        ("demo", "crawl the bundled demo sites on this machine", _crawling_options),
+        ("extract", "print pages' items as JSON lines", _extract),
+        ("explain", "show why each value was chosen", _explain),
+        ("train", "teach a model from labelled pages", _train),
+        ("evaluate", "cross-validate training from scratch, by site", _evaluate),
+    ):
+        command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        add_arguments(command)
+        if name != "evaluate":
+            command.add_argument("--model", metavar="FILE", help="a model from autoscrape train")
+        command.add_argument("--words", metavar="FILE", help="a further word list")
+    return parser
+
+
+def _crawl(command: ArgumentParser) -> None:
+    sources = "a site, or a text or CSV list of them"
+    command.add_argument("sources", nargs="+", metavar="URL_OR_FILE", help=sources)
+    _crawling_options(command)
+
+
+def _crawling_options(command: ArgumentParser) -> None:
+    add, feeds = command.add_argument, command.add_mutually_exclusive_group(required=True)
+    add_feed = partial(feeds.add_argument, action="append", metavar="FEED")
+    add_feed("-O", dest="overwrite", help=".csv, .json, .jsonl or .xml")
+    add_feed("-o", dest="append", help="append to a .csv or .jsonl feed")
+    add("--spider", choices=("products", "articles"), default="products")
+    add_pairs = partial(add, action="append", type=_pair, default=[], metavar="NAME=VALUE")
+    add_pairs("-a", dest="arguments", help="strategy, max_pages, max_items or shard")
+    add_pairs("-s", dest="settings", help="a Scrapy setting")
+    add("--report", type=_output, metavar="FILE", help="write the summary as an HTML page")
+    add("--job", metavar="FOLDER", help="keep the crawl's state, to resume it")
+    add("--redis", metavar="URL", help="share the crawl with other workers")
+
+
+def _extract(command: ArgumentParser) -> None:
+    command.add_argument("sources", nargs="+", metavar="FILE_OR_URL")
+    _page_options(command)
+
+
+def _explain(command: ArgumentParser) -> None:
+    command.add_argument("source", metavar="FILE_OR_URL")
+    command.add_argument("-o", dest="output", type=_output, required=True, metavar="PAGE.html")
+    _page_options(command)
+
+
+def _page_options(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("--url", help="a saved page's address")
+    add("--type", type=str.lower, choices=_PAGE_TYPES, help="the page's type, if you know it")
+
+
+def _train(command: ArgumentParser) -> None:
+    command.add_argument("-o", dest="output", type=_output, required=True, metavar="MODEL.json")
+    add_flag = partial(command.add_argument, action="store_true")
+    add_flag("--from-markup", help="label saved pages or an HTTP cache by their markup")
+    add_flag("--from-scratch", help="do not start from a trained model")
+    _corpus_options(command, folds=3)
+
+
+def _evaluate(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("--predictions", type=_output, metavar="FILE", help="write the out-of-fold answers")
+    add("--bare", action="store_true", help="product pages only, with their markup removed")
+    add("--told", action="store_true", help="give each page's type to the extractor")
+    add("--without", action="append", default=[], choices=("blocks", "neighbours", "genetic"))
+    _corpus_options(command, folds=5)
+
+
+def _corpus_options(command: ArgumentParser, folds: int) -> None:
+    add = command.add_argument
+    add("corpus", type=Path, metavar="CORPUS", help="a folder with labels.jsonl, or a CSV file")
+    add("--folds", type=int, default=folds, help="for the held-out figures (default: %(default)s)")
+    add("--seed", type=int, default=0)
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
+    return name.strip(), value
+
+
+def _output(text: str) -> Path:
+    """Checked first, so that no long run ends with nowhere to write."""
+    if Path(text).is_dir() or not Path(text).parent.is_dir():
+        raise ArgumentTypeError(f"cannot write {text}: it needs a file name in an existing folder")
+    return Path(text)

@@ -1,0 +1,63 @@
+"""The main product's description. No labels exist for it, so its weights are the priors."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from autoscrape.extraction.fields.name import anchor_of, is_about, name
+from autoscrape.extraction.repeats import card_around
+from autoscrape.extraction.signals import true
+from autoscrape.extraction.text import squash, tidy
+from autoscrape.extraction.tree import NOWHERE
+from autoscrape.extraction.voters import claim_vote, own_votes
+from autoscrape.extraction.voting import Candidate, Reading, Vote, contest
+
+_MAX_LENGTH = 5000
+_REACH = 300  # runs after the name
+
+
+@contest
+def description(reading: Reading) -> list[Candidate]:
+    tree, product = reading.tree, squash(reading.elect(name).value or "")
+
+    def stand(text: str, node: int, *votes: Vote) -> Candidate:
+        signals = true(
+            just_the_name=len(text) < 2 * len(product) + 20 and squash(text) in product,
+            short=len(text.encode()) < 40,
+        )
+        return Candidate(text, text, node, [*votes, (NOWHERE, "text", signals)])
+
+    claims = reading.page.markup.find("description", "og:description", most=3)
+    candidates = [
+        stand(claim.value, NOWHERE, claim_vote(claim, is_about(reading, claim.subject)))
+        for claim in claims
+    ]
+    count = 2 if any(claim.kind == "product" for claim in claims) else 8
+    return candidates + [
+        stand(tidy(tree.text_of(node)), node, *own_votes(reading, node), (node, "text", signals))
+        for node, signals in _prose_after_name(reading, count).items()
+        if tree.length(node) <= _MAX_LENGTH
+    ]
+
+
+def _prose_after_name(reading: Reading, count: int) -> dict[int, list[str]]:
+    """The first paragraphs, or the boxes around them that are named as descriptions."""
+    page, tree, anchor = reading.page, reading.tree, max(anchor_of(reading), 0)
+    headings = [run for run in page.mentions["description"] if len(tree.runs[run]) < 25]
+    first = tree.last_runs[anchor] if anchor else 0
+    following = enumerate(tree.runs[first : first + _REACH], first)
+    prose = (run for run, text in following if len(text.encode()) > 50)
+    nodes: dict[int, list[str]] = {}
+    for rank, run in enumerate(islice(prose, count)):
+        paragraph = tree.run_nodes[run]
+        holders = (h for h in islice(tree.lineage(paragraph), 4) if not tree.contains(h, anchor))
+        node = next((h for h in holders if "description" in page.hints(h)), paragraph)
+        signals = true(
+            shown=True,
+            first=rank == 0,
+            in_card=card_around(page, paragraph),
+            under_heading=any(0 < run - heading < 3 for heading in headings),
+            priced=page.prices_in(node),
+        )
+        nodes.setdefault(node, signals)
+    return nodes
