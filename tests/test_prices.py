@@ -43,6 +43,8 @@ def price(text):
         ("١٢٩ ر.س", "sa", "129", "SAR"),
         ("₪89.90", "il", "89.90", "ILS"),
         ("1,290 บาท", "th", "1290", "THB"),
+        ("583.7 Лей за шт.", "md", "583.7", "MDL"),
+        ("<span><b><i>663</i></b></span>", "md", "663", "MDL"),
     ],
 )
 def test_spellings(text, domain, amount, currency):
@@ -188,6 +190,18 @@ OFFERS = json_ld(
 def test_variants(html, query, amount):
     item = main_of(html, f"https://paperworks.example/p/1{query}")
     assert (item.price, item.regular_price) == (amount, None)
+
+
+def test_a_word_on_the_next_line_is_no_currency():
+    html = product("<p>Size 55</p><p>원피스 안내</p><p>39,000원</p>", lang="ko")
+    (field,) = (field for field in explain(html, None, "product").fields if field.name == "price")
+    assert [contender.value for contender in field.contenders] == ["39000"]
+
+
+def test_of_two_plain_amounts_in_a_box_the_lower_is_paid():
+    assert (
+        main_of(product("<div><span>1 350 lei</span> <span>1 215 lei</span></div>")).price == 1215
+    )
 
 
 def test_a_subscription_is_known_by_its_class():

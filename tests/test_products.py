@@ -2,6 +2,7 @@ import pytest
 
 import autoscrape
 from autoscrape.demo import SHOPS, catalogue, pages_of
+from benchmarks.shops import Shop
 from tests.pages import (
     NAME,
     OTHERS,
@@ -55,6 +56,13 @@ def test_demo_shops(shop):
 )
 def test_the_shops_name_is_not_the_products(html):
     assert main_of(html).name == NAME
+
+
+def test_a_heading_that_is_half_the_title_leaves_the_other_half_standing():
+    shop = "Fine Stationery Emporium"
+    html = page(f"<h1>{shop}</h1><div><h2>{NAME}</h2>{PRICE}</div>", title=f"{NAME} | {shop}")
+    (field,) = (f for f in autoscrape.explain(html, URL, "product").fields if f.name == "name")
+    assert {c.value: c.xpath for c in field.contenders}[NAME].endswith("/h2")
 
 
 IN_STOCK = json_ld(offer={"availability": "https://schema.org/InStock"})
@@ -188,6 +196,36 @@ def test_a_sold_out_card_keeps_its_place():
 def test_a_last_page_with_one_card_is_a_listing():
     result = autoscrape.extract(listing(card(1, OTHERS[0])), URL + "?page=3")
     assert [(item.role, item.name) for item in result.items] == [("listed", OTHERS[0])]
+
+
+ROW = """<tr><td><a href="/p/{0}"><img src="/{0}.jpg"></a></td>
+<td><a href="/p/{0}">{1}</a></td><td>{2}</td></tr>"""
+
+
+def test_a_products_own_row_does_not_join_its_recommendations():
+    own = f"""<tr><td><img src="/m.jpg"></td>
+    <td><h2>{NAME}</h2><b>$34.00</b><button>Add to cart</button></td></tr>"""
+    others = "".join(ROW.format(n, name, f"${12 + n}.00") for n, name in enumerate(OTHERS))
+    html = page(f"<table>{own}</table><h3>You may also like</h3><table>{others}</table>")
+    result = autoscrape.extract(html, "https://paperworks.example/item.php?id=9")
+    assert result.page_type == "product"
+    assert [item.name for item in result.items] == [NAME, *OTHERS]
+
+
+@pytest.mark.parametrize(
+    ("seed", "path"), [(0, "list.php?cat=0&page=2"), (44, "list.php?cat=0&page=2")]
+)
+def test_a_plain_listings_short_last_page(seed, path):
+    result = autoscrape.extract(Shop(seed)("/" + path), "https://shop.example/" + path)
+    assert result.page_type == "listing"
+    assert 1 <= len(result.items) <= 2
+
+
+def test_recommendations_that_differ_in_build_keep_their_own_values():
+    sale = card(7, "Cork Coaster Set", "<del>$30.00</del> <ins>$21.00</ins>", first="<b>New</b>")
+    items = autoscrape.extract(product(PRICE, f"<ul>{cards() + sale}</ul>"), URL, "product").items
+    assert [item.name for item in items[1:]] == [*OTHERS, "Cork Coaster Set"]
+    assert [item.price for item in items[1:]] == [12, 13, 14, 15, 21]
 
 
 def test_a_pages_own_repeated_boxes_are_not_other_products():

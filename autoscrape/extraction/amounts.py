@@ -6,10 +6,10 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 from itertools import islice
-from typing import NamedTuple
 
 from autoscrape.extraction import currencies
 from autoscrape.extraction.tree import SEAM
@@ -39,7 +39,8 @@ _LETTER = "[A-Za-zÀ-žА-я]"
 _LEADING_SIGNS = frozenset("$£¥￥₩₹")
 
 
-class Amount(NamedTuple):
+@dataclass(slots=True)
+class Amount:
     value: Decimal
     start: int  # of the amount with its sign
     stop: int

@@ -6,8 +6,9 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from html import unescape
-from typing import Any, NamedTuple
+from typing import Any
 
 import json_repair
 
@@ -31,7 +32,8 @@ _NAMED = frozenset(
 _WRAPPING = re.compile(r"(?:/\*|//)?\s?(?:<!\[CDATA\[|\]\]>|<!--|-->)\s?(?:\*/)?")
 
 
-class Claim(NamedTuple):
+@dataclass(slots=True)
+class Claim:
     key: str
     value: str
     source: str  # jsonld, microdata, meta or state
@@ -57,10 +59,10 @@ class Markup:
     def find(self, *keys: str, most: int = _MAX_CLAIMS_A_KEY) -> list[Claim]:
         """Claims under these lower-case keys, with plain text for values."""
         found = []
-        for key in keys:
-            for claim in self.claims.get(key, ())[:most]:
+        for key in filter(self.claims.__contains__, keys):
+            for claim in self.claims[key][:most]:
                 if text := plain(claim.value):
-                    found.append(claim if text == claim.value else claim._replace(value=text))
+                    found.append(claim if text == claim.value else replace(claim, value=text))
         return found
 
     def first(self, *keys: str) -> str:
@@ -108,7 +110,7 @@ class Markup:
                         nested.append((value, key, subject, aside or key in _ASIDES))
             pending += reversed(nested)
         for claim in references:
-            self._add(claim._replace(value=names.get(claim.value, "")))
+            self._add(replace(claim, value=names.get(claim.value, "")))
 
     def _microdata(self, tree: Tree) -> list[Entity]:
         """Microdata in the shape of JSON-LD."""

@@ -152,8 +152,9 @@ class Page:
         return {node: self.tree.get(node, "alt").strip().lower() for node in pictures}
 
     def shows_alone(self, text: str) -> bool:
-        """Whether a run or a picture's label is just this text, in any case."""
-        return text.lower() in self.alts.values() or text.lower() in map(str.lower, self.tree.runs)
+        """Whether a run or a picture's label is just this text, in a usual case."""
+        spellings = {text, text.upper(), text.title(), text.lower()}
+        return text.lower() in self.alts.values() or not spellings.isdisjoint(self.tree.runs)
 
     @cached_property
     def title_nodes(self) -> list[int]:

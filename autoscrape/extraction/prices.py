@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from autoscrape.extraction.amounts import Amount, find_amounts
@@ -49,7 +49,7 @@ def _without_count(tree: Tree, amount: Amount, run: int, currency: str | None) -
     if is_count and text[start] in "123456789":
         rest = next(find_amounts(tree.runs[run + 1][:40], currency), None)
         if rest and rest.sign and rest.value >= 100:
-            return rest._replace(start=start, stop=start + rest.stop)
+            return replace(rest, start=start, stop=start + rest.stop)
     return None
 
 

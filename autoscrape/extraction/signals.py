@@ -8,6 +8,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import compress
 
 from autoscrape.extraction.text import tokens
 
@@ -42,8 +43,10 @@ def offset(name: str, distance: int | None) -> tuple[str, ...]:
 def nearest(positions: Sequence[int], position: int) -> int | None:
     """How far `position` lies after the nearest of the sorted `positions`."""
     at = bisect_left(positions, position)
-    around = positions[at - 1 : at + 1] if at else positions[:1]
-    return min(position - around[0], position - around[-1], key=abs) if around else None
+    if at == len(positions):
+        return position - positions[-1] if at else None
+    is_past_middle = at == 0 or positions[at] - position < position - positions[at - 1]
+    return position - positions[at if is_past_middle else at - 1]
 
 
 def words(text: str) -> list[str]:
@@ -52,7 +55,7 @@ def words(text: str) -> list[str]:
 
 def true(**conditions: object) -> list[str]:
     """The names of the conditions that hold."""
-    return [name for name, holds in conditions.items() if holds]
+    return [*compress(conditions, conditions.values())]
 
 
 def is_lexical(signal: str) -> bool:

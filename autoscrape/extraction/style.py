@@ -103,13 +103,13 @@ class Styles:
         style = dict(_by_tag_and_class(tag, classes))
         attributes = element.keys()
         if rules:
-            names = [tag, *["." + name for name in classes.split()[:20]]]
+            names = _selectable(tag, classes)
             if "id" in attributes:
-                names.append("#" + element.get("id", ""))
+                names += ("#" + element.get("id", ""),)
             for name in names:
                 self._bearers[name].append(node)
-            for name in names:
-                for selector, declarations in rules.get(name, ()):
+            for name in filter(rules.__contains__, names):
+                for selector, declarations in rules[name]:
                     if selector == name or self._matches(selector, node, names):
                         style.update(_declared(declarations))
         if tag == "font":
@@ -125,7 +125,7 @@ class Styles:
             style.pop("hidden", None)
         return style
 
-    def _matches(self, selector: str, node: int, names: list[str]) -> bool:
+    def _matches(self, selector: str, node: int, names: tuple[str, ...]) -> bool:
         """Ancestors are styled first, so they are among the bearers of their names."""
         own, outer = _needs(selector)
         if not (own.issubset(names) and self._bearers.keys() >= outer):
@@ -163,6 +163,11 @@ class Styles:
                     if len(named) < _MAX_RULES_A_NAME:
                         named.append((selector, body[:1000]))
         return rules
+
+
+@lru_cache(maxsize=8192)
+def _selectable(tag: str, classes: str) -> tuple[str, ...]:
+    return tag, *("." + name for name in classes.split()[:20])
 
 
 @lru_cache(maxsize=4096)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import chain, islice, pairwise
 
 import numpy as np
@@ -75,6 +74,7 @@ class Tree:
         self._menus_tried = 0
         self.by_tag: dict[str, list[int]] = defaultdict(list)
         self.text = self._flatten()
+        self.runs = [self.text[start : stop - 1] for start, stop in pairwise(self.run_starts)]
         self.classes = _Classes(self.elements)
         # A node's depth is the number of nodes that have opened by then, and not yet ended.
         self.end_array = np.fromiter(self.ends, np.intp, len(self.ends))
@@ -162,11 +162,6 @@ class Tree:
         if max(depth, self.depth_array.max()) > MAX_DEPTH:
             raise PageLimitError(f"the page is past the depth limit of {MAX_DEPTH:,} tags")
 
-    @cached_property
-    def runs(self) -> list[str]:
-        text, starts = self.text, self.run_starts
-        return [text[start : stop - 1] for start, stop in pairwise(starts)]
-
     def span(self, node: int) -> tuple[int, int]:
         """Where the node's text lies in `text`, with the separator after it."""
         return self.run_starts[self.first_runs[node]], self.run_starts[self.last_runs[node]]
@@ -175,7 +170,8 @@ class Tree:
         return self.run_starts[self.last_runs[node]] - self.run_starts[self.first_runs[node]]
 
     def text_of(self, node: int) -> str:
-        return self.between(*self.span(node))
+        starts = self.run_starts
+        return self.between(starts[self.first_runs[node]], starts[self.last_runs[node]])
 
     def between(self, start: int, stop: int) -> str:
         return self.text[start:stop].replace(SEAM, "").replace("\n", " ").strip()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -18,7 +19,8 @@ Vote = tuple[int, str, Sequence[str]]
 _ZEROS = repeat(0.0)
 
 
-class Candidate(NamedTuple):
+@dataclass(slots=True)
+class Candidate:
     value: Any
     key: Hashable  # candidates with one key pool their votes
     node: int

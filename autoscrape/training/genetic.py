@@ -15,7 +15,7 @@ from autoscrape.training.ballots import TAG_GROUPS
 from autoscrape.training.trial import Trial
 
 # A new caution costs a refit and a new cutting a pass over all pages, so both come in levels.
-_CAUTIONS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
+_CAUTIONS = (0.25, 1.0, 4.0)
 _CUTTING_LEVELS = ((0.0, 0.5, 1.0), (0.25, 0.75, 1.75), (0.35, 0.5, 0.65))
 _GENERATIONS = 12
 
@@ -31,7 +31,7 @@ class _Gene(NamedTuple):
     @classmethod
     def choosing(cls, levels: Sequence[float], start: float) -> _Gene:
         nearest = min(range(len(levels)), key=lambda index: abs(levels[index] - start))
-        return cls(nearest, 0, len(levels) - 1, cost=2.5)
+        return cls(nearest, 0, len(levels) - 1, cost=4)
 
 
 def evolve(model: Model, trials: list[Trial], seed: int, progress: Callable[[float], None]) -> None:
@@ -53,7 +53,7 @@ def _own_genes(model: Model, trial: Trial) -> tuple[float, float]:
     def merit(values: Sequence[float]) -> float:
         return trial.merit(*decode(values), model.tag_weights, model.cutting)
 
-    threshold = _Gene(model.thresholds[trial.name], *trial.subject.thresholds, cost=10)
+    threshold = _Gene(model.thresholds[trial.name], *trial.subject.thresholds, cost=15)
     return decode(_search([_Gene.choosing(_CAUTIONS, 1), threshold], merit))
 
 
@@ -73,7 +73,7 @@ def _shared_genes(model: Model, cautions: dict[Trial, float]) -> tuple[dict[str,
             for trial, caution in cautions.items()
         )
 
-    genes = [_Gene(model.tag_weights.get(tags[0], 1.0), 0.5, 1.5, cost=8) for tags in TAG_GROUPS]
+    genes = [_Gene(model.tag_weights.get(tags[0], 1.0), 0.5, 1.5, cost=30) for tags in TAG_GROUPS]
     genes += map(_Gene.choosing, _CUTTING_LEVELS, model.cutting)
     return decode(_search(genes, merit))
 

@@ -151,6 +151,8 @@ def taught_subject(field: str) -> Subject:
     return _plain(taught(field), penalty=0.3)
 
 
+_BLOCK_SIZES = ("nodes", "strength", "substance")  # an article's blocks are of any size
+
 # In the order in which contests consult one another. Labels seldom say that a page has no SKU,
 # brand, GTIN or author, so training alone would never learn to leave those empty. A name is
 # always there, and loses votes only to other spellings of itself.
@@ -167,10 +169,10 @@ CURRICULUM = (
     Subject(cards.card_name, "products", _ask_card("name")),
     Subject(cards.card_price, "products", _ask_card("price")),
     _plain(next_page),
-    _plain(headline, thresholds=(0.05, 0.15), deaf_to=("nodes", "strength", "substance")),
-    Subject(container, "body", _ask_container),
+    _plain(headline, thresholds=(0.05, 0.15), deaf_to=_BLOCK_SIZES),
+    Subject(container, "body", _ask_container, deaf_to=_BLOCK_SIZES),
     Subject(body.paragraph, "body", _ask_paragraphs),
-    _plain(date_published, thresholds=(0.25, 0.7)),
+    _plain(date_published, thresholds=(0.25, 0.7), deaf_to=_BLOCK_SIZES),
     Subject(authors, "authors", _ask_authors, thresholds=(0.2, 0.7)),
     Subject(page_type, "", _ask_type),
 )

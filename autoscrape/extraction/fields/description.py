@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import islice
 
 from autoscrape.extraction.fields.name import anchor_of, is_about, name
+from autoscrape.extraction.markup import Claim
 from autoscrape.extraction.repeats import card_around
 from autoscrape.extraction.signals import true
 from autoscrape.extraction.text import squash, tidy
@@ -32,12 +33,22 @@ def description(reading: Reading) -> list[Candidate]:
         stand(claim.value, NOWHERE, claim_vote(claim, is_about(reading, claim.subject)))
         for claim in claims
     ]
+    if any(_is_unbeatable(reading, claim) for claim in claims):
+        return candidates
     count = 2 if any(claim.kind == "product" for claim in claims) else 8
     return candidates + [
         stand(tidy(tree.text_of(node)), node, *own_votes(reading, node), (node, "text", signals))
         for node, signals in _prose_after_name(reading, count).items()
         if tree.length(node) <= _MAX_LENGTH
     ]
+
+
+def _is_unbeatable(reading: Reading, claim: Claim) -> bool:
+    """No text on the page could outvote a full description of this very product."""
+    is_full = len(claim.value) > 2 * len(claim.subject) + 40
+    return (
+        claim.kind == "product" and is_full and is_about(reading, claim.subject) == "same subject"
+    )
 
 
 def _prose_after_name(reading: Reading, count: int) -> dict[int, list[str]]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from heapq import nsmallest
 
 from autoscrape.extraction.fields.name import anchor_of
 from autoscrape.extraction.fields.offers import (
@@ -129,8 +128,9 @@ def _remoteness(page: Page, node: int, anchor: int) -> tuple[int, int]:
 def _nearest_prices(reading: Reading) -> list[Price]:
     """Only the likeliest amounts get the costly signals. Cards' come last, but are not barred."""
     page, anchor, button = reading.page, anchor_of(reading), main_button(reading)
-    own = [found for found in page.prices if not in_other_card(reading, found.node)]
-    chosen = nsmallest(_MAX_SEEN, own, key=lambda found: _remoteness(page, found.node, anchor))
+    other_card = reading.blocks("shop").other_card
+    own = [found for found in page.prices if not other_card(found.node, anchor)]
+    chosen = sorted(own, key=lambda found: _remoteness(page, found.node, anchor))[:_MAX_SEEN]
 
     def others(wanted: Callable[[Price], bool]) -> list[Price]:
         unseen = (p for p in page.prices if wanted(p) and p not in chosen)
@@ -140,7 +140,8 @@ def _nearest_prices(reading: Reading) -> list[Price]:
         chosen += others(lambda _: True)[: _MIN_SEEN - len(chosen)]
     values = {found.amount.value for found in chosen}
     claimed = {offer.value for offer in claimed_offers(reading)[:3]} - values
-    chosen += others(lambda p: p.amount.value in claimed)[:2]
+    if claimed:
+        chosen += others(lambda p: p.amount.value in claimed)[:2]
     if button != NOWHERE:
         run = page.tree.first_runs[button]
         chosen += others(lambda p: -25 < p.run - run < 5 and p.amount.value not in values)[-4:]

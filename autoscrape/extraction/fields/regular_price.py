@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from decimal import Decimal
 
 from autoscrape.extraction.fields.price import price
@@ -47,7 +48,7 @@ def regular_price(reading: Reading) -> list[Candidate]:
                 like_price=template_of(page, beside) == template_of(page, rival.origin),
                 smaller=page.styles.look(rival.node).size < page.styles.look(beside.node).size,
             )
-        candidates.append(rival._replace(votes=[*votes, (NOWHERE, "position", relation)]))
+        candidates.append(replace(rival, votes=[*votes, (NOWHERE, "position", relation)]))
     return candidates
 
 

@@ -61,7 +61,7 @@ def _ends_range(page: Page, price: Price) -> bool:
 
 def _wording(page: Page, price: Price) -> Iterator[Vote]:
     """The words on the price's own line, and the lines above and below, up to other prices."""
-    tree, prices, (_, start, stop, _, _) = page.tree, page.prices, price.amount
+    tree, prices, start, stop = page.tree, page.prices, price.amount.start, price.amount.stop
     text = tree.text
     floor = prices[price.order - 1].amount.stop if price.order else 0
     ceiling = prices[price.order + 1].amount.start if price.order + 1 < len(prices) else len(text)

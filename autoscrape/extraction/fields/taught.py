@@ -36,12 +36,10 @@ def _nominate(reading: Reading) -> list[Candidate]:
         if len(c.value) <= _MAX_RUN
     ]
     finds = [*claimed(reading, claims), *_shown(reading)]
-    return [
-        candidate._replace(
-            votes=[*candidate.votes, (NOWHERE, "value", ["shape " + _shape(candidate.value)])]
-        )
-        for candidate in stand(reading, finds)
-    ]
+    candidates = stand(reading, finds)
+    for candidate in candidates:
+        candidate.votes.append((NOWHERE, "value", ["shape " + _shape(candidate.value)]))
+    return candidates
 
 
 def _shown(reading: Reading) -> Iterator[Find]:
