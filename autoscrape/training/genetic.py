@@ -15,7 +15,7 @@ from autoscrape.training.ballots import TAG_GROUPS
 from autoscrape.training.trial import Trial
 
 # A new caution costs a refit and a new cutting a pass over all pages, so both come in levels.
-_CAUTIONS = (0.25, 1.0, 4.0)
+_CAUTIONS = (1.0, 4.0, 16.0)  # less would please the likelihood, but costs F1 on other sites
 _CUTTING_LEVELS = ((0.0, 0.5, 1.0), (0.25, 0.75, 1.75), (0.35, 0.5, 0.65))
 _GENERATIONS = 12
 
@@ -31,7 +31,7 @@ class _Gene(NamedTuple):
     @classmethod
     def choosing(cls, levels: Sequence[float], start: float) -> _Gene:
         nearest = min(range(len(levels)), key=lambda index: abs(levels[index] - start))
-        return cls(nearest, 0, len(levels) - 1, cost=4)
+        return cls(nearest, 0, len(levels) - 1, cost=3)
 
 
 def evolve(model: Model, trials: list[Trial], seed: int, progress: Callable[[float], None]) -> None:
@@ -73,7 +73,7 @@ def _shared_genes(model: Model, cautions: dict[Trial, float]) -> tuple[dict[str,
             for trial, caution in cautions.items()
         )
 
-    genes = [_Gene(model.tag_weights.get(tags[0], 1.0), 0.5, 1.5, cost=30) for tags in TAG_GROUPS]
+    genes = [_Gene(model.tag_weights.get(tags[0], 1.0), 0.5, 1.5, cost=10) for tags in TAG_GROUPS]
     genes += map(_Gene.choosing, _CUTTING_LEVELS, model.cutting)
     return decode(_search(genes, merit))
 

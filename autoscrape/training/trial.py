@@ -19,7 +19,7 @@ FOLDS = 3
 _NO_FOLD = -1
 _CUT_CONTESTS = {"name": "shop", "price": "shop", "headline": "news"}
 _THRESHOLD_SOFTNESS = 0.06
-_SURPRISE_COST = 2
+_SURPRISE_COST = 0.5
 
 
 class Trial:
