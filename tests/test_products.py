@@ -198,18 +198,12 @@ def test_a_last_page_with_one_card_is_a_listing():
     assert [(item.role, item.name) for item in result.items] == [("listed", OTHERS[0])]
 
 
-ROW = """<tr><td><a href="/p/{0}"><img src="/{0}.jpg"></a></td>
-<td><a href="/p/{0}">{1}</a></td><td>{2}</td></tr>"""
-
-
-def test_a_products_own_row_does_not_join_its_recommendations():
-    own = f"""<tr><td><img src="/m.jpg"></td>
-    <td><h2>{NAME}</h2><b>$34.00</b><button>Add to cart</button></td></tr>"""
-    others = "".join(ROW.format(n, name, f"${12 + n}.00") for n, name in enumerate(OTHERS))
-    html = page(f"<table>{own}</table><h3>You may also like</h3><table>{others}</table>")
-    result = autoscrape.extract(html, "https://paperworks.example/item.php?id=9")
+@pytest.mark.parametrize("seed", [9, 11, 27])
+def test_a_products_own_table_row_does_not_join_its_recommendations(seed):
+    shop, path = Shop(seed), "/item.php?id=5"
+    result = autoscrape.extract(shop(path), "https://shop.example" + path)
     assert result.page_type == "product"
-    assert [item.name for item in result.items] == [NAME, *OTHERS]
+    assert [item.name for item in result.items] == shop.names[5:9]
 
 
 @pytest.mark.parametrize(
