@@ -34,7 +34,7 @@ def loaded_by(code):
 
 
 def test_help_loads_no_heavy_library():
-    loaded = loaded_by("import autoscrape.cli; autoscrape.cli._parser().format_help()")
+    loaded = loaded_by("from autoscrape import cli; cli.build_parser().format_help()")
     assert "argparse" in loaded
     assert not loaded & {"scrapy", "numpy", "lxml"}
 

@@ -192,6 +192,11 @@ def test_variants(html, query, amount):
     assert (item.price, item.regular_price) == (amount, None)
 
 
+@pytest.mark.parametrize("wording", ["Lowest recent price", "Letzter niedrigster Preis"])
+def test_a_past_lowest_price_is_not_the_price(wording):
+    assert main_of(product(f"<p>{wording}: 29,00 €</p><p>34,00 €</p>")).price == 34
+
+
 def test_a_word_on_the_next_line_is_no_currency():
     html = product("<p>Size 55</p><p>원피스 안내</p><p>39,000원</p>", lang="ko")
     (field,) = (field for field in explain(html, None, "product").fields if field.name == "price")

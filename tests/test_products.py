@@ -84,8 +84,11 @@ SWATCHES = "<ul><li>S <span>Sold out</span></li><li>M</li><li>L</li></ul>"
         (product(PRICE + "<p>Out of stock</p>", head=IN_STOCK), "OutOfStock"),
         (product(PRICE, button="", head=GONE), "OutOfStock"),
         (product(PRICE, button="<button>Pre-order</button>"), "PreOrder"),
+        (product(PRICE + "<p>0 in stock</p>", head=GONE), "OutOfStock"),
+        (product(PRICE + "<p>10 in stock</p>", head=GONE), "InStock"),
+        (product(PRICE + "<p>Get notified once it is in stock</p>", head=GONE), "OutOfStock"),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_availability(html, expected):
     assert main_of(html).availability == expected
@@ -145,6 +148,37 @@ def test_labelled_details():
     assert (item.brand, item.sku) == ("Holm & Co", "WD-4410")
 
 
+@pytest.mark.parametrize(
+    "html",
+    [
+        product(PRICE, head=json_ld(sku="https://paperworks.example/4410", brand="@paperworks")),
+        product(PRICE + "<p>Brand: {{ brand.name }}</p>"),
+        product(PRICE + "<p>Hersteller-Kennung</p>"),
+        product(PRICE + "<p>Coupon code: DESK20</p>"),
+    ],
+    ids=["address-and-handle", "template", "compound", "coupon"],
+)
+def test_what_only_looks_like_a_brand_or_sku(html):
+    item = main_of(html)
+    assert (item.brand, item.sku) == (None, None)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        product(PRICE, head=json_ld(brand="Holm | Made to last")),
+        product(PRICE, title=f"Holm® {NAME} | Paperworks"),
+    ],
+    ids=["slogan", "title"],
+)
+def test_a_brand_among_other_words(html):
+    assert main_of(html).brand == "Holm"
+
+
+def test_a_shops_name_before_the_products_is_no_brand():
+    assert main_of(product(PRICE, title=f"Corner Shop: {NAME}")).brand is None
+
+
 def test_what_a_page_does_not_say_is_none():
     item = main_of(product(PRICE))
     assert (item.sku, item.brand, item.gtin, item.category, item.description) == (None,) * 5
@@ -184,6 +218,13 @@ def test_each_card_once_with_its_own_url(html):
     assert [(item.role, item.name, item.url) for item in result.items] == [
         ("listed", name, f"https://paperworks.example/p/{n}") for n, name in enumerate(OTHERS)
     ]
+
+
+@pytest.mark.parametrize("extra", ["$10.20 Members", "$5.00 coupon"])
+def test_a_cards_price_is_the_one_that_anyone_pays(extra):
+    offer = f'$12.00</span><p class="price sale"><b>{extra}</b></p><span>'
+    grid = "".join(card(n, name, offer) for n, name in enumerate(OTHERS))
+    assert [item.price for item in autoscrape.extract(listing(grid), URL).items] == [12] * 4
 
 
 def test_a_sold_out_card_keeps_its_place():

@@ -86,7 +86,7 @@ PRIORS: dict[str, Weights] = {
         "position": {"unmarked": -2, "variant": -3},
         "markup": {"list_price": 3},
     },
-    "card_price": _WORDING,
+    "card_price": {**_WORDING, "card": {"conditional": -3}},
     "currency": {
         "page": {
             **{"only_meaning": 4, "usual": 3, "markup": 3, "domain": 2.5, "language": 2},

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -17,6 +18,7 @@ from autoscrape.extraction.voting import Candidate, Reading, Vote, contest, moti
 _KEYS = ("availability", "product:availability", "og:availability")
 _GONE = ("outofstock", "soldout", "discontinued", "oos", "notavailable", "unavailable")
 _CONCEPTS = ("sold_out", "in_stock", "notify", "preorder", "quantity")
+_ZERO = re.compile(r"^0 \D+$|^\D+[:：] ?0$")
 _NEAR, _FAR = 15, 60  # runs
 
 
@@ -64,7 +66,7 @@ def _distance(reading: Reading, run: int) -> int:
 
 def _statements(reading: Reading, concept: str) -> Iterator[tuple[int, str]]:
     page, tree = reading.page, reading.tree
-    places = [(tree.run_nodes[run], run) for run in page.mentions[concept][:40]]
+    places = [(tree.run_nodes[run], run) for run in _runs_that_say(page, concept)]
     if concept == "sold_out":
         places += _unlabelled_notices(page)
     for node, run in places:
@@ -86,6 +88,15 @@ def _statements(reading: Reading, concept: str) -> Iterator[tuple[int, str]]:
                 yield node, f"{concept} on a button"
             if "stock" in page.region(node):
                 yield node, f"{concept} as stock"
+
+
+def _runs_that_say(page: Page, concept: str) -> list[int]:
+    """Neither "0 in stock" nor "tell me when it is in stock" means what its last words do."""
+    stocked = page.mentions["in_stock"][:40]
+    empty = [run for run in stocked if _ZERO.search(page.tree.runs[run])]
+    if concept == "in_stock":
+        return [run for run in stocked if run not in empty and run not in page.mentions["notify"]]
+    return page.mentions[concept][:40] + (empty if concept == "sold_out" else [])
 
 
 def _is_all_it_says(page: Page, run: int) -> bool:

@@ -22,6 +22,7 @@ from autoscrape.extraction.tree import NOWHERE
 from autoscrape.extraction.voting import Candidate, Reading, contest
 
 _SHORT = re.compile(r"(?=.*[^\W\d]).{2,40}")
+_TRIMMINGS = "[]【】®™,-"
 _BRAND_KEYS = ("brand", "manufacturer", "product:brand", "og:brand")
 
 
@@ -38,19 +39,32 @@ def brand(reading: Reading) -> list[Candidate]:
         *named_like(reading, "brand", _SHORT),
         *_links_by_the_name(reading),
     ]
-    named = {squash(find.value) for find in finds} | page.site_names
-    parts = (reading.elect(name).value or "").split()
-    for count in range(1, min(len(parts), 3)):
-        start = " ".join(parts[:count]).strip("[]【】®™,-")
-        # A name's first words are a brand only if the page also shows them on their own.
-        if squash(start) in named or page.shows_alone(start):
-            finds.append(Find(start, "name", NOWHERE, [(NOWHERE, "name", [f"first {count}"])]))
+    finds += _first_words(reading, {squash(find.value) for find in finds})
+    finds += _before_the_name(reading)
     if site := page.markup.first("og:site_name"):
         finds.append(Find(site, "site", NOWHERE, [(NOWHERE, "markup", ["site"])]))
-    return stand(
-        reading,
-        [f for f in finds if len(f.value) <= 50 and "://" not in f.value and not f.value.isdigit()],
-    )
+    finds = [find._replace(value=find.value.partition(" | ")[0]) for find in finds]  # a slogan
+    return stand(reading, [f for f in finds if len(f.value) <= 50 and not f.value.isdigit()])
+
+
+def _first_words(reading: Reading, found: set[str]) -> Iterator[Find]:
+    """A name's first words are a brand only if the page also shows them on their own."""
+    page, parts = reading.page, (reading.elect(name).value or "").split()
+    for count in range(1, min(len(parts), 3)):
+        start = " ".join(parts[:count]).strip(_TRIMMINGS)
+        if squash(start) in found | page.site_names or page.shows_alone(start):
+            yield Find(start, "name", NOWHERE, [(NOWHERE, "name", [f"first {count}"])])
+
+
+def _before_the_name(reading: Reading) -> Iterator[Find]:
+    """Titles put the brand before a name that lacks it: "Acme Oak Tray | Corner Shop"."""
+    parts = [squash(part) for part in (reading.elect(name).value or "").split()[:2]]
+    title = reading.page.title.split()
+    for count in range(1, 4):
+        is_joined = title[count - 1 : count] and title[count - 1][-1] not in "|:-–—"
+        if parts and is_joined and [*map(squash, title[count : count + len(parts)])] == parts:
+            start = " ".join(title[:count]).strip(_TRIMMINGS)
+            yield Find(start, "title", NOWHERE, [(NOWHERE, "name", ["before it"])])
 
 
 def _links_by_the_name(reading: Reading) -> Iterator[Find]:

@@ -7,7 +7,7 @@ from collections import Counter
 from decimal import Decimal
 
 from autoscrape.extraction import urls
-from autoscrape.extraction.fields.surroundings import is_struck, surroundings
+from autoscrape.extraction.fields.surroundings import is_conditional, is_struck, surroundings
 from autoscrape.extraction.memory import remembered
 from autoscrape.extraction.page import Page
 from autoscrape.extraction.repeats import Card, find_cards
@@ -145,6 +145,7 @@ def card_price(reading: Reading, card: Card) -> list[Candidate]:
     page = reading.page
     prices = page.prices_in(card.node)[:_MAX_PRICES]
     values = [found.amount.value for found in prices]
+    plain = [p for p in prices if not (is_struck(page, p) or is_conditional(page, p))]
     candidates = []
     for rank, (found, value) in enumerate(zip(prices, values, strict=True)):
         signals = [*scale("rank", rank), *scale("values", len(set(values)) - 1)]
@@ -152,6 +153,7 @@ def card_price(reading: Reading, card: Card) -> list[Candidate]:
             lowest=value == min(values),
             highest=value == max(values),
             repeated=values.count(value) > 1,
+            conditional=plain and is_conditional(page, found),
         )
         votes = [
             *own_votes(reading, found.node),

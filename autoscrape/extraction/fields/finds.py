@@ -25,6 +25,7 @@ PHRASE = re.compile(r"[^\n\x1f|:：;(（]{2,40}(?![^\n\x1f|;(（])")
 _PLACEHOLDERS = frozenset(
     {"na", "none", "null", "unknown", "undefined", "doesnotapply", "true", "false", "default", "0"}
 )
+_MACHINERY = re.compile(r"://|[{}]|^@|\.(?:gif|jpe?g|png|svg)$")  # addresses, templates, handles
 _MAX_OF_A_KIND = 4
 
 
@@ -47,7 +48,7 @@ def stand(
     address = squash(unquote(page.url or ""))
     candidates = []
     for key, find in zip(keys, finds, strict=True):
-        if not key or key in _PLACEHOLDERS:
+        if not key or key in _PLACEHOLDERS or _MACHINERY.search(find.value):
             continue
         signals = [
             "stands",
@@ -102,7 +103,9 @@ def labelled(reading: Reading, concept: str, pattern: re.Pattern[str]) -> Iterat
     for start, stop, _ in page.hits_of[concept]:
         if not (gap := _AFTER_LABEL.match(text, stop)):
             continue
-        punctuated = gap[0].strip(" ") != "" or tree.run_at(gap.end()) != tree.run_at(start)
+        # A lone hyphen only joins a compound, as in "Hersteller-Nr".
+        punctuated = gap[0] != "-" and gap[0].strip(" ") != ""
+        punctuated = punctuated or tree.run_at(gap.end()) != tree.run_at(start)
         value = pattern.match(text, gap.end())
         if not value or (pattern is PHRASE and not punctuated):
             continue
