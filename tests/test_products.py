@@ -87,8 +87,11 @@ SWATCHES = "<ul><li>S <span>Sold out</span></li><li>M</li><li>L</li></ul>"
         (product(PRICE + "<p>0 in stock</p>", head=GONE), "OutOfStock"),
         (product(PRICE + "<p>10 in stock</p>", head=GONE), "InStock"),
         (product(PRICE + "<p>Get notified once it is in stock</p>", head=GONE), "OutOfStock"),
+        (product(PRICE + "<p>Pickup currently unavailable</p>"), "InStock"),
+        (product(PRICE + '<img src="/none.png" alt="Image not available">'), "InStock"),
+        (product(PRICE + "<p>Bild nicht verfügbar</p>"), "InStock"),
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_availability(html, expected):
     assert main_of(html).availability == expected

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from ahocorasick_rs import AhoCorasick, MatchKind
+from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
 from autoscrape.errors import AutoscrapeError
 
@@ -21,7 +21,12 @@ Hit = tuple[int, int, tuple[str, ...]]  # start, stop, concepts
 class Lexicon:
     def __init__(self, concepts_by_phrase: dict[str, set[str]]) -> None:
         phrases = [phrase.rstrip("*") for phrase in concepts_by_phrase]
-        self._automaton = AhoCorasick(phrases, MatchKind.LeftmostLongest, store_patterns=False)
+        self._automaton = AhoCorasick(
+            phrases,
+            MatchKind.LeftmostLongest,
+            store_patterns=False,
+            implementation=Implementation.ContiguousNFA,  # small enough for the processor's cache
+        )
         self._entries = [
             (_is_spaced(phrase[0]), _is_spaced(phrase[-1]), tuple(sorted(concepts)))
             for phrase, concepts in concepts_by_phrase.items()
