@@ -20,6 +20,7 @@ _GONE = ("outofstock", "soldout", "discontinued", "oos", "notavailable", "unavai
 _CONCEPTS = ("sold_out", "in_stock", "notify", "preorder", "quantity")
 _ZERO = re.compile(r"^0 \D+$|^\D+[:：] ?0$")
 _NEAR, _FAR = 15, 60  # runs
+_MAX_MENTIONS = 40
 
 
 @contest
@@ -92,11 +93,16 @@ def _statements(reading: Reading, concept: str) -> Iterator[tuple[int, str]]:
 
 def _runs_that_say(page: Page, concept: str) -> list[int]:
     """Neither "0 in stock" nor "tell me when it is in stock" means what its last words do."""
-    stocked = page.mentions["in_stock"][:40]
-    empty = [run for run in stocked if _ZERO.search(page.tree.runs[run])]
+    runs = page.mentions[concept][:_MAX_MENTIONS]
     if concept == "in_stock":
-        return [run for run in stocked if run not in empty and run not in page.mentions["notify"]]
-    return page.mentions[concept][:40] + (empty if concept == "sold_out" else [])
+        return [r for r in runs if not _says_zero(page, r) and r not in page.mentions["notify"]]
+    if concept == "sold_out":
+        runs += (r for r in page.mentions["in_stock"][:_MAX_MENTIONS] if _says_zero(page, r))
+    return runs
+
+
+def _says_zero(page: Page, run: int) -> bool:
+    return bool(_ZERO.search(page.tree.runs[run]))
 
 
 def _is_all_it_says(page: Page, run: int) -> bool:
@@ -113,7 +119,7 @@ def _unlabelled_notices(page: Page) -> list[tuple[int, int]]:
     short = {label for label in labels.values() if 1 < len(label) < 25}
     notices = {label for label in short if "sold_out" in page.lexicon.concepts(label)}
     nodes = [node for node, label in labels.items() if label in notices]
-    runs = [tree.run_at(start) for start, *_ in page.hits_of["sold_out"][:40]]
+    runs = [tree.run_at(start) for start, *_ in page.hits_of["sold_out"][:_MAX_MENTIONS]]
     sentences = [(tree.run_nodes[run], run) for run in runs if 70 <= len(tree.runs[run]) < 130]
     return [(node, tree.first_runs[node]) for node in nodes] + sentences
 

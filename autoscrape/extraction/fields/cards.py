@@ -145,7 +145,7 @@ def card_price(reading: Reading, card: Card) -> list[Candidate]:
     page = reading.page
     prices = page.prices_in(card.node)[:_MAX_PRICES]
     values = [found.amount.value for found in prices]
-    plain = [p for p in prices if not (is_struck(page, p) or is_conditional(page, p))]
+    has_plain = any(not (is_struck(page, p) or is_conditional(page, p)) for p in prices)
     candidates = []
     for rank, (found, value) in enumerate(zip(prices, values, strict=True)):
         signals = [*scale("rank", rank), *scale("values", len(set(values)) - 1)]
@@ -153,7 +153,7 @@ def card_price(reading: Reading, card: Card) -> list[Candidate]:
             lowest=value == min(values),
             highest=value == max(values),
             repeated=values.count(value) > 1,
-            conditional=plain and is_conditional(page, found),
+            conditional=has_plain and is_conditional(page, found),
         )
         votes = [
             *own_votes(reading, found.node),
