@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections import defaultdict
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from autoscrape.extraction.memory import remembered
 from autoscrape.extraction.page import Page
@@ -37,63 +35,51 @@ class Cutting(NamedTuple):
 
 
 class _Evidence(NamedTuple):
-    scores: NDArray[np.float64]
-    depths: NDArray[np.float64]
-    parents: NDArray[np.intp]
-    speaking: NDArray[np.bool_]  # tags with text or a score: only they count as children
+    points: dict[int, int]  # by node; most have none
     substance: Sequence[int]  # what a name must be joined with: prices, or prose
-
-
-@remembered
-def _shape(page: Page) -> tuple[NDArray[np.float64], NDArray[np.intp], NDArray[np.bool_]]:
-    """Each tag's depth from 0 to 1, its parent, and whether it holds text."""
-    tree = page.tree
-    size, depths = len(tree.tags), tree.depth_array
-    parents = np.fromiter(tree.parents, np.intp, size)
-    holders = np.fromiter(tree.run_nodes, np.intp, len(tree.run_nodes))
-    runs_before = np.cumsum(np.bincount(holders + 1, minlength=size + 1))
-    has_text = runs_before[tree.end_array] > runs_before[:-1]
-    return depths / depths.max(), np.maximum(parents, 0), has_text
 
 
 @remembered
 def _evidence(page: Page, domain: str) -> _Evidence:
     tree = page.tree
-    scores = np.zeros(len(tree.tags))
-    worded = [
+    nodes = [
         tree.run_nodes[run] for concept in _DOMAIN_WORDS[domain] for run in page.mentions[concept]
     ]
-    np.add.at(scores, np.array(worded, np.intp), 1)
     if domain == "shop":
         substance = page.price_nodes
-        scores[page.buy_buttons] += 1
+        nodes += page.buy_buttons
     else:
-        runs = zip(tree.run_nodes, tree.runs, strict=True)
-        substance = sorted({node for node, run in runs if len(run) >= _PROSE_LENGTH})
-    scores[substance] += 2
-    scores[page.title_nodes] += 3
-    depths, parents, has_text = _shape(page)
-    return _Evidence(scores, depths, parents, has_text | (scores > 0), substance)
+        runs = zip(tree.run_nodes, tree.run_lengths, strict=True)
+        substance = sorted({node for node, length in runs if length >= _PROSE_LENGTH})
+    return _Evidence(Counter(nodes + 2 * [*set(substance)] + 3 * page.title_nodes), substance)
 
 
 class Blocks:
     def __init__(self, page: Page, domain: str, cutting: Cutting) -> None:
         self._page, self._domain = page, domain
-        self._evidence = evidence = _evidence(page, domain)
-        self.scores = evidence.scores * (1 + cutting.depth_weight * evidence.depths)
-        self.derivative = np.diff(self.scores, prepend=0)
-        self.flags = self.derivative > cutting.flag_threshold
+        self._evidence = _evidence(page, domain)
+        depths, deepest = page.tree.depths, page.tree.max_depth
+        self.scores = {
+            node: points * (1 + cutting.depth_weight * (depths[node] / deepest))
+            for node, points in self._evidence.points.items()
+        }
+        # Scores can only jump at a node that has one.
+        self.flags = {node for node in self.scores if self.jump(node) > cutting.flag_threshold}
         self.merged = self._merge(cutting.merge_share)
-        self._totals = np.concatenate(([0], np.cumsum(self.scores * self.flags)))
+        self._flagged = sorted(self.flags)
+        self._totals = [0.0, *accumulate(self.scores[node] for node in self._flagged)]
         self.roots = self._outermost()
         self._descriptions: dict[int, list[str]] = {}
 
+    def jump(self, node: int) -> float:
+        """The derivative of the scores, in the order in which the tags open."""
+        return self.scores.get(node, 0.0) - self.scores.get(node - 1, 0.0)
+
     def _merge(self, share: float) -> set[int]:
-        tree, evidence = self._page.tree, self._evidence
-        children = np.bincount(evidence.parents[evidence.speaking], minlength=len(self.flags))
+        tree = self._page.tree
         body = next(iter(tree.by_tag["body"]), 0)
-        newest = set(np.flatnonzero(self.flags).tolist())
-        merged, flagged_children = set(newest), defaultdict[int, int](int)
+        newest, merged = self.flags, set(self.flags)
+        flagged_children: dict[int, int] = defaultdict(int)
         for _ in range(_MAX_ROUNDS):
             parents = [tree.parents[node] for node in newest]
             for parent in parents:
@@ -101,10 +87,19 @@ class Blocks:
             newest = {
                 parent
                 for parent in set(parents) - merged
-                if parent > body and flagged_children[parent] >= share * children.item(parent)
+                if parent > body and flagged_children[parent] >= share * self._speakers(parent)
             }
+            if not newest:
+                break
             merged |= newest
         return merged
+
+    def _speakers(self, node: int) -> int:
+        """How many of its children have text or a score: only they count."""
+        tree, count = self._page.tree, 0
+        for child in tree.children(node):
+            count += tree.first_runs[child] < tree.last_runs[child] or child in self.scores
+        return count
 
     def _outermost(self) -> list[int]:
         """Flagged subtrees. Merging stops where siblings repeat, so each card is a block."""
@@ -130,7 +125,9 @@ class Blocks:
         return card if self.strength(card.node) and leads_away(self._page, card.node) else None
 
     def strength(self, node: int) -> float:
-        return float(self._totals.item(self._page.tree.ends[node]) - self._totals.item(node))
+        """The sum of the flagged scores in the subtree."""
+        flagged, totals, end = self._flagged, self._totals, self._page.tree.ends[node]
+        return totals[bisect_left(flagged, end)] - totals[bisect_left(flagged, node)]
 
     def around(self, node: int) -> int:
         at = bisect_right(self.roots, node) - 1
@@ -165,7 +162,7 @@ class Blocks:
         if root not in self._descriptions:
             self._descriptions[root] = self._describe(root)
         signals = [*self._descriptions[root]]
-        if self.flags[node]:
+        if node in self.flags:
             signals.append("flagged")
         if root != NOWHERE and tree.contains(root, anchor):
             signals.append("with the name")

@@ -82,14 +82,15 @@ def explain(
     reading = read(html, url, model, words)
     result = conclude(reading, page_type)
     blocks = reading.blocks("news" if result.page_type == "article" else "shop")
+    nodes = range(len(reading.tree.tags))
     return Explanation(
         reading.page.url,
         result,
         reading.tree.depths,
-        blocks.scores.tolist(),
-        blocks.derivative.tolist(),
-        blocks.flags.tolist(),
-        [node in blocks.merged for node in range(len(blocks.flags))],
+        [blocks.scores.get(node, 0.0) for node in nodes],
+        [blocks.jump(node) for node in nodes],
+        [node in blocks.flags for node in nodes],
+        [node in blocks.merged for node in nodes],
         reading.model.cutting.flag_threshold,
         _blocks(reading, result.page_type),
         _fields(reading, result.page_type),

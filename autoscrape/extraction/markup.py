@@ -136,8 +136,7 @@ class Markup:
 
 def _microdata_nodes(tree: Tree) -> list[int]:
     """The properties, and the scopes around them."""
-    labelled = [node for node, element in enumerate(tree.elements) if element.get(b"itemprop")]
-    nodes = set(labelled[:_MAX_ENTITIES])
+    nodes = set(tree.with_itemprop[:_MAX_ENTITIES])
     return sorted(nodes.union(n for n in tree.ancestry(nodes) if tree.get(n, "itemtype")))
 
 

@@ -164,8 +164,8 @@ class Page:
         least, most = max(4, min(len(self.title) // 4, 20)), len(title)
         matching = (
             node
-            for node, run in zip(tree.run_nodes, tree.runs, strict=True)
-            if least <= len(run) <= most and run.lower() in title
+            for node, run, length in zip(tree.run_nodes, tree.runs, tree.run_lengths, strict=True)
+            if least <= length <= most and run.lower() in title
         )
         return sorted({*matching, *(node for node in tree.by_tag["h1"] if tree.length(node))})
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, pairwise
+from itertools import accumulate, chain, islice
+from operator import add
 
-import numpy as np
 from lxml import etree
 
 from autoscrape.errors import PageLimitError
@@ -67,29 +67,35 @@ class Tree:
         self.elements: list[etree._Element] = []
         self.tags: list[str] = []
         self.parents: list[int] = []
+        self.depths: list[int] = []
+        self.ends: list[int] = []
         self.first_runs: list[int] = []
-        self.run_starts: list[int] = []
+        self.last_runs: list[int] = []
+        self.runs: list[str] = []
         self.run_nodes: list[int] = []
         self.menus: list[etree._Element] = []
         self._menus_tried = 0
         self.by_tag: dict[str, list[int]] = defaultdict(list)
-        self.text = self._flatten()
-        self.runs = [self.text[start : stop - 1] for start, stop in pairwise(self.run_starts)]
+        self.with_itemprop: list[int] = []  # noted in passing: a second pass costs twice as much
+        gaps = self._flatten()
+        self.max_depth = max(self.depths)
+        self._check_limits()
+        self.text = "".join(map(add, gaps, self.runs)) + "\n"
+        self.run_lengths = [*map(len, self.runs)]
+        self.run_starts = [*accumulate([length + 1 for length in self.run_lengths], initial=1)]
         self.classes = _Classes(self.elements)
-        # A node's depth is the number of nodes that have opened by then, and not yet ended.
-        self.end_array = np.fromiter(self.ends, np.intp, len(self.ends))
-        self.depth_array = np.cumsum(1 - np.bincount(self.end_array)[:-1])
-        self.depths: list[int] = self.depth_array.tolist()
-        self._check_depth()
 
-    def _flatten(self) -> str:
-        """The hottest loop of all, hence its local names and its length."""
+    def _flatten(self) -> list[str]:
+        """Fill the arrays, and return the separator before each run.
+
+        The hottest loop of all, hence its local names and its length.
+        """
         elements, tags, parents, by_tag = self.elements, self.tags, self.parents, self.by_tag
-        first_runs, run_starts, run_nodes = self.first_runs, self.run_starts, self.run_nodes
-        ends: list[int] = []
-        last_runs: list[int] = []
-        parts: list[str] = []
-        node, count, runs, size, gap, new_run = NOWHERE, 0, 0, 0, "\n", True
+        depths, ends, runs, run_nodes = self.depths, self.ends, self.runs, self.run_nodes
+        first_runs, last_runs = self.first_runs, self.last_runs
+        gaps: list[str] = []
+        after_comments: dict[int, list[str]] = defaultdict(list)
+        node, count, run_count, gap, new_run = NOWHERE, 0, 0, "\n", True
         element, opening = self.root, True
         while True:  # following pointers is much faster than `iterwalk`
             if opening and isinstance(tag := element.tag, str):
@@ -97,9 +103,12 @@ class Tree:
                 tags.append(tag)
                 by_tag[tag].append(count)
                 parents.append(node)
-                first_runs.append(runs)
+                depths.append(depths[node] + 1 if count else 1)
+                first_runs.append(run_count)
                 ends.append(0)
                 last_runs.append(0)
+                if element.get(b"itemprop"):
+                    self.with_itemprop.append(count)
                 node, new_run = count, True
                 count += 1
                 if tag in BREAKING:
@@ -115,38 +124,38 @@ class Tree:
                     element = element[0]
             else:
                 if not opening:  # rather than a comment
-                    ends[node], last_runs[node] = count, runs
+                    ends[node], last_runs[node] = count, run_count
                     if tags[node] in BREAKING:
                         gap = "\n"
                     # libxml2 makes what follows </html> a sibling of the root, which adopts it.
                     node, new_run = parents[node] if node else 0, True
                 piece, following = element.tail, element.getnext()
                 opening = following is not None
-                if following is None and (following := element.getparent()) is None:
-                    break
+                if following is None:
+                    following = elements[node] if node else element.getparent()
+                    if following is None:
+                        break
                 element = following
             if not piece:
                 continue
             if gap == SEAM and piece[0].isspace():
                 gap = " "
-            if piece.isspace():
+            if not (run := piece.strip()):
                 continue
+            if "  " in run or not run.isprintable():
+                run = " ".join(run.split())
             if new_run:
-                run_starts.append(size + 1)
+                gaps.append(gap)
+                runs.append(run)
                 run_nodes.append(node)
-                runs += 1
-            elif gap == SEAM:  # only a comment lies between
-                gap = ""
-            part = gap + " ".join(piece.split())
-            parts.append(part)
-            size += len(part)
+                run_count += 1
+            else:
+                after_comments[run_count - 1].append(run if gap == SEAM else gap + run)
             gap, new_run = " " if piece[-1].isspace() else SEAM, False
-        if count > MAX_NODES or runs > 2 * MAX_NODES:
-            raise too_many_nodes()
-        ends[0], last_runs[0] = count, runs
-        self.ends, self.last_runs = ends, last_runs
-        run_starts.append(size + 1)
-        return "".join(parts) + "\n"
+        ends[0], last_runs[0] = count, run_count
+        for index, pieces in after_comments.items():
+            runs[index] += "".join(pieces)
+        return gaps
 
     def _sets_aside(self, element: etree._Element) -> bool:
         self._menus_tried += 1
@@ -154,12 +163,14 @@ class Tree:
             self.menus.append(element)
         return is_menu
 
-    def _check_depth(self) -> None:
+    def _check_limits(self) -> None:
+        if len(self.tags) > MAX_NODES or len(self.runs) > 2 * MAX_NODES:
+            raise too_many_nodes()
         # Where libxml2 gave up on deep nesting, it did so in the last node, seen or not.
         last, depth = self.elements[-1], self.depths[-1]
         while (child := next(last.iterchildren(reversed=True), None)) is not None:
             last, depth = child, depth + 1
-        if max(depth, self.depth_array.max()) > MAX_DEPTH:
+        if max(depth, self.max_depth) > MAX_DEPTH:
             raise PageLimitError(f"the page is past the depth limit of {MAX_DEPTH:,} tags")
 
     def span(self, node: int) -> tuple[int, int]:
