@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 from autoscrape.extraction import currencies
@@ -144,6 +144,7 @@ def _more_telling(leading: str, trailing: str) -> str:
     return leading if leading and not set(signs[trailing]) < set(signs[leading]) else trailing
 
 
+@lru_cache(maxsize=2048)
 def to_decimal(digits: str, currency: str | None = None) -> Decimal | None:
     """A number as people write it, or None if its grouping is impossible, as in a date."""
     if digits.isdecimal():

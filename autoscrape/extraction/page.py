@@ -63,6 +63,10 @@ class Page:
         return tidy(next(titles, None) or "")[:_MAX_TITLE]
 
     @cached_property
+    def title_key(self) -> str:
+        return squash(self.title)
+
+    @cached_property
     def social_title(self) -> str:
         return self.markup.first("og:title", "twitter:title")[:_MAX_TITLE]
 
@@ -119,10 +123,10 @@ class Page:
     @cached_property
     def mentions(self) -> dict[str, list[int]]:
         """For each concept, the short runs that mention it: labels and buttons, not prose."""
-        starts, mentions = self.tree.run_starts, defaultdict(list)
+        starts, lengths, mentions = self.tree.run_starts, self.tree.run_lengths, defaultdict(list)
         for start, _, concepts in self.hits:
             run = bisect_right(starts, start) - 1
-            if starts[run + 1] - starts[run] <= 70:
+            if lengths[run] < 70:
                 for concept in concepts:
                     mentions[concept].append(run)
         return mentions
@@ -154,7 +158,10 @@ class Page:
     def shows_alone(self, text: str) -> bool:
         """Whether a run or a picture's label is just this text, in a usual case."""
         spellings = {text, text.upper(), text.title(), text.lower()}
-        return text.lower() in self.alts.values() or not spellings.isdisjoint(self.tree.runs)
+        runs = self.tree.runs_of_length(set(map(len, spellings)))
+        return text.lower() in self.alts.values() or any(
+            self.tree.runs[run] in spellings for run in runs
+        )
 
     @cached_property
     def title_nodes(self) -> list[int]:
@@ -162,11 +169,8 @@ class Page:
         tree = self.tree
         title = f"{self.title}\n{self.social_title}".lower()
         least, most = max(4, min(len(self.title) // 4, 20)), len(title)
-        matching = (
-            node
-            for node, run, length in zip(tree.run_nodes, tree.runs, tree.run_lengths, strict=True)
-            if least <= length <= most and run.lower() in title
-        )
+        runs = tree.runs_of_length({*range(least, most + 1)})
+        matching = (tree.run_nodes[run] for run in runs if tree.runs[run].lower() in title)
         return sorted({*matching, *(node for node in tree.by_tag["h1"] if tree.length(node))})
 
     @cached_property

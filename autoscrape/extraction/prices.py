@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -29,12 +30,13 @@ def find_prices(page: Page) -> list[Price]:
     for amount in find_amounts(tree.text, currency):
         if not amount.value:
             continue
-        run = tree.run_at(amount.start)
-        if amount.stop >= starts[run + 1] and (rest := _without_count(tree, amount, run, currency)):
-            amount, run = rest, run + 1
+        run = bisect_right(starts, amount.start) - 1
         node = tree.run_nodes[run]
         if amount.stop >= starts[run + 1]:
-            node = tree.common_ancestor(node, tree.run_nodes[tree.run_at(amount.stop - 1)])
+            if rest := _without_count(tree, amount, run, currency):
+                amount, run = rest, run + 1
+            last = tree.run_nodes[tree.run_at(amount.stop - 1)]
+            node = tree.common_ancestor(tree.run_nodes[run], last)
         if amount.sign or _is_called_a_price(page, amount, run, node):
             prices.append(Price(amount, len(prices), run, node))
             if len(prices) == _MAX_PRICES:
@@ -56,9 +58,10 @@ def _without_count(tree: Tree, amount: Amount, run: int, currency: str | None) -
 def _is_called_a_price(page: Page, amount: Amount, run: int, node: int) -> bool:
     """A number with no sign needs a short run, and a label, a class name or markup."""
     tree = page.tree
-    rest = tree.run_starts[run + 1] - tree.run_starts[run] - 1 - (amount.stop - amount.start)
-    is_a_digit = amount.shape == "whole" and amount.value < 10
-    if rest > 11 or is_a_digit or "%" in tree.text[amount.stop : amount.stop + 2]:
+    rest = tree.run_lengths[run] - (amount.stop - amount.start)
+    if rest > 11 or (amount.shape == "whole" and amount.value < 10):
+        return False
+    if "%" in tree.text[amount.stop : amount.stop + 2]:
         return False
     return (
         page.is_named(node, "price")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, islice
 from operator import add
 
@@ -189,6 +189,9 @@ class Tree:
 
     def run_at(self, offset: int) -> int:
         return bisect_right(self.run_starts, offset) - 1
+
+    def runs_of_length(self, lengths: Container[int]) -> list[int]:
+        return [run for run, length in enumerate(self.run_lengths) if length in lengths]
 
     def get(self, node: int, attribute: str) -> str:
         return self.elements[node].get(attribute) or ""

@@ -15,7 +15,7 @@ from autoscrape.extraction.fields.finds import (
     seen,
     stand,
 )
-from autoscrape.extraction.fields.name import name
+from autoscrape.extraction.fields.name import name, name_key
 from autoscrape.extraction.signals import true
 from autoscrape.extraction.text import squash
 from autoscrape.extraction.tree import NOWHERE
@@ -69,7 +69,7 @@ def _before_the_name(reading: Reading) -> Iterator[Find]:
 
 def _links_by_the_name(reading: Reading) -> Iterator[Find]:
     page, tree = reading.page, reading.tree
-    title, product = squash(page.title), squash(reading.elect(name).value or "")
+    title, product = page.title_key, name_key(reading)
     for run in around_name(reading, 4, 6):
         text, link = tree.runs[run], tree.enclosing(tree.run_nodes[run], "a")
         if len(text) > 30:

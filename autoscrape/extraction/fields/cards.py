@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from decimal import Decimal
 
 from autoscrape.extraction import urls
@@ -39,9 +39,10 @@ def _links(page: Page, card: int) -> dict[int, str]:
 @remembered
 def product_href(page: Page, card: int) -> str:
     """The target that the card's picture and longest text agree on."""
-    tree, links, weights = page.tree, _links(page, card), Counter[str]()
+    tree, links = page.tree, _links(page, card)
     if len(targets := set(links.values())) < 2:
         return next(iter(targets), "").partition("#")[0]
+    weights: dict[str, int] = defaultdict(int)
     for node, href in links.items():
         pictured = tree.count(node, tree.by_tag["img"]) > 0
         weights[href.partition("#")[0]] += 10 + 25 * pictured + min(tree.length(node), 40)
@@ -56,10 +57,10 @@ def card_url(page: Page, card: int) -> str | None:
 @remembered
 def _common_texts(page: Page) -> Counter[str]:
     """How many cards show each text. Badges and buttons recur; names do not."""
-    tree, counts = page.tree, Counter[str]()
+    tree, texts = page.tree, list[str]()
     for card in find_cards(page):
-        counts.update(set(tree.runs[tree.first_runs[card.node] : tree.last_runs[card.node]]))
-    return counts
+        texts += set(tree.runs[tree.first_runs[card.node] : tree.last_runs[card.node]])
+    return Counter(texts)
 
 
 @contest

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from itertools import islice
 
-from autoscrape.extraction.fields.name import anchor_of, is_about, name
+from autoscrape.extraction.fields.name import anchor_of, is_about, name_key
 from autoscrape.extraction.page import Page
 from autoscrape.extraction.text import squash, tidy
 from autoscrape.extraction.tree import NOWHERE
@@ -32,7 +32,7 @@ def category(reading: Reading) -> list[Candidate]:
         steps = [tidy(tree.text_of(node)) for node in crumbs]
         trails.append((steps, (crumbs[0], "trail", ["shown"])))
 
-    product, candidates = squash(reading.elect(name).value or ""), []
+    product, candidates = name_key(reading), []
     for steps, vote in trails:
         kept = [step for step in dict.fromkeys(steps) if _is_category(reading.page, step, product)]
         if 0 < len(kept) <= _MAX_STEPS:

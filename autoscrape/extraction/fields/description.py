@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import islice
 
-from autoscrape.extraction.fields.name import anchor_of, is_about, name
+from autoscrape.extraction.fields.name import anchor_of, is_about, name_key
 from autoscrape.extraction.markup import Claim
 from autoscrape.extraction.repeats import card_around
 from autoscrape.extraction.signals import true
@@ -19,7 +19,7 @@ _REACH = 300  # runs after the name
 
 @contest
 def description(reading: Reading) -> list[Candidate]:
-    tree, product = reading.tree, squash(reading.elect(name).value or "")
+    tree, product = reading.tree, name_key(reading)
 
     def stand(text: str, node: int, *votes: Vote) -> Candidate:
         signals = true(

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from autoscrape.extraction.fields.name import anchor_of, is_about, name
+from autoscrape.extraction.fields.name import anchor_of, is_about, name_key
 from autoscrape.extraction.fields.variants import selected_first
 from autoscrape.extraction.markup import Claim
 from autoscrape.extraction.signals import scale, true, words
@@ -40,11 +40,13 @@ def stand(
     reading: Reading, finds: list[Find], key_of: Callable[[str], str] = squash
 ) -> list[Candidate]:
     """Candidates, each backed by the other places in which its value was found."""
+    if not finds:
+        return []
     page, sources = reading.page, defaultdict(list)
     keys = [key_of(find.value) for find in finds]
     for key, find in zip(keys, finds, strict=True):
         sources[key].append(find.source)
-    product, title = squash(reading.elect(name).value or ""), squash(page.title)
+    product, title = name_key(reading), page.title_key
     address = squash(unquote(page.url or ""))
     candidates = []
     for key, find in zip(keys, finds, strict=True):

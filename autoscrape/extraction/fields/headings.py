@@ -29,7 +29,7 @@ def heading_nodes(page: Page, domain: str, claims: list[Claim]) -> list[int]:
 
 def _is_confirmed(page: Page, heading: int, claims: list[Claim]) -> bool:
     """Whether markup or the title so plainly repeats a heading that other nodes need not stand."""
-    key, title = _key(page, heading), squash(page.title)
+    key, title = _key(page, heading), page.title_key
     if not key or names_site(page, key) or page.styles.look(heading).hidden:
         return False
     if any(key == squash(claim.value) for claim in claims):
@@ -46,9 +46,8 @@ def _key(page: Page, node: int) -> str:
 
 def _showing(page: Page, claims: list[Claim]) -> list[int]:
     claimed = {claim.value.lower() for claim in claims}
-    lengths = set(map(len, claimed))
-    runs = zip(page.tree.run_nodes, page.tree.runs, strict=True) if claims else ()
-    repeating = [node for node, run in runs if len(run) in lengths and run.lower() in claimed]
+    tree, runs = page.tree, page.tree.runs_of_length(set(map(len, claimed)))
+    repeating = [tree.run_nodes[run] for run in runs if tree.runs[run].lower() in claimed]
     return [claim.node for claim in claims if claim.node != NOWHERE] + repeating[:3]
 
 

@@ -50,7 +50,7 @@ def name(reading: Reading) -> list[Candidate]:
 def headline(reading: Reading) -> list[Candidate]:
     page = reading.page
     landmarks = {
-        "prose": [run for run, text in enumerate(page.tree.runs) if len(text) > 100],
+        "prose": [run for run, length in enumerate(page.tree.run_lengths) if length > 100],
         "byline": page.mentions["byline"],
         "published": page.mentions["published"],
     }
@@ -70,6 +70,11 @@ def _shown_at(election: Election) -> int:
         if c.node != NOWHERE
     ]
     return -max(seen)[1] if seen else NOWHERE
+
+
+@remembered
+def name_key(reading: Reading) -> str:
+    return squash(reading.elect(name).value or "")
 
 
 @remembered
@@ -142,7 +147,7 @@ def _in_titles(page: Page) -> Iterator[_Entry]:
 
 def _what_follows(page: Page, run: int) -> tuple[str, ...]:
     """The main heading is followed by the page's substance rather than by a menu."""
-    prose = sum(length for length in map(len, page.tree.runs[run : run + 30]) if length > 60)
+    prose = sum(length for length in page.tree.run_lengths[run : run + 30] if length > 60)
     runs = page.price_runs[:100]
     prices = bisect_left(runs, run + 30) - bisect_left(runs, run)
     return scale("text ahead", prose // 128) + scale("prices ahead", prices)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from itertools import islice
 from urllib.parse import unquote
 
@@ -81,11 +81,11 @@ def _selling(reading: Reading) -> list[str]:
 
 
 def _prose(page: Page) -> list[str]:
-    tree, prose = page.tree, Counter[int]()
-    for node, run in zip(tree.run_nodes, tree.runs, strict=True):
-        if len(run) > 35 and (len(run) > 80 or run[20] > "\u3000"):
-            prose[tree.parents[node]] += len(run)
-    holder, total = max(prose, key=prose.__getitem__, default=0), prose.total()
+    tree, prose = page.tree, defaultdict(int)
+    for run, length in enumerate(tree.run_lengths):
+        if length > 35 and (length > 80 or tree.runs[run][20] > "\u3000"):
+            prose[tree.parents[tree.run_nodes[run]]] += length
+    holder, total = max(prose, key=prose.__getitem__, default=0), sum(prose.values())
     return [
         *scale("prose", total // 256),
         *scale("prose in one place", prose[holder] // 256),

@@ -21,12 +21,8 @@ class Verdict(NamedTuple):
     confidence: float
 
 
-class _Place(NamedTuple):
-    """Where a node stands in its card's template."""
-
-    tag: str
-    depth: int
-    classes: tuple[str, str]  # its own and its parent's
+# Where a node stands in its card's template: its tag, depth, classes and parent's classes.
+_Place = tuple[str, int, str, str]
 
 
 class _Precedents(NamedTuple):
@@ -49,8 +45,9 @@ def _precedents(_reading: Reading, _grid: int) -> _Precedents:
 def _name(reading: Reading, card: Card, precedents: _Precedents) -> tuple[str | None, float]:
     tree = reading.tree
     for place, share in precedents.names.items():
-        alike = tree.inside(card.node, tree.by_tag[place.tag])
-        nodes = [n for n in alike if tree.depths[n] == place.depth and _place(tree, n) == place]
+        tag, depth, *_ = place
+        alike = tree.inside(card.node, tree.by_tag[tag])
+        nodes = [n for n in alike if tree.depths[n] == depth and _place(tree, n) == place]
         if len(nodes) == 1 and (text := _text(tree, nodes[0])):
             return text, share
     election = reading.elect(card_name, card)
@@ -75,8 +72,7 @@ def _price(reading: Reading, card: Card, precedents: _Precedents) -> tuple[Price
 
 
 def _place(tree: Tree, node: int) -> _Place:
-    classes = tree.classes[node], tree.classes[tree.parents[node]]
-    return _Place(tree.tags[node], tree.depths[node], classes)
+    return tree.tags[node], tree.depths[node], tree.classes[node], tree.classes[tree.parents[node]]
 
 
 def _text(tree: Tree, node: int) -> str:
