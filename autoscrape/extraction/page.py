@@ -144,7 +144,7 @@ class Page:
             n for n in inputs if tree.get(n, "type").lower() in _BUTTON_TYPES
         ]:
             label = tree.get(node, "value") or tree.get(node, "alt")
-            names = f"{tree.classes[node]} {tree.get(node, 'id')} {tree.get(node, 'name')}"
+            names = f"{tree.classes(node)} {tree.get(node, 'id')} {tree.get(node, 'name')}"
             if "buy" in read_names(names)[0] or (label and "buy" in self.lexicon.concepts(label)):
                 buttons.add(node)
         return sorted(buttons)
@@ -203,7 +203,8 @@ class Page:
         return hint in self.hints(node) or hint in self.hints(max(self.tree.parents[node], 0))
 
     def _read_names(self, node: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        identifier, classes = self.tree.elements[node].get(b"id"), self.tree.classes[node]
+        element = self.tree.elements[node]
+        identifier, classes = element.get(b"id"), element.get(b"class", "")
         names = self._names[node] = read_names(f"{identifier} {classes}" if identifier else classes)
         return names
 

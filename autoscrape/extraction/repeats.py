@@ -174,7 +174,7 @@ def _of_a_size(tree: Tree, nodes: list[int]) -> list[int]:
 
 
 def _kind(tree: Tree, node: int) -> str:
-    return _DIGITS.sub("", tree.classes[node].lstrip().partition(" ")[0])
+    return _DIGITS.sub("", tree.classes(node).lstrip().partition(" ")[0])
 
 
 def _build(tree: Tree, node: int) -> str:

@@ -99,7 +99,7 @@ class Styles:
     def _style(self, node: int) -> Style:
         tree, rules = self._tree, self._rules
         tag, element = tree.tags[node], tree.elements[node]
-        classes = tree.classes[node]
+        classes = element.get(b"class", "")
         style = dict(_by_tag_and_class(tag, classes))
         attributes = element.keys()
         if rules:

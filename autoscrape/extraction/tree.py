@@ -6,7 +6,6 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, islice
-from operator import add
 
 from lxml import etree
 
@@ -30,17 +29,6 @@ _MENUS = frozenset({"nav", "header", "footer"})
 _MAX_MENUS_TRIED = 500  # each try may scan a subtree
 _MENU_LINKS = 25
 _SPECIAL = _UNSEEN | _MENUS | {"sup"}
-
-
-class _Classes(dict[int, str]):
-    """Class attributes by node, read on first use: most are never needed."""
-
-    def __init__(self, elements: list[etree._Element]) -> None:
-        self._elements = elements
-
-    def __missing__(self, node: int) -> str:
-        classes = self[node] = self._elements[node].get(b"class", "")
-        return classes
 
 
 def _is_large_menu(element: etree._Element) -> bool:
@@ -80,10 +68,9 @@ class Tree:
         gaps = self._flatten()
         self.max_depth = max(self.depths)
         self._check_limits()
-        self.text = "".join(map(add, gaps, self.runs)) + "\n"
+        self.text = "".join([*chain.from_iterable(zip(gaps, self.runs, strict=True)), "\n"])
         self.run_lengths = [*map(len, self.runs)]
         self.run_starts = [*accumulate([length + 1 for length in self.run_lengths], initial=1)]
-        self.classes = _Classes(self.elements)
 
     def _flatten(self) -> list[str]:
         """Fill the arrays, and return the separator before each run.
@@ -195,6 +182,9 @@ class Tree:
 
     def get(self, node: int, attribute: str) -> str:
         return self.elements[node].get(attribute) or ""
+
+    def classes(self, node: int) -> str:
+        return self.elements[node].get(b"class", "")
 
     def contains(self, outer: int, inner: int) -> bool:
         return outer <= inner < self.ends[outer]

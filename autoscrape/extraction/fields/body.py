@@ -149,7 +149,7 @@ def _holders(reading: Reading, node: int) -> list[Vote]:
     own: list[Vote] = [(node, "holder", page.names(node))]
     if tree.ends[node] > node + 1 and tree.count(node, tree.by_tag["img"]):
         own.append((node, "holder", ("pictured",)))
-    if tree.get(node, "style") or tree.classes[node]:
+    if tree.get(node, "style") or tree.classes(node):
         own.append((node, "look", true(hidden=page.styles.look(node).hidden)))
     if "comment" in page.region(node) and "comment" not in page.region(frame_of(reading).node):
         own.append((NOWHERE, "region", ("among comments",)))

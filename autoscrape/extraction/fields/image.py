@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from autoscrape.extraction.fields.name import anchor_of, is_about
@@ -14,8 +15,8 @@ from autoscrape.extraction.voters import claim_vote, own_votes
 from autoscrape.extraction.voting import Candidate, Reading, Vote, contest
 
 _SOURCES = "data-zoom-image data-src data-original data-lazy-src src data-srcset srcset".split()
-_DECORATIONS = (
-    "logo icon sprite banner blank spacer placeholder loading avatar .svg btn /ico".split()
+_DECORATION = re.compile(
+    r"logo|icon|sprite|banner|blank|spacer|placeholder|loading|avatar|\.svg|btn|/ico"
 )
 _OWNERS = ("organization", "person", "website")  # their pictures are logos and portraits
 
@@ -88,4 +89,4 @@ def _source(page: Page, node: int) -> str | None:
 
 def _is_decoration(url: str) -> bool:
     file = "/" + "/".join(url.lower().partition("?")[0].split("/")[3:][-2:])
-    return any(map(file.__contains__, _DECORATIONS))
+    return bool(_DECORATION.search(file))

@@ -64,10 +64,10 @@ def _claims_to_be_next(page: Page, node: int, current: int) -> list[str]:
         return signals
     text = tree.text_of(node)
     label = f"{text} {tree.get(node, 'aria-label')} {tree.get(node, 'title')}"
-    names = f"{tree.classes[node]} {tree.classes[tree.parents[node]]}"
+    names = f"{tree.classes(node)} {tree.classes(tree.parents[node])}"
     if not text and tree.ends[node] > node + 1:
         label += tree.get(node + 1, "alt")
-        names += f" {tree.classes[node + 1]} {tree.get(node + 1, 'src')[-30:]}"
+        names += f" {tree.classes(node + 1)} {tree.get(node + 1, 'src')[-30:]}"
     concepts = page.lexicon.concepts(label)
     signals += true(
         says_next="next" in concepts,

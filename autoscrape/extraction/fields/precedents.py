@@ -72,7 +72,7 @@ def _price(reading: Reading, card: Card, precedents: _Precedents) -> tuple[Price
 
 
 def _place(tree: Tree, node: int) -> _Place:
-    return tree.tags[node], tree.depths[node], tree.classes[node], tree.classes[tree.parents[node]]
+    return tree.tags[node], tree.depths[node], tree.classes(node), tree.classes(tree.parents[node])
 
 
 def _text(tree: Tree, node: int) -> str:

@@ -13,7 +13,7 @@ from autoscrape.extraction.repeats import card_around, shape_of
 
 
 def template_of(page: Page, found: Price) -> tuple[int, str]:
-    return shape_of(page, found.node), page.tree.classes[found.node]
+    return shape_of(page, found.node), page.tree.classes(found.node)
 
 
 def as_variant(page: Page, found: Price, alike: list[Price]) -> list[str]:
