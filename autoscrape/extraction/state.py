@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
 
@@ -14,7 +13,7 @@ from autoscrape.extraction.markup import Claim
 from autoscrape.extraction.text import plain
 from autoscrape.extraction.tree import Tree
 
-_STEMS = {
+_SHOP_STEMS = {
     "price": "price Price PRICE",
     "currency": "currency Currency",
     "name": "productName product_name productTitle product_title item_name",
@@ -25,14 +24,11 @@ _STEMS = {
     "gtin": "gtin GTIN barcode ean\" ean' ean\\ ean13 EAN upc UPC isbn",
     "stock": "availab Availab inStock InStock in_stock soldOut SoldOut sold_out "
     "outOfStock OutOfStock",
+}
+_NEWS_STEMS = {
     "date": "ublished ublishDate ublish_date ubDate ubdate ublicationDate ublishTime",
     "author": "author Author byline",
 }
-_TOPICS = [topic for topic, stems in _STEMS.items() for _ in stems.split()]
-_AUTOMATON = BytesAhoCorasick(
-    [stem.encode() for stems in _STEMS.values() for stem in stems.split()],
-    matchkind=MatchKind.LeftmostLongest,
-)
 _VALUE = (
     rb"""(?:\\?"((?:[^"\\]|\\[^"]){1,250})\\?"|'([^'\n]{1,250})'|"""
     rb"(\d{1,15}(?:\.\d{1,6})?(?![\deE])|true|false))"
@@ -50,9 +46,28 @@ _MAX_SCRIPT = 200_000  # characters; a product comes early in its state
 _MAX_CLAIMS = 20
 
 
+class _Scanner:
+    """Finds the stems of some topics. Few stems are found much faster than many."""
+
+    def __init__(self, stems: dict[str, str]) -> None:
+        self._topics = [topic for topic in stems for _ in stems[topic].split()]
+        patterns = " ".join(stems.values()).encode().split()
+        self._automaton = BytesAhoCorasick(patterns, matchkind=MatchKind.LeftmostLongest)
+
+    def scan(self, source: bytes) -> dict[str, list[int]]:
+        mentions: dict[str, list[int]] = {topic: [] for topic in self._topics}
+        for stem, start, _ in self._automaton.find_matches_as_indexes(source):
+            mentions[self._topics[stem]].append(start)
+        return mentions
+
+
+_SHOP, _NEWS = _Scanner(_SHOP_STEMS), _Scanner(_NEWS_STEMS)
+
+
 class ScriptState:
     def __init__(self, tree: Tree | None) -> None:
         self._tree = tree
+        self._mentions: dict[str, list[int]] = {}
         self._claims: dict[str, list[Claim]] = {}
 
     @cached_property
@@ -66,13 +81,6 @@ class ScriptState:
                 texts.append(text[:_MAX_SCRIPT].encode())
         return b"\n".join(texts)
 
-    @cached_property
-    def _mentions(self) -> dict[str, list[int]]:
-        mentions = defaultdict(list)
-        for stem, start, _ in _AUTOMATON.find_matches_as_indexes(self._source):
-            mentions[_TOPICS[stem]].append(start)
-        return mentions
-
     def find(self, topic: str) -> list[Claim]:
         """The first values whose keys mention the topic, in order."""
         if topic not in self._claims:
@@ -82,7 +90,9 @@ class ScriptState:
     def _read(self, topic: str) -> list[Claim]:
         source, claims = self._source, []
         pattern = _PRODUCT_NAME if topic == "product" else _PAIR
-        for start in self._mentions.get(topic, [])[:_MAX_MENTIONS]:
+        if topic not in self._mentions:
+            self._mentions |= (_SHOP if topic in _SHOP_STEMS else _NEWS).scan(source)
+        for start in self._mentions[topic][:_MAX_MENTIONS]:
             if match := pattern.match(source, start):
                 prefix = _WORD_END.match(source[max(start - 30, 0) : start][::-1])
                 key = (prefix[0][::-1] if prefix else b"") + match[1]

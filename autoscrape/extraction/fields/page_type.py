@@ -81,7 +81,8 @@ def _selling(reading: Reading) -> list[str]:
 
 
 def _prose(page: Page) -> list[str]:
-    tree, prose = page.tree, defaultdict(int)
+    tree = page.tree
+    prose: dict[int, int] = defaultdict(int)
     for run, length in enumerate(tree.run_lengths):
         if length > 35 and (length > 80 or tree.runs[run][20] > "\u3000"):
             prose[tree.parents[tree.run_nodes[run]]] += length
