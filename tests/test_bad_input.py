@@ -213,6 +213,11 @@ def test_whitespace_comments_and_attribute_order_change_nothing(html, random):
     assert Tree(root).text == Tree(etree.HTML(html)).text
 
 
+def test_text_between_many_comments_is_one_run():
+    tree = Tree(etree.HTML("<p>$<!---->34<!---->.00<!----> <!---->each" + "<!---->!" * 50_000))
+    assert tree.runs == ["$34.00 each" + "!" * 50_000]
+
+
 def test_a_comment_does_not_close_a_header_that_holds_the_page():
     html = "<header>" + '<a href="/a">Desk</a>' * 30 + f"{PRICE}</header><!-- end -->"
     assert "$34.00" in Tree(etree.HTML(html)).text

@@ -214,9 +214,9 @@ class Page:
         while node not in regions:
             unknown.append(node)
             node = tree.parents[node]
-        region = regions[node]
+        region, most = regions[node], 0.8 * len(tree.text)
         for node in reversed(unknown):
-            own = self.hints(node) if tree.length(node) < 0.8 * len(tree.text) else ()
+            own = self.hints(node) if tree.length(node) < most else ()
             if tree.tags[node] in _REGION_TAGS:
                 own = (*own, f"<{tree.tags[node]}>")
             if own:

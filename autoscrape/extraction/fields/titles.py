@@ -65,8 +65,8 @@ class References:
             bar="|" in text or "｜" in text,
             cut_short=text.endswith(("...", "…")),
         )
-        concepts = ("says " + concept for concept in self._page.lexicon.concepts(text))
-        return [*signals, *(dict.fromkeys(concepts) if len(text) < 30 else ())]
+        concepts = self._page.lexicon.concepts(text) if len(text) < 30 else ()
+        return [*signals, *dict.fromkeys("says " + concept for concept in concepts)]
 
 
 def _overlap(text: str, other: str) -> list[str]:
