@@ -96,10 +96,9 @@ class Blocks:
 
     def _speakers(self, node: int) -> int:
         """How many of its children have text or a score: only they count."""
-        tree, child, count = self._page.tree, node + 1, 0
-        while child < tree.ends[node]:
+        tree, count = self._page.tree, 0
+        for child in tree.children(node):
             count += tree.first_runs[child] < tree.last_runs[child] or child in self.scores
-            child = tree.ends[child]
         return count
 
     def _outermost(self) -> list[int]:

@@ -41,10 +41,8 @@ class Model:
 
 
 def load_model(path: str | os.PathLike[str] | None = None) -> Model:
-    file = Path(path) if path else SHIPPED
+    file = Path(path or SHIPPED)
     try:
-        if not path:  # it never changes
-            return _load(file)
         status = file.stat()
         return _load(file, status.st_ino, status.st_mtime_ns, status.st_size)
     except OSError as error:

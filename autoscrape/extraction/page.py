@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import defaultdict
 from functools import cached_property
 from typing import Any
@@ -123,10 +123,10 @@ class Page:
     @cached_property
     def mentions(self) -> dict[str, list[int]]:
         """For each concept, the short runs that mention it: labels and buttons, not prose."""
-        starts, lengths, mentions = self.tree.run_starts, self.tree.run_lengths, defaultdict(list)
+        tree, mentions = self.tree, defaultdict(list)
         for start, _, concepts in self.hits:
-            run = bisect_right(starts, start) - 1
-            if lengths[run] < 70:
+            run = tree.run_at(start)
+            if tree.run_lengths[run] < 70:
                 for concept in concepts:
                     mentions[concept].append(run)
         return mentions
@@ -158,10 +158,7 @@ class Page:
     def shows_alone(self, text: str) -> bool:
         """Whether a run or a picture's label is just this text, in a usual case."""
         spellings = {text, text.upper(), text.title(), text.lower()}
-        runs = self.tree.runs_of_length(set(map(len, spellings)))
-        return text.lower() in self.alts.values() or any(
-            self.tree.runs[run] in spellings for run in runs
-        )
+        return text.lower() in self.alts.values() or not spellings.isdisjoint(self.tree.runs)
 
     @cached_property
     def title_nodes(self) -> list[int]:
@@ -203,8 +200,7 @@ class Page:
         return hint in self.hints(node) or hint in self.hints(max(self.tree.parents[node], 0))
 
     def _read_names(self, node: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        element = self.tree.elements[node]
-        identifier, classes = element.get(b"id"), element.get(b"class", "")
+        identifier, classes = self.tree.elements[node].get(b"id"), self.tree.classes(node)
         names = self._names[node] = read_names(f"{identifier} {classes}" if identifier else classes)
         return names
 

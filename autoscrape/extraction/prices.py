@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -30,7 +29,7 @@ def find_prices(page: Page) -> list[Price]:
     for amount in find_amounts(tree.text, currency):
         if not amount.value:
             continue
-        run = bisect_right(starts, amount.start) - 1
+        run = tree.run_at(amount.start)
         node = tree.run_nodes[run]
         if amount.stop >= starts[run + 1]:
             if rest := _without_count(tree, amount, run, currency):

@@ -99,7 +99,7 @@ class Styles:
     def _style(self, node: int) -> Style:
         tree, rules = self._tree, self._rules
         tag, element = tree.tags[node], tree.elements[node]
-        classes = element.get(b"class", "")
+        classes = tree.classes(node)
         style = dict(_by_tag_and_class(tag, classes))
         attributes = element.keys()
         if rules:
