@@ -24,9 +24,11 @@ def needs(program):
     return pytest.mark.skipif(missing, reason=f"{program} is not installed")
 
 
-def run(command, cwd=None):
+def run(command, cwd=None, env=None):
     command = list(map(str, command))
-    return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", timeout=180)
+    return subprocess.run(
+        command, cwd=cwd, env=env, capture_output=True, encoding="utf-8", timeout=180
+    )
 
 
 def read_feed(path):

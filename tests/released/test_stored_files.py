@@ -1,0 +1,72 @@
+"""What users stored with a release opens whole. `write.py` made the files."""
+
+import csv
+import gzip
+import pickle
+import shutil
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+import autoscrape
+from tests.released.sites import (
+    ODD_URL,
+    PRODUCTS,
+    SHOP_URL,
+    odd_labels,
+    odd_page,
+    shop_by_url,
+    through,
+)
+from tests.running import AUTOSCRAPE, QUICK, run
+
+
+@pytest.fixture
+def stored(tmp_path):
+    shutil.copytree(Path(__file__).with_name("ea17fae"), tmp_path, dirs_exist_ok=True)
+    for packed in tmp_path.glob("*.gz"):
+        packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
+    return tmp_path
+
+
+def answers(n, model, url=ODD_URL):
+    item = autoscrape.extract(odd_page(n), url.format(n), "product", model).items[0]
+    return {field: str(getattr(item, field)) for field in odd_labels(n)}
+
+
+def rows(feed):
+    with feed.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.mark.parametrize("model", ["taught.json", "scratch.json"])
+@pytest.mark.parametrize("n", [3, 21])
+def test_a_model_keeps_its_taught_answers(stored, model, n):
+    assert answers(n, stored / model) == odd_labels(n)
+
+
+def test_its_fields_apply_on_every_site_and_its_mending_on_one(stored):
+    elsewhere = answers(21, stored / "taught.json", "https://other.example/p/{}")
+    assert elsewhere == odd_labels(21) | {"price": "91.00"}
+
+
+def test_a_pickled_item_with_taught_fields(stored):
+    item = pickle.loads((stored / "item.pickle").read_bytes())
+    assert isinstance(item, autoscrape.Product)
+    assert (item.price, item.points, item.rating) == (Decimal("40.50"), "5", "1.0")
+
+
+@pytest.mark.parametrize("flag", ["-o", "-O"])
+def test_a_half_finished_job_resumes_into_its_feed(stored, site, flag):
+    before, proxy = rows(stored / "feed.csv"), site(shop_by_url())
+    command = [*AUTOSCRAPE, "crawl", SHOP_URL, *QUICK, "--job", "job", flag, "feed.csv"]
+    process = run(command, stored, through(proxy.url))
+    assert process.returncode == 0, process.stderr
+    after = rows(stored / "feed.csv")
+    assert 0 < len(before) < PRODUCTS
+    assert after[: len(before)] == before
+    assert sorted((row["url"], row["price"], row["currency"]) for row in after) == sorted(
+        (f"{SHOP_URL}p/{n}", f"{10 + n}.00", "USD") for n in range(PRODUCTS)
+    )
+    assert not {SHOP_URL, *(row["url"] for row in before)} & set(proxy.asked)
