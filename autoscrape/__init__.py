@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from autoscrape.addon import Addon
     from autoscrape.errors import AutoscrapeError, ModelError, PageLimitError
-    from autoscrape.extraction.evidence import explain
-    from autoscrape.extraction.results import Result, extract
+    from autoscrape.extraction.explain import explain
+    from autoscrape.extraction.extract import extract
+    from autoscrape.extraction.results import Result
     from autoscrape.items import Article, Product
 
 __all__ = [
@@ -35,8 +36,8 @@ _MODULES = {
     "PageLimitError": "errors",
     "Product": "items",
     "Result": "extraction.results",
-    "explain": "extraction.evidence",
-    "extract": "extraction.results",
+    "explain": "extraction.explain",
+    "extract": "extraction.extract",
 }
 
 

@@ -16,13 +16,13 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 
 from autoscrape.errors import AutoscrapeError, PageLimitError
-from autoscrape.extraction.lexicon import load_lexicon
-from autoscrape.extraction.model import load_model
-from autoscrape.extraction.page import Page
-from autoscrape.extraction.parsing import check_size
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.parsing import check_size
+from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.results import Result, conclude
-from autoscrape.extraction.tree import Tree
-from autoscrape.extraction.voting import Reading
+from autoscrape.extraction.text.lexicon import load_lexicon
+from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.model import load_model
 from autoscrape.items import Article, Product
 
 logger = logging.getLogger("autoscrape")

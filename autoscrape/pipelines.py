@@ -9,7 +9,7 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
 from autoscrape._analysis import Analysis, Analyst, role_of
-from autoscrape.extraction import urls
+from autoscrape.extraction.text.url_identity import url_identity
 from autoscrape.items import Article, Product
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class VotingPipeline:
         wanted = page.link(url) or ""
         places = [(page.url or "", own), *((item.url or "", item) for item in items)]
         matches = [
-            item for place, item in places if item and urls.identity(place) == urls.identity(wanted)
+            item for place, item in places if item and url_identity(place) == url_identity(wanted)
         ]
         # The item may hold the URL that was asked for, before a redirect.
         return matches[0] if matches else own if url in analysis.aliases else None

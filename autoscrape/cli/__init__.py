@@ -10,7 +10,10 @@ from importlib import import_module
 from autoscrape.cli.parser import build_parser
 from autoscrape.errors import AutoscrapeError
 
-_EXTRAS = {"deap": "train", "scipy": "train", "redis": "redis", "scrapy_redis": "redis"}
+_EXTRAS = {
+    **dict.fromkeys(("deap", "numpy", "scipy"), "train"),
+    **dict.fromkeys(("redis", "scrapy_redis"), "redis"),
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autoscrape.cli.extract import download, load
 from autoscrape.errors import AutoscrapeError
-from autoscrape.extraction.evidence import explain
+from autoscrape.extraction.explain import explain
 from autoscrape.reports.explanation import explanation_page
 
 

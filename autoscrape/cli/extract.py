@@ -14,10 +14,10 @@ from pathlib import Path
 
 from autoscrape.cli import complain
 from autoscrape.errors import AutoscrapeError
-from autoscrape.extraction.lexicon import load_lexicon
-from autoscrape.extraction.model import load_model
-from autoscrape.extraction.parsing import read_page
-from autoscrape.extraction.results import extract
+from autoscrape.extraction.document.parsing import read_page
+from autoscrape.extraction.extract import extract
+from autoscrape.extraction.text.lexicon import load_lexicon
+from autoscrape.extraction.voting.model import load_model
 
 _MANY = 40  # pages; for fewer, starting processes costs more than it saves
 

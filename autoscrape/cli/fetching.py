@@ -13,8 +13,8 @@ from scrapy.spidermiddlewares.httperror import HttpError
 
 from autoscrape.crawling.settings import be_polite
 from autoscrape.errors import AutoscrapeError
-from autoscrape.extraction.parsing import MAX_SIZE
-from autoscrape.extraction.urls import absolute
+from autoscrape.extraction.document.parsing import MAX_SIZE
+from autoscrape.extraction.text.urls import absolute
 
 
 def fetch(urls: list[str]) -> dict[str, tuple[str, str] | AutoscrapeError]:

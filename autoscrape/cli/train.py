@@ -9,7 +9,7 @@ from autoscrape.cli import complain
 from autoscrape.cli.console import print_figures, progress_bar
 from autoscrape.cli.fetching import fetch
 from autoscrape.errors import AutoscrapeError
-from autoscrape.extraction.model import load_model
+from autoscrape.extraction.voting.model import load_model
 from autoscrape.training.corpus import read_corpus
 from autoscrape.training.evaluation import answer, cross_validate, figures, folds_of
 from autoscrape.training.example import Example

@@ -10,8 +10,8 @@ from scrapy.settings import BaseSettings
 from autoscrape._analysis import Analysis
 from autoscrape.crawling import indexes, links
 from autoscrape.crawling.spider import SiteSpider
-from autoscrape.extraction import urls
-from autoscrape.extraction.fields.next_page import next_page
+from autoscrape.extraction.fields.listing.next_page import next_page
+from autoscrape.extraction.text.url_identity import url_identity
 
 _STORY_PATH = re.compile(r"\d{5}|(?:[^/-]+-){4}|/20\d\d/\d\d?/.*[^\d/]")
 _HEADLINE_BYTES = 30
@@ -32,7 +32,7 @@ class ArticlesSpider(SiteSpider):
             return
         for url, text, _ in links.page_links(analysis.reading.page):
             if len(text.encode()) >= _HEADLINE_BYTES or _STORY_PATH.search(url.split("/", 3)[-1]):
-                yield url, urls.identity(url)
+                yield url, url_identity(url)
 
     def next_page(self, analysis: Analysis) -> str | None:
         is_article = analysis.result.page_type == "article"

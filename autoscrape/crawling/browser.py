@@ -10,7 +10,7 @@ from typing import Any
 from scrapy.settings import BaseSettings
 
 from autoscrape.errors import AutoscrapeError
-from autoscrape.extraction.page import Page
+from autoscrape.extraction.document.page import Page
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 _HANDLER = "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"

@@ -10,10 +10,10 @@ from lxml import etree
 from scrapy.http import Response
 from scrapy.utils.gz import gunzip
 
-from autoscrape.extraction import urls
-from autoscrape.extraction.page import Page
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.text import urls
 
-MAX_SIZE = 52_428_800  # the sitemap protocol's own limit
+MAX_INDEX_SIZE = 52_428_800  # the sitemap protocol's own limit
 _SITEMAP_LINE = re.compile(rb"^[ \t]*sitemap[ \t]*:[ \t]*(\S+)", re.I | re.M)
 
 
@@ -35,7 +35,7 @@ def entries(response: Response) -> Iterator[tuple[str, bool]]:
     body = response.body
     try:
         if body.startswith(b"\x1f\x8b"):
-            body = gunzip(body, max_size=MAX_SIZE)
+            body = gunzip(body, max_size=MAX_INDEX_SIZE)
         parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
         root = etree.fromstring(body.strip(), parser)
     except (OSError, ValueError, EOFError, zlib.error, etree.XMLSyntaxError):

@@ -14,8 +14,8 @@ from scrapy.http import Response
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from autoscrape.crawling.frontier import Frontier, LocalFrontier
+from autoscrape.crawling.summary import SiteSummary
 from autoscrape.crawling.visit import TICKET, Visit
-from autoscrape.reports.crawl import SiteSummary
 
 _SAMPLES = 3
 

@@ -11,9 +11,12 @@ from typing import NamedTuple
 from lxml import etree
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
-from autoscrape.extraction import urls
-from autoscrape.extraction.page import Page
-from autoscrape.extraction.text import squash, tidy
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.text import urls
+from autoscrape.extraction.text.normalising import squash, tidy
+from autoscrape.extraction.text.sites import site_of
+from autoscrape.extraction.text.url_identity import url_identity
+from autoscrape.extraction.text.url_meaning import is_action
 from autoscrape.items import Article, Product
 
 _FILES = tuple(f".{extension}" for extension in (*IGNORED_EXTENSIONS, "json", "txt", "xml", "gz"))
@@ -51,13 +54,13 @@ def is_within(url: str, scope: str) -> bool:
     """On the host or under it. Its siblings may be other shops on one hosting domain."""
     host = host_of(url)
     return host == scope or (
-        host.endswith("." + scope) and urls.site_of(url) == urls.site_of(f"http://{scope}")
+        host.endswith("." + scope) and site_of(url) == site_of(f"http://{scope}")
     )
 
 
 def is_page(url: str) -> bool:
     path = urls.split(url).path
-    return not (path.lower().endswith(_FILES) or urls.is_action(url) or _SMALL_PRINT.search(path))
+    return not (path.lower().endswith(_FILES) or is_action(url) or _SMALL_PRINT.search(path))
 
 
 def page_links(page: Page) -> Iterator[Link]:
@@ -100,7 +103,7 @@ def _is_command(page: Page, text: str) -> bool:
 def bare_identity(url: str) -> str:
     """A URL's identity without those parameters that name no product."""
     kept = (f"{key}={value}" for key, value in urls.query_of(url).items() if is_identifying(key))
-    return urls.identity(f"{url.partition('?')[0]}?{'&'.join(kept)}")
+    return url_identity(f"{url.partition('?')[0]}?{'&'.join(kept)}")
 
 
 def item_identity(item: Product | Article) -> str:

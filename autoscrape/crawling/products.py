@@ -8,13 +8,15 @@ from autoscrape._analysis import Analysis, role_of
 from autoscrape.crawling import links
 from autoscrape.crawling.spider import SiteSpider
 from autoscrape.crawling.visit import Visit
-from autoscrape.extraction import urls
-from autoscrape.extraction.fields.cards import card_url
+from autoscrape.extraction.blocks.cards import find_cards
+from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.fields.listing.card_fields import card_url
 from autoscrape.extraction.fields.page_type import page_type
-from autoscrape.extraction.fields.price import in_other_card, main_button, price
-from autoscrape.extraction.repeats import find_cards
-from autoscrape.extraction.tree import NOWHERE
-from autoscrape.extraction.voting import Reading
+from autoscrape.extraction.fields.product.offer_area import in_other_card, main_button
+from autoscrape.extraction.fields.product.price import price
+from autoscrape.extraction.text import urls
+from autoscrape.extraction.text.url_identity import url_identity
+from autoscrape.extraction.voting.extractor import Reading
 
 _BENEFIT_OF_DOUBT = 0.1
 
@@ -56,13 +58,13 @@ class ProductsSpider(SiteSpider):
             ]
         cards = [url for url in dict.fromkeys(found) if url]
         # Where paths tell the cards apart, other parameters only say where the click came from.
-        bare, whole = set(map(links.bare_identity, cards)), set(map(urls.identity, cards))
+        bare, whole = set(map(links.bare_identity, cards)), set(map(url_identity, cards))
         by_path = len(bare) == len(whole) > 1
         for url in cards:
-            key = links.bare_identity(url) if by_path else urls.identity(url)
+            key = links.bare_identity(url) if by_path else url_identity(url)
             if strategy == "cards":
                 self.frontier.claim(key, "a card")
-                self.frontier.claim(urls.identity(url), "a card")
+                self.frontier.claim(url_identity(url), "a card")
             else:
                 yield url, key
 

@@ -6,22 +6,29 @@ import json
 import logging
 from collections import Counter
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from scrapy import Request, Spider
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
+from autoscrape.crawling.frontier import Frontier
 from autoscrape.crawling.links import host_of
 from autoscrape.crawling.visit import TICKET, Visit
-from autoscrape.extraction import urls
+from autoscrape.extraction.text import urls
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-    from autoscrape.crawling.spider import SiteSpider
-
 logger = logging.getLogger("autoscrape")
+
+
+class _QueueingSpider(Protocol):
+    frontier: Frontier
+
+    def wants(self, request: Request) -> bool: ...
+
+    def request(self, url: str, priority: int, meta: dict[str, Any]) -> Request: ...
 
 
 class SiteScheduler(BaseScheduler):
@@ -39,7 +46,7 @@ class SiteScheduler(BaseScheduler):
         return cls(crawler)
 
     def open(self, spider: Spider) -> None:
-        self._spider: SiteSpider = spider  # type: ignore[assignment]
+        self._spider: _QueueingSpider = spider  # type: ignore[assignment]
         self._frontier = self._spider.frontier
 
     def close(self, reason: str) -> None:

@@ -13,7 +13,8 @@ from w3lib.encoding import html_to_unicode
 from w3lib.url import safe_url_string
 
 from autoscrape.errors import AutoscrapeError
-from autoscrape.extraction import urls
+from autoscrape.extraction.text import urls
+from autoscrape.extraction.text.url_identity import url_identity
 
 _MAX_SIZE = 10_000_000
 _HOST = re.compile(r"(?:[a-z0-9_](?:[a-z0-9_-]*[a-z0-9])?\.)+(?:[a-z]{2,}|xn--[a-z0-9-]+)\.?")
@@ -44,7 +45,7 @@ def read_shops(sources: Iterable[str]) -> ShopList:
         )
         for place, text in entries:
             if start := _address(text):
-                starts.setdefault(urls.identity(start.url), start)
+                starts.setdefault(url_identity(start.url), start)
             else:
                 problems.append(f"{place}: {text[:80]!r} is not an http or https address")
     return ShopList(list(starts.values()), problems)

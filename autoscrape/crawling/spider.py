@@ -14,14 +14,17 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 
 from autoscrape._analysis import Analysis, Analyst, role_of
-from autoscrape.crawling import browser, indexes, links, patience, settings
+from autoscrape.crawling import browser, dead_ends, indexes, links, settings
 from autoscrape.crawling.frontier import Frontier, LocalFrontier
 from autoscrape.crawling.journal import Journal
 from autoscrape.crawling.plan import ARGUMENTS, Plan
+from autoscrape.crawling.summary import SiteSummary
 from autoscrape.crawling.visit import PRIORITIES, TICKET, Visit
-from autoscrape.extraction import urls
+from autoscrape.extraction.text import urls
+from autoscrape.extraction.text.sites import site_of
+from autoscrape.extraction.text.url_identity import url_identity, without_tracking
+from autoscrape.extraction.text.url_meaning import is_action
 from autoscrape.items import Article, Product
-from autoscrape.reports.crawl import SiteSummary
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -90,14 +93,14 @@ class SiteSpider(Spider):
             self.logger.warning("%s", problem)
         self.journal.replay(self)
         if self.frontier.is_finished() and any(
-            self.frontier.knows(urls.identity(s.url)) for s in self.plan.starts
+            self.frontier.knows(url_identity(s.url)) for s in self.plan.starts
         ):
             self.logger.warning(
                 "An earlier run with this job folder or Redis has finished these sites"
             )
         for url, guessed_scheme in self.plan.starts:
             site = links.host_of(url)
-            meta = Visit(site, site, "start", urls.identity(url)).meta()
+            meta = Visit(site, site, "start", url_identity(url)).meta()
             yield self.request(url, PRIORITIES["start"], meta | {"guessed_scheme": guessed_scheme})
 
     def closed(self, reason: str) -> None:
@@ -121,7 +124,7 @@ class SiteSpider(Spider):
         if visit.kind in _INDEXES:
             return count(visit.site, "requested", 0) < self.plan.max_pages
         is_a_guess = visit.kind in ("link", "mapped")
-        if is_a_guess and patience.is_exhausted(self.frontier, visit.site, request.url):
+        if is_a_guess and dead_ends.is_exhausted(self.frontier, visit.site, request.url):
             return False
         return count(visit.site, "requested") <= self.plan.max_pages
 
@@ -129,10 +132,10 @@ class SiteSpider(Spider):
         if visit.kind in _INDEXES:
             return True
         is_start = visit.kind == "start"
-        if urls.is_action(url) or not (is_start or self._is_on_site(url, visit, visit.kind)):
+        if is_action(url) or not (is_start or self._is_on_site(url, visit, visit.kind)):
             self.frontier.count(visit.site, "redirected")
             return False
-        is_new = self.frontier.claim(urls.identity(url), visit.key)
+        is_new = self.frontier.claim(url_identity(url), visit.key)
         if is_start and not is_new:
             self.frontier.count(visit.site, "duplicate")
         return is_new
@@ -142,7 +145,7 @@ class SiteSpider(Spider):
         return links.is_within(url, visit.scope) or (
             kind == "target"
             and visit.kind != "target"
-            and urls.site_of(url) == urls.site_of(f"http://{visit.scope}")
+            and site_of(url) == site_of(f"http://{visit.scope}")
         )
 
     def parse(self, response: Response, **_: Any) -> Iterator[Any]:
@@ -189,16 +192,16 @@ class SiteSpider(Spider):
         yield from explored
 
         if not barren:
-            patience.note_fruitful(self.frontier, visit.site, page.url or "")
+            dead_ends.note_fruitful(self.frontier, visit.site, page.url or "")
         elif visit.kind != "next":
             is_hub = len(explored) >= _HUB_LINKS and analysis.result.page_type == "other"
-            patience.note_barren(self.frontier, visit.site, page.url or "", is_hub)
+            dead_ends.note_barren(self.frontier, visit.site, page.url or "", is_hub)
 
     def _new_items(self, items: list[Item], visit: Visit) -> Iterator[Item]:
         for key, item in {links.item_identity(item): item for item in items}.items():
             is_new = self.frontier.claim(f"item {visit.scope} {key}", visit.key)
             if is_new and self.frontier.count(visit.site, "taken") <= self.plan.max_items:
-                item.site, item.url = visit.site, item.url and urls.without_tracking(item.url)
+                item.site, item.url = visit.site, item.url and without_tracking(item.url)
                 yield item
 
     def _turn_page(self, analysis: Analysis, visit: Visit) -> Iterator[Request]:
@@ -228,13 +231,13 @@ class SiteSpider(Spider):
             yield from self._follow(url, visit, "feed")
 
     def _follow(self, url: str, parent: Visit, kind: str, key: str = "") -> Iterator[Request]:
-        key = key or urls.identity(url)
+        key = key or url_identity(url)
         is_allowed = kind in _INDEXES or self._is_on_site(url, parent, kind)
         if is_allowed and not self.frontier.knows(key):
             visit = parent._replace(kind=kind, key=key)
             priority = PRIORITIES[kind] - (parent.barren if kind == "link" else 0)
             meta = visit.meta() | ({"autoscrape": False} if kind in _INDEXES else {})
-            yield self.request(urls.without_tracking(url), priority, meta)
+            yield self.request(without_tracking(url), priority, meta)
 
     def _note_sitemaps(self, response: Response, request: Request) -> None:
         """Scrapy fetches robots.txt anyway."""

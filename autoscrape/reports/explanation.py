@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from autoscrape.extraction.evidence import Explanation
+from autoscrape.extraction.explain import Explanation
 from autoscrape.reports.html import render
 
 _WIDTH, _HEIGHT = 1000, 64

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from autoscrape.errors import AutoscrapeError
-from autoscrape.extraction import urls
+from autoscrape.extraction.document.parsing import read_page
 from autoscrape.extraction.fields.page_type import PAGE_TYPES
-from autoscrape.extraction.parsing import read_page
+from autoscrape.extraction.text.sites import site_of
 from autoscrape.training.example import Example
 from autoscrape.training.labels import ARTICLE_FIELDS, clean_fields
 from autoscrape.training.sheets import column_name, sheet_rows
@@ -93,7 +93,7 @@ def _example(
         cleaned = clean_fields({_field_name(key): value for key, value in fields.items()})
     except ValueError as error:
         raise AutoscrapeError(f"{place}: {error}") from error
-    return Example(name, url, str(site or urls.site_of(url) or "unknown"), kind, cleaned, html)
+    return Example(name, url, str(site or site_of(url) or "unknown"), kind, cleaned, html)
 
 
 def _field_name(heading: str) -> str:

@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from autoscrape.extraction.document.parsing import parse
+from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.fields.page_type import PAGE_TYPES
-from autoscrape.extraction.model import Model
-from autoscrape.extraction.parsing import parse
 from autoscrape.extraction.results import Result, conclude
-from autoscrape.extraction.text import squash
-from autoscrape.extraction.tree import Tree
-from autoscrape.extraction.voting import Reading
+from autoscrape.extraction.text.normalising import squash
+from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.model import Model
 from autoscrape.training import measure
 from autoscrape.training.example import Example, assign_folds
 from autoscrape.training.trainer import Progress, Recipe, load_page, train

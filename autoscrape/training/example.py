@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 from zlib import crc32
 
-from autoscrape.extraction.urls import split_host
+from autoscrape.extraction.text.sites import split_host
 
 
 @dataclass(frozen=True)

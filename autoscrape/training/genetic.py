@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from deap import algorithms, base, tools
 
-from autoscrape.extraction.blocks import Cutting
-from autoscrape.extraction.model import Model
-from autoscrape.training.ballots import TAG_GROUPS
+from autoscrape.extraction.blocks.blocks import Cutting
+from autoscrape.extraction.voting.model import Model
 from autoscrape.training.trial import Trial
+from autoscrape.training.vote_matrix import TAG_GROUPS
 
 # A new caution costs a refit and a new cutting a pass over all pages, so both come in levels.
 _CAUTIONS = (1.0, 4.0, 16.0)  # less would please the likelihood, but costs F1 on other sites

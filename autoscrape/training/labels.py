@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from autoscrape.extraction import currencies
-from autoscrape.extraction.amounts import parse_amount
-from autoscrape.extraction.dates import find_dates
-from autoscrape.extraction.text import squash
+from autoscrape.extraction.text import currencies
+from autoscrape.extraction.text.amounts import parse_amount
+from autoscrape.extraction.text.dates import find_dates
+from autoscrape.extraction.text.normalising import squash
 
 ARTICLE_FIELDS = frozenset({"headline", "body", "date_published", "authors"})
 _AVAILABILITY = {

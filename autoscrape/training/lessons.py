@@ -5,25 +5,28 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NamedTuple
 
-from autoscrape.extraction.fields import body, cards, identifiers
-from autoscrape.extraction.fields.authors import authors
-from autoscrape.extraction.fields.availability import out_of_stock
-from autoscrape.extraction.fields.brand import brand
-from autoscrape.extraction.fields.container import container
-from autoscrape.extraction.fields.currency import currency, main_sign
-from autoscrape.extraction.fields.lines import lines_of
-from autoscrape.extraction.fields.listed import listed
-from autoscrape.extraction.fields.name import headline, name
-from autoscrape.extraction.fields.next_page import next_page
+from autoscrape.extraction.blocks.cards import Card, find_cards
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.fields.article import body
+from autoscrape.extraction.fields.article.authors import authors
+from autoscrape.extraction.fields.article.container import container
+from autoscrape.extraction.fields.article.lines import lines_of
+from autoscrape.extraction.fields.article.published import date_published
+from autoscrape.extraction.fields.listing.card_fields import card_name, card_price, card_url
+from autoscrape.extraction.fields.listing.listed import listed
+from autoscrape.extraction.fields.listing.next_page import next_page
 from autoscrape.extraction.fields.page_type import page_type
-from autoscrape.extraction.fields.price import price
-from autoscrape.extraction.fields.published import date_published
-from autoscrape.extraction.fields.regular_price import regular_price
-from autoscrape.extraction.fields.taught import taught
-from autoscrape.extraction.page import Page
-from autoscrape.extraction.repeats import Card, find_cards
-from autoscrape.extraction.text import squash
-from autoscrape.extraction.voting import Candidate, Contest, Reading
+from autoscrape.extraction.fields.product.availability import out_of_stock
+from autoscrape.extraction.fields.product.brand import brand
+from autoscrape.extraction.fields.product.currency import currency, main_sign
+from autoscrape.extraction.fields.product.identifiers import gtin, sku
+from autoscrape.extraction.fields.product.price import price
+from autoscrape.extraction.fields.product.regular_price import regular_price
+from autoscrape.extraction.fields.shared.name import headline, name
+from autoscrape.extraction.fields.shared.taught import taught
+from autoscrape.extraction.text.normalising import squash
+from autoscrape.extraction.voting.election import Candidate, Contest
+from autoscrape.extraction.voting.extractor import Reading
 from autoscrape.training.example import Example
 from autoscrape.training.measure import f1, is_right, shingles
 
@@ -83,7 +86,7 @@ def _labelled_cards(page: Page, example: Example) -> list[tuple[Card, dict[str, 
         text = squash(page.tree.text_of(card.node))
         named = [label for label in labels if any(squash(n) in text for n in label["names"])]
         longest = max(named, key=lambda label: len(label["names"][0]), default=None)
-        pairs.append((card, by_url.get(cards.card_url(page, card.node), longest)))
+        pairs.append((card, by_url.get(card_url(page, card.node), longest)))
     return pairs
 
 
@@ -162,12 +165,12 @@ CURRICULUM = (
     _plain(regular_price),
     _plain(currency),
     Subject(out_of_stock, "availability", _ask_stock),
-    _plain(identifiers.sku, thresholds=(0.3, 0.7)),
-    _plain(identifiers.gtin, thresholds=(0.3, 0.7)),
+    _plain(sku, thresholds=(0.3, 0.7)),
+    _plain(gtin, thresholds=(0.3, 0.7)),
     _plain(brand, thresholds=(0.4, 0.7)),
     Subject(listed, "products", _ask_listed, thresholds=(0.3, 0.7)),
-    Subject(cards.card_name, "products", _ask_card("name")),
-    Subject(cards.card_price, "products", _ask_card("price")),
+    Subject(card_name, "products", _ask_card("name")),
+    Subject(card_price, "products", _ask_card("price")),
     _plain(next_page),
     _plain(headline, thresholds=(0.05, 0.15), deaf_to=_BLOCK_SIZES),
     Subject(container, "body", _ask_container, deaf_to=_BLOCK_SIZES),

@@ -15,12 +15,12 @@ from scrapy.http import Headers, HtmlResponse
 from w3lib.http import headers_raw_to_dict
 
 from autoscrape.errors import AutoscrapeError
-from autoscrape.extraction import urls
-from autoscrape.extraction.amounts import parse_amount
-from autoscrape.extraction.fields.surroundings import is_disowned
-from autoscrape.extraction.page import Page
-from autoscrape.extraction.parsing import MAX_SIZE, read_page
-from autoscrape.extraction.text import squash
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.parsing import MAX_SIZE, read_page
+from autoscrape.extraction.fields.shared.surroundings import is_disowned
+from autoscrape.extraction.text.amounts import parse_amount
+from autoscrape.extraction.text.normalising import squash
+from autoscrape.extraction.text.sites import site_of
 from autoscrape.training.example import Example
 from autoscrape.training.trainer import load_page
 
@@ -82,7 +82,7 @@ def teachers(pages: Iterable[Example], skipped: list[str]) -> Iterator[Example]:
             skipped.append(f"{example.id}: {error}")
             continue
         if fields := _agreed(page):
-            site = example.site or urls.site_of(page.url) or "unknown"
+            site = example.site or site_of(page.url) or "unknown"
             yield replace(
                 example, url=page.url, site=site, type="product", fields=fields, bare=True
             )

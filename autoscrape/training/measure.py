@@ -11,10 +11,10 @@ from statistics import fmean
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from autoscrape.extraction import urls
-from autoscrape.extraction.amounts import parse_amount
 from autoscrape.extraction.results import Result
-from autoscrape.extraction.text import squash, tokens
+from autoscrape.extraction.text import urls
+from autoscrape.extraction.text.amounts import parse_amount
+from autoscrape.extraction.text.normalising import squash, tokens
 from autoscrape.items import Article, Product
 from autoscrape.training.example import Example
 

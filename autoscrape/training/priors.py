@@ -5,7 +5,7 @@ Training moves a weight away from its prior only as far as the pages demand.
 
 from __future__ import annotations
 
-from autoscrape.extraction.model import Weights
+from autoscrape.extraction.voting.model import Weights
 
 Table = dict[str, float]
 

@@ -11,22 +11,22 @@ from typing import NamedTuple
 import numpy as np
 
 from autoscrape.errors import AutoscrapeError, PageLimitError
-from autoscrape.extraction.blocks import Cutting
-from autoscrape.extraction.lexicon import load_lexicon
-from autoscrape.extraction.memory import collector_paused
-from autoscrape.extraction.model import DEFAULT_THRESHOLD, Model
-from autoscrape.extraction.page import Page
-from autoscrape.extraction.parsing import parse
-from autoscrape.extraction.signals import is_lexical
-from autoscrape.extraction.tree import Tree
-from autoscrape.extraction.voters import LAYOUT, NEIGHBOURS
-from autoscrape.extraction.voting import Reading
+from autoscrape.extraction.blocks.blocks import Cutting
+from autoscrape.extraction.collector import collector_paused
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.parsing import parse
+from autoscrape.extraction.document.tree import Tree
+from autoscrape.extraction.text.lexicon import load_lexicon
+from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.model import DEFAULT_THRESHOLD, Model
+from autoscrape.extraction.voting.signals import is_lexical
+from autoscrape.extraction.voting.voters import LAYOUT, NEIGHBOURS
 from autoscrape.training import genetic
-from autoscrape.training.ballots import Ballots, Lesson
 from autoscrape.training.example import Example, assign_folds
 from autoscrape.training.lessons import CURRICULUM, Subject, taught_subject
 from autoscrape.training.priors import PRIORS
 from autoscrape.training.trial import FOLDS, Trial
+from autoscrape.training.vote_matrix import Ballots, Lesson
 
 _MIN_SITES = 4  # that show a word before it gets a weight
 _MIN_SITES_TO_EVOLVE = 30

@@ -7,13 +7,14 @@ from functools import cache
 import numpy as np
 from scipy.special import expit
 
-from autoscrape.extraction.blocks import Blocks, Cutting
-from autoscrape.extraction.fields.name import anchor_of
-from autoscrape.extraction.fields.rivals import among_rivals
-from autoscrape.extraction.model import Model, Weights
-from autoscrape.extraction.tree import NOWHERE
-from autoscrape.training.ballots import Ballots, Floats, Lesson, by_group
+from autoscrape.extraction.blocks.blocks import Blocks, Cutting
+from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.fields.product.rivals import among_rivals
+from autoscrape.extraction.fields.shared.name import anchor_of
+from autoscrape.extraction.voting.block_votes import block_signals
+from autoscrape.extraction.voting.model import Model, Weights
 from autoscrape.training.lessons import Subject
+from autoscrape.training.vote_matrix import Ballots, Floats, Lesson, by_group
 
 FOLDS = 3
 _NO_FOLD = -1
@@ -84,7 +85,7 @@ class Trial:
             for candidate in candidates:
                 signals = []
                 if candidate.node != NOWHERE:
-                    signals = blocks.signals(candidate.node, anchor)
+                    signals = block_signals(blocks, candidate.node, anchor)
                     if self.name == "price":
                         signals += among_rivals(reading.page, blocks, candidate.origin)
                 votes.append(reading.weigh(self.name, [(NOWHERE, "block", signals)]))

@@ -6,15 +6,18 @@ from collections import defaultdict
 from itertools import islice
 from urllib.parse import unquote
 
-from autoscrape.extraction import urls
-from autoscrape.extraction.fields.name import anchor_of, name
-from autoscrape.extraction.fields.price import main_button, price
-from autoscrape.extraction.page import Page
-from autoscrape.extraction.repeats import card_around, find_cards
-from autoscrape.extraction.signals import scale, share, true, words
-from autoscrape.extraction.tree import NOWHERE
-from autoscrape.extraction.voters import position
-from autoscrape.extraction.voting import Candidate, Reading, Vote, contest
+from autoscrape.extraction.blocks.cards import card_around, find_cards
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.fields.product.offer_area import main_button
+from autoscrape.extraction.fields.product.price import price
+from autoscrape.extraction.fields.shared.name import anchor_of, name
+from autoscrape.extraction.text import urls
+from autoscrape.extraction.text.url_meaning import is_action
+from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.signals import scale, share, true, words
+from autoscrape.extraction.voting.voters import position
 
 PAGE_TYPES = ("product", "listing", "article", "other")
 _COUNTED = (
@@ -133,7 +136,7 @@ def _address(page: Page) -> list[str]:
         f"depth {min(len(steps), 4)}",
         *scale("hyphens", last.count("-")),
         *scale("digits", sum(map(str.isdigit, parts.path))),
-        *true(query=parts.query, action=urls.is_action(page.url), home=not (steps or parts.query)),
+        *true(query=parts.query, action=is_action(page.url), home=not (steps or parts.query)),
         *dict.fromkeys(words(" ".join(telling))[:10]),
         *words(host.partition(".")[0] if host.count(".") > 1 else ""),
     ]

@@ -1,0 +1,234 @@
+"""Where siblings repeat: the cards of grids, carousels and recommendations."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from itertools import islice
+
+from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.tree import NOWHERE, Tree
+
+_MAX_CARD_TEXT = 2500
+_MAX_CARDS = 1000
+_PICTURES = (".jpg", ".jpeg", ".png", ".webp")
+_DIGITS = re.compile(r"\d+")
+_LETTERS = re.compile(r"[^\W\d]{4}|[^\x00-\u0e00\W\d]{2}")
+
+
+@dataclass(slots=True, eq=False)
+class Card:
+    node: int
+    grid: tuple[int, ...]  # all the cards of the same shape, whatever row they are in
+
+
+@remembered
+def find_cards(page: Page) -> list[Card]:
+    tree = page.tree
+    priced = tree.ancestry(_seeds(page))
+    shapes = defaultdict(list)
+    siblings = Counter(map(tree.parents.__getitem__, priced))
+    known = _shapes(page)
+    for node in sorted(priced):  # parents first, so no path is walked twice
+        shape = known[node] = hash((known[tree.parents[node]], tree.tags[node]))
+        shapes[shape].append(node)
+    # Only a shape that somewhere stands beside another offer can be a card's.
+    repeated = (
+        nodes
+        for nodes in shapes.values()
+        if len(nodes) > 1 and any(siblings[tree.parents[n]] > 1 for n in nodes)
+    )
+    grids = [
+        grid
+        for nodes in repeated
+        for grid in _grids(page, [n for n in nodes if _may_be_card(page, n)])
+    ]
+    chosen = _one_level(tree, grids) or _lone_card(page)
+    cards: dict[int, Card] = {}
+    for grid in chosen:
+        whole = tuple(sorted({*grid, *_unpriced_siblings(page, grid, priced)}))
+        cards.update({node: Card(node, whole) for node in whole})
+    return [cards[node] for node in sorted(cards)][:_MAX_CARDS]
+
+
+def _seeds(page: Page) -> list[int]:
+    """Cards grow from prices or, in a sortable list whose prices a script adds, from pictures."""
+    if len(page.prices) < 2 and page.mentions["sort"] and not page.markup.first("datepublished"):
+        return page.tree.by_tag["img"][:_MAX_CARDS]
+    return page.price_nodes
+
+
+def _lone_card(page: Page) -> list[list[int]]:
+    """A listing's last page may hold one card: a picture and a name that share a link."""
+    tree = page.tree
+    for found in page.prices[:3] if len(page.prices) < 5 else ():
+        for node in islice(tree.lineage(found.node), 5):
+            if tree.length(node) > 300 or tree.count(node, tree.by_tag["h1"]):
+                break
+            links = tree.inside(node, tree.by_tag["a"])
+            pictured = {tree.get(a, "href") for a in links if tree.count(a, tree.by_tag["img"])}
+            if any(
+                3 * tree.length(a) > tree.length(node) and tree.get(a, "href") in pictured
+                for a in links
+            ) and leads_away(page, node):
+                return [[node]]
+    return []
+
+
+@remembered
+def leads_away(page: Page, card: int) -> bool:
+    """Whether the card pictures another page. A page's own boxes repeat too, but do not."""
+    tree = page.tree
+    if not tree.count(card, tree.by_tag["img"]):
+        return False
+    for link in tree.inside(card, tree.by_tag["a"])[:6] or [tree.enclosing(card, "a")]:
+        if link != NOWHERE and (
+            tree.count(link, tree.by_tag["img"]) or 4 * tree.length(link) > tree.length(card)
+        ):
+            url = page.link(tree.get(link, "href"))
+            if url and not url.lower().endswith(_PICTURES):
+                return url != page.url
+            if page.base is None and tree.get(link, "href")[:1] not in "#":
+                return True
+    return False
+
+
+@remembered
+def _cards_by_node(page: Page) -> list[Card | None]:
+    ends = page.tree.ends
+    owners: list[Card | None] = [None] * (len(ends) + 1)  # the last is for NOWHERE
+    for card in find_cards(page):
+        owners[card.node : ends[card.node]] = [card] * (ends[card.node] - card.node)
+    return owners
+
+
+def card_around(page: Page, node: int) -> Card | None:
+    return _cards_by_node(page)[node]
+
+
+@remembered
+def _shapes(page: Page) -> dict[int, int]:
+    return {NOWHERE: 0}
+
+
+def shape_of(page: Page, node: int) -> int:
+    """A number that nodes share when the tags on their paths from the root are the same."""
+    tree, shapes, unknown = page.tree, _shapes(page), []
+    while node not in shapes:
+        unknown.append(node)
+        node = tree.parents[node]
+    shape = shapes[node]
+    for node in reversed(unknown):
+        shape = shapes[node] = hash((shape, tree.tags[node]))
+    return shape
+
+
+def _may_be_card(page: Page, node: int) -> bool:
+    tree = page.tree
+    if tree.length(node) > _MAX_CARD_TEXT or tree.ends[node] - node < 2:
+        return False
+    pictured = tree.count(node, tree.by_tag["img"])
+    if not (pictured or tree.count(node, tree.by_tag["a"])):
+        return False
+    return bool(pictured or _LETTERS.search(tree.text, *tree.span(node)))
+
+
+def _grids(page: Page, nodes: list[int]) -> list[list[int]]:
+    """Split nodes of one shape into runs that look alike and lead to different places."""
+    if len(nodes) < 2:
+        return []
+    tree, alike = page.tree, defaultdict[str, list[int]](list)
+    for node in nodes:
+        alike[_kind(tree, node)].append(node)
+    # Cards may differ in their first class (odd, even, first), but then not in their build.
+    if len({(tree.parents[node], _build(tree, node)) for node in nodes}) * 2 <= len(nodes):
+        merged = defaultdict[str, list[int]](list)
+        for group in alike.values():
+            merged[_build(tree, group[0])] += group
+        alike = merged
+    grids = (_of_a_size(tree, _without_own_box(page, sorted(group))) for group in alike.values())
+    return [grid for grid in grids if len({_target(tree, node) for node in grid[:6]}) > 1]
+
+
+def _without_own_box(page: Page, nodes: list[int]) -> list[int]:
+    """A product's own box may be built like its recommendations, but it leads nowhere."""
+    titled = [node for node in nodes if page.tree.count(node, page.title_nodes)]
+    if len(titled) != 1 or len(nodes) < 3 or leads_away(page, titled[0]):
+        return nodes
+    others = [node for node in nodes if node != titled[0]]
+    return others if leads_away(page, others[0]) else nodes
+
+
+def _of_a_size(tree: Tree, nodes: list[int]) -> list[int]:
+    """Cards come from one template. A page's sections share only a class name."""
+    sizes = [tree.ends[node] - node for node in nodes]
+    usual, spread = sorted(sizes)[len(sizes) // 2], 2 if len(nodes) < 4 else 4
+    alike = [
+        n
+        for n, size in zip(nodes, sizes, strict=True)
+        if usual <= spread * size <= spread**2 * usual
+    ]
+    return alike if 3 * len(alike) >= 2 * len(nodes) else []
+
+
+def _kind(tree: Tree, node: int) -> str:
+    return _DIGITS.sub("", tree.classes(node).lstrip().partition(" ")[0])
+
+
+def _build(tree: Tree, node: int) -> str:
+    return " ".join(tree.tags[node : min(node + 3, tree.ends[node])])
+
+
+def _target(tree: Tree, node: int) -> tuple[str, ...]:
+    """Where the card leads, or what it pictures if it has no link."""
+    hrefs = (tree.get(link, "href") for link in tree.inside(node, tree.by_tag["a"])[:6])
+    targets = tuple(href for href in hrefs if href[:1] not in "#" and "javascript:" not in href)
+    return targets or tuple(
+        tree.text_of(node)[:60] for _ in tree.inside(node, tree.by_tag["img"])[:1]
+    )
+
+
+def _one_level(tree: Tree, grids: list[list[int]]) -> list[list[int]]:
+    """Of nested grids, keep the level at which a card is one product.
+
+    Rows and sections give way to the cards in them; a card's own parts give way to the card.
+    """
+    owners: dict[int, int] = {}  # each chosen card's grid
+    for index, grid in sorted(enumerate(grids), key=lambda pair: -tree.depths[pair[1][0]]):
+        chosen = sorted(owners)
+        inner = {node: tree.inside(node, chosen) for node in grid}
+        if any(_is_row(tree, node, list(parts), owners) for node, parts in inner.items()):
+            continue
+        for node, parts in inner.items():
+            for part in parts:
+                del owners[part]
+            owners[node] = index
+    kept = defaultdict(list)
+    for node in sorted(owners):
+        kept[owners[node]].append(node)
+    return list(kept.values())
+
+
+def _is_row(tree: Tree, node: int, parts: list[int], owners: dict[int, int]) -> bool:
+    if len(parts) <= len({owners[part] for part in parts}):
+        return False
+    pictured = sum(1 for part in parts if tree.count(part, tree.by_tag["img"]))
+    covered = sum(map(tree.length, parts)) / max(tree.length(node), 1)
+    return covered > (0.3 if pictured > 1 else 0.8)
+
+
+def _unpriced_siblings(page: Page, grid: list[int], priced: set[int]) -> list[int]:
+    """Sold-out cards often show no price."""
+    tree = page.tree
+    kinds = {(_kind(tree, node), _build(tree, node)) for node in grid}
+    return [
+        node
+        for parent in {tree.parents[node] for node in grid}
+        for node in tree.children(parent)
+        if node not in priced
+        and tree.length(node)
+        and (_kind(tree, node), _build(tree, node)) in kinds
+        and _may_be_card(page, node)
+    ]

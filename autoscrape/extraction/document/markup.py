@@ -1,0 +1,196 @@
+"""JSON-LD, microdata and meta tags, as one table of claims."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from html import unescape
+from typing import Any
+
+import json_repair
+
+from autoscrape.extraction.document.tree import NOWHERE, Tree
+from autoscrape.extraction.text.normalising import plain
+
+Entity = dict[str, Any]
+
+_MAX_ENTITIES = 1500
+_MAX_REPAIRED = 30_000  # characters a page: repairing is slow
+_MAX_CLAIMS_A_KEY = 60
+_MAX_VALUE = 5000
+_NODE = "@node"
+_ASIDES = frozenset({"itemlistelement", "isrelatedto", "issimilarto", "isaccessoryorsparepartfor"})
+_OPINIONS = frozenset(
+    {"review", "reviews", "comment", "shippingdetails", "hasmerchantreturnpolicy"}
+)
+_NAMED = frozenset(
+    {"brand", "manufacturer", "author", "creator", "publisher", "category", "seller"}
+)
+_WRAPPING = re.compile(r"(?:/\*|//)?\s?(?:<!\[CDATA\[|\]\]>|<!--|-->)\s?(?:\*/)?")
+
+
+@dataclass(slots=True)
+class Claim:
+    key: str
+    value: str
+    source: str  # jsonld, microdata, meta or state
+    kind: str = ""  # the schema.org type that makes the claim, in lower case
+    subject: str = ""  # the name of the product that it is about
+    aside: bool = False  # inside a list of other things
+    node: int = NOWHERE
+    entity: Entity | None = None
+
+
+class Markup:
+    def __init__(self, tree: Tree | None) -> None:
+        self.claims: dict[str, list[Claim]] = defaultdict(list)
+        self.kinds: list[str] = []
+        self.properties: dict[int, str] = {}  # itemprop by node
+        if tree is not None:
+            self._collect(list(_json_ld(tree)), "jsonld")
+            self._collect(self._microdata(tree), "microdata")
+            for node in tree.by_tag["meta"]:
+                if key := tree.get(node, "property") or tree.get(node, "name"):
+                    self._add(Claim(key.strip().lower(), tree.get(node, "content"), "meta"))
+
+    def find(self, *keys: str, most: int = _MAX_CLAIMS_A_KEY) -> list[Claim]:
+        """Claims under these lower-case keys, with plain text for values."""
+        found = []
+        for key in filter(self.claims.__contains__, keys):
+            for claim in self.claims[key][:most]:
+                if text := plain(claim.value):
+                    found.append(claim if text == claim.value else replace(claim, value=text))
+        return found
+
+    def first(self, *keys: str) -> str:
+        return next((claim.value for claim in self.find(*keys, most=1)), "")
+
+    def _add(self, claim: Claim) -> None:
+        if len(self.claims[claim.key]) < _MAX_CLAIMS_A_KEY and len(claim.value) <= _MAX_VALUE:
+            self.claims[claim.key].append(claim)
+
+    def _collect(self, documents: list[Any], source: str) -> None:
+        pending = [(document, "", "", False) for document in reversed(documents)]
+        names: dict[str, str] = {}
+        references: list[Claim] = []
+        for _ in range(_MAX_ENTITIES):
+            if not pending:
+                break
+            entity, via, subject, aside = pending.pop()
+            if isinstance(entity, list):
+                pending += [(part, via, subject, aside) for part in entity[_MAX_CLAIMS_A_KEY::-1]]
+            if not isinstance(entity, dict):
+                continue
+            kind, name = _kind(entity), _first_text(entity.get("name"))
+            self.kinds.append(kind)
+            if name and ("product" in kind or "offers" in entity):
+                subject = name[:300]
+            if identifier := _first_text(entity.get("@id")):
+                if name:
+                    names[identifier] = name
+                elif via in _NAMED:
+                    references.append(Claim(via, identifier, source))
+            nested = []
+            for label, values in entity.items():
+                key = label.lower().rpartition("/")[2].rpartition(":")[2]
+                if key in _OPINIONS or (key[:1] == "@" and key != "@graph"):
+                    continue
+                if (key == "name" and via in _NAMED) or (via == "image" and key.endswith("url")):
+                    key = via
+                node = (
+                    entity.get(_NODE, {}).get(label, NOWHERE) if source == "microdata" else NOWHERE
+                )
+                for value in values[:_MAX_CLAIMS_A_KEY] if isinstance(values, list) else (values,):
+                    if isinstance(value, str):
+                        self._add(Claim(key, value, source, kind, subject, aside, node, entity))
+                    elif value:
+                        nested.append((value, key, subject, aside or key in _ASIDES))
+            pending += reversed(nested)
+        for claim in references:
+            self._add(replace(claim, value=names.get(claim.value, "")))
+
+    def _microdata(self, tree: Tree) -> list[Entity]:
+        """Microdata in the shape of JSON-LD."""
+        loose: Entity = {_NODE: {}}
+        tops, open_scopes = [loose], [(0, loose)]
+        for node in _microdata_nodes(tree):
+            while not tree.contains(open_scopes[-1][0], node):
+                open_scopes.pop()
+            owner, labels = open_scopes[-1][1], tree.get(node, "itemprop").split()
+            value: Entity | str = _microdata_value(tree, node)
+            if kind := tree.get(node, "itemtype"):
+                value = {"@type": kind, _NODE: {}}
+                open_scopes.append((node, value))
+                if not labels:
+                    tops.append(value)
+            for label in labels:
+                if label[0] != "@":
+                    self.properties[node] = label.lower()
+                    owner.setdefault(label, []).append(value)
+                    owner[_NODE].setdefault(label, node)
+        return tops
+
+
+def _microdata_nodes(tree: Tree) -> list[int]:
+    """The properties, and the scopes around them."""
+    nodes = set(tree.with_itemprop[:_MAX_ENTITIES])
+    return sorted(nodes.union(n for n in tree.ancestry(nodes) if tree.get(n, "itemtype")))
+
+
+def _microdata_value(tree: Tree, node: int) -> str:
+    for attribute in ("content", "datetime", "src"):
+        if value := tree.get(node, attribute):
+            return value
+    if tree.tags[node] == "link" or not tree.length(node):
+        return tree.get(node, "href")
+    start, stop = tree.span(node)
+    return tree.between(start, min(stop, start + _MAX_VALUE))
+
+
+def _json_ld(tree: Tree) -> Iterator[Any]:
+    """Each block on its own, so that a broken one costs no other. Numbers stay strings."""
+    repair_budget = _MAX_REPAIRED
+    for node in tree.by_tag["script"]:
+        if "ld+json" not in tree.get(node, "type").lower():
+            continue
+        text = tree.elements[node].text or ""
+        try:
+            yield _loads(text)
+        except (ValueError, RecursionError):
+            if len(text) <= repair_budget:
+                repair_budget -= len(text)
+                yield _repaired(text)
+
+
+def _loads(text: str) -> Any:
+    document = json.loads(text, strict=False, parse_float=str, parse_int=str, parse_constant=str)
+    # A template may have encoded the whole block twice.
+    return _loads(document) if isinstance(document, str) and "{" in document else document
+
+
+def _repaired(text: str) -> Any:
+    text = _WRAPPING.sub("", text)
+    if '"' not in text:
+        text = unescape(text)
+    try:
+        return _loads(json_repair.repair_json(text))
+    except (ValueError, RecursionError):
+        return None
+
+
+def _kind(entity: Entity) -> str:
+    return _first_text(entity.get("@type")).strip("/ ").rpartition("/")[2].lower()[:40]
+
+
+def _first_text(value: Any) -> str:
+    if isinstance(value, list) and value:
+        value = value[0]
+    return value if isinstance(value, str) else ""
+
+
+def stated(claim: Claim, label: str) -> str:
+    """Another property of the entity that makes the claim."""
+    return _first_text((claim.entity or {}).get(label))

@@ -1,0 +1,237 @@
+"""What can be seen on a page before any model is applied. Each part is read on first use."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from functools import cached_property
+from typing import Any
+
+from autoscrape.extraction.document.class_names import read_names
+from autoscrape.extraction.document.markup import Markup
+from autoscrape.extraction.document.prices import Price, find_prices
+from autoscrape.extraction.document.state import ScriptState
+from autoscrape.extraction.document.styles import Styles
+from autoscrape.extraction.document.tree import NOWHERE, Tree
+from autoscrape.extraction.text import currencies, urls
+from autoscrape.extraction.text.amounts import Amount
+from autoscrape.extraction.text.lexicon import Hit, Lexicon
+from autoscrape.extraction.text.normalising import squash, tidy
+from autoscrape.extraction.text.sites import split_host
+
+_REGION_TAGS = frozenset(
+    "a article aside blockquote button figcaption figure footer form h1 h2 h3 h4 header label li "
+    "main nav pre select table time".split()
+)
+_SCRIPTS = {
+    "ja": re.compile("[\u3041-\u30fa]{2}"),
+    "ko": re.compile("[\uac00-\ud7a3]{2}"),
+    "zh": re.compile("[\u4e00-\u9fff]{4}"),
+}
+_EAST_ASIAN = re.compile("[\u3041-\ud7a3]")
+_BUTTON_TYPES = ("submit", "image", "button")
+_PRICE_LABELS = frozenset({"price", "sale", "regular"})
+_LABEL_REACH = 12  # characters
+_MAX_WORDED = 1_000_000  # characters of text that are searched for words
+_MAX_TITLE = 400
+
+
+class Page:
+    def __init__(self, tree: Tree, url: str | None, lexicon: Lexicon, bare: bool = False) -> None:
+        """A `bare` page is read as if it had no markup and no scripts."""
+        self.tree = tree
+        self.lexicon = lexicon
+        self.styles = Styles(tree)
+        self.markup = Markup(None if bare else tree)
+        self.state = ScriptState(None if bare else tree)
+        self.memory: dict[Any, Any] = {}
+        self._names: dict[int, tuple[tuple[str, ...], tuple[str, ...]]] = {}
+        self._regions: dict[int, tuple[str, ...]] = {NOWHERE: ()}
+        self.url = urls.absolute(None, url or "") or self.canonical(None)
+        bases = (urls.absolute(self.url, tree.get(node, "href")) for node in tree.by_tag["base"])
+        self.base = next(bases, None) or self.url
+
+    def canonical(self, base: str | None) -> str | None:
+        tree = self.tree
+        links = (n for n in tree.by_tag["link"] if tree.get(n, "rel").lower() == "canonical")
+        href = next((tree.get(node, "href") for node in links), "") or self.markup.first("og:url")
+        return urls.absolute(base, href)
+
+    def link(self, href: str) -> str | None:
+        return urls.absolute(self.base, href)
+
+    @cached_property
+    def title(self) -> str:
+        titles = (self.tree.elements[node].text for node in self.tree.by_tag["title"])
+        return tidy(next(titles, None) or "")[:_MAX_TITLE]
+
+    @cached_property
+    def title_key(self) -> str:
+        return squash(self.title)
+
+    @cached_property
+    def social_title(self) -> str:
+        return self.markup.first("og:title", "twitter:title")[:_MAX_TITLE]
+
+    @cached_property
+    def site_names(self) -> frozenset[str]:
+        """What the site calls itself, squashed."""
+        name, suffix = split_host(urls.split(self.url).hostname or "")
+        claimed = self.markup.find("og:site_name", "application-name", "publisher")
+        names = [name, name + suffix, f"www{name}{suffix}", *(claim.value for claim in claimed)]
+        home_links = (n for n in self.tree.by_tag["a"][:8] if self.tree.get(n, "href") == "/")
+        names += [self.tree.text_of(node)[:80] for node in home_links]
+        return frozenset(filter(None, map(squash, names)))
+
+    @cached_property
+    def language(self) -> str:
+        """The script where it is telling, since templates often declare English."""
+        declared = self.tree.get(0, "lang") or self.tree.get(0, "xml:lang")
+        declared = (declared or self.markup.first("og:locale")).strip()[:20]
+        sample = self.title + self.tree.text[:2000]
+        for language, script in _SCRIPTS.items() if _EAST_ASIAN.search(sample) else ():
+            if len(script.findall(sample)) > (20 if declared[:2] in _SCRIPTS else 5):
+                return declared if declared.startswith(language) else language
+        return declared
+
+    @cached_property
+    def domain_currency(self) -> str | None:
+        _, suffix = split_host(urls.split(self.url).hostname or "")
+        return currencies.currency_of(currencies.country_of_suffix(suffix))
+
+    @cached_property
+    def hits(self) -> list[Hit]:
+        return list(self.lexicon.find(self.tree.text[:_MAX_WORDED]))
+
+    @cached_property
+    def _hit_starts(self) -> list[int]:
+        return [hit[0] for hit in self.hits]
+
+    def hits_between(self, start: int, stop: int) -> list[Hit]:
+        starts = self._hit_starts
+        return self.hits[bisect_left(starts, start) : bisect_left(starts, stop)]
+
+    def concepts_between(self, start: int, stop: int) -> list[str]:
+        hits = self.hits_between(start, stop)
+        return list({concept: None for hit in hits for concept in hit[2]}) if hits else []
+
+    @cached_property
+    def hits_of(self) -> dict[str, list[Hit]]:
+        by_concept = defaultdict(list)
+        for hit in self.hits:
+            for concept in hit[2]:
+                by_concept[concept].append(hit)
+        return by_concept
+
+    @cached_property
+    def mentions(self) -> dict[str, list[int]]:
+        """For each concept, the short runs that mention it: labels and buttons, not prose."""
+        tree, mentions = self.tree, defaultdict(list)
+        for start, _, concepts in self.hits:
+            run = tree.run_at(start)
+            if tree.run_lengths[run] < 70:
+                for concept in concepts:
+                    mentions[concept].append(run)
+        return mentions
+
+    @cached_property
+    def buy_buttons(self) -> list[int]:
+        tree = self.tree
+        buttons = {tree.run_nodes[run] for run in self.mentions["buy"]}
+        if not buttons:  # in a language with no list, class names still tell
+            buttons = {node for node in tree.by_tag["button"][:100] if "buy" in self.hints(node)}
+        # Buttons with no text of their own: inputs and icons.
+        icons = [node for node in tree.by_tag["button"][:300] if not tree.length(node)]
+        inputs = tree.by_tag["input"][:300]
+        for node in icons[:30] + [
+            n for n in inputs if tree.get(n, "type").lower() in _BUTTON_TYPES
+        ]:
+            label = tree.get(node, "value") or tree.get(node, "alt")
+            names = f"{tree.classes(node)} {tree.get(node, 'id')} {tree.get(node, 'name')}"
+            if "buy" in read_names(names)[0] or (label and "buy" in self.lexicon.concepts(label)):
+                buttons.add(node)
+        return sorted(buttons)
+
+    @cached_property
+    def alts(self) -> dict[int, str]:
+        """The first pictures' labels, in lower case."""
+        pictures = self.tree.by_tag["img"][:200]
+        return {node: self.tree.get(node, "alt").strip().lower() for node in pictures}
+
+    def shows_alone(self, text: str) -> bool:
+        """Whether a run or a picture's label is just this text, in a usual case."""
+        spellings = {text, text.upper(), text.title(), text.lower()}
+        return text.lower() in self.alts.values() or not spellings.isdisjoint(self.tree.runs)
+
+    @cached_property
+    def title_nodes(self) -> list[int]:
+        """The h1s, and nodes whose text is a good part of the title."""
+        tree = self.tree
+        title = f"{self.title}\n{self.social_title}".lower()
+        least, most = max(4, min(len(self.title) // 4, 20)), len(title)
+        runs = tree.runs_of_length({*range(least, most + 1)})
+        matching = (tree.run_nodes[run] for run in runs if tree.runs[run].lower() in title)
+        return sorted({*matching, *(node for node in tree.by_tag["h1"] if tree.length(node))})
+
+    @cached_property
+    def prices(self) -> list[Price]:
+        currency = self.markup.first("pricecurrency") or self.domain_currency
+        return find_prices(self.tree, currency, self._calls_it_a_price)
+
+    def _calls_it_a_price(self, amount: Amount, node: int) -> bool:
+        """By a class name, by markup or by a label."""
+        tree, start = self.tree, amount.start
+        fills_run = tree.run_lengths[tree.run_at(start)] == amount.stop - start
+        return (
+            self.is_named(node, "price")
+            or (fills_run and "price" in self.hints(tree.wrapper(node)))
+            or self.markup.properties.get(node) == "price"
+            or not _PRICE_LABELS.isdisjoint(self.concepts_between(start - _LABEL_REACH, start))
+        )
+
+    @cached_property
+    def price_nodes(self) -> list[int]:
+        return sorted(price.node for price in self.prices)
+
+    @cached_property
+    def price_runs(self) -> list[int]:
+        return [price.run for price in self.prices]
+
+    def prices_in(self, node: int) -> list[Price]:
+        runs, tree = self.price_runs, self.tree
+        return self.prices[
+            bisect_left(runs, tree.first_runs[node]) : bisect_left(runs, tree.last_runs[node])
+        ]
+
+    def hints(self, node: int) -> tuple[str, ...]:
+        return (self._names.get(node) or self._read_names(node))[0]
+
+    def names(self, node: int) -> tuple[str, ...]:
+        """The node's hints, and the words of its class and id."""
+        return (self._names.get(node) or self._read_names(node))[1]
+
+    def is_named(self, node: int, hint: str) -> bool:
+        """Whether the node or its parent has the hint."""
+        return hint in self.hints(node) or hint in self.hints(max(self.tree.parents[node], 0))
+
+    def _read_names(self, node: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        identifier, classes = self.tree.elements[node].get(b"id"), self.tree.classes(node)
+        names = self._names[node] = read_names(f"{identifier} {classes}" if identifier else classes)
+        return names
+
+    def region(self, node: int) -> tuple[str, ...]:
+        """The hints and telling tags of the node and its ancestors, page-wide wrappers aside."""
+        tree, regions, unknown = self.tree, self._regions, []
+        while node not in regions:
+            unknown.append(node)
+            node = tree.parents[node]
+        region, most = regions[node], 0.8 * len(tree.text)
+        for node in reversed(unknown):
+            own = self.hints(node) if tree.length(node) < most else ()
+            if tree.tags[node] in _REGION_TAGS:
+                own = (*own, f"<{tree.tags[node]}>")
+            if own:
+                region = tuple(dict.fromkeys(region + own))
+            regions[node] = region
+        return region

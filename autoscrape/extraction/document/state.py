@@ -1,0 +1,110 @@
+"""Values in the page's scripts: JSON state, escaped JSON and object literals alike."""
+
+from __future__ import annotations
+
+import json
+import re
+from contextlib import suppress
+from functools import cached_property
+
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
+
+from autoscrape.extraction.document.markup import Claim
+from autoscrape.extraction.document.tree import Tree
+from autoscrape.extraction.text.normalising import plain
+
+_SHOP_STEMS = {
+    "price": "price Price PRICE",
+    "currency": "currency Currency",
+    "name": "productName product_name productTitle product_title item_name",
+    "product": 'product": product\\": Product":',
+    "sku": "sku Sku SKU productId productID product_id productCode product_code product_no itemId "
+    "item_id prodid articleNumber partNumber itemNumber styleNumber",
+    "brand": "brand Brand vendor manufacturer",
+    "gtin": "gtin GTIN barcode ean\" ean' ean\\ ean13 EAN upc UPC isbn",
+    "stock": "availab Availab inStock InStock in_stock soldOut SoldOut sold_out "
+    "outOfStock OutOfStock",
+}
+_NEWS_STEMS = {
+    "date": "ublished ublishDate ublish_date ubDate ubdate ublicationDate ublishTime",
+    "author": "author Author byline",
+}
+_VALUE = (
+    rb"""(?:\\?"((?:[^"\\]|\\[^"]){1,250})\\?"|'([^'\n]{1,250})'|"""
+    rb"(\d{1,15}(?:\.\d{1,6})?(?![\deE])|true|false))"
+)
+_PAIR = re.compile(
+    rb"""(\w{1,40})\\?["']?\s?[:=]\s{0,2}\[?"""
+    rb"""(?:\{[^{}]{0,120}?(?:name|value|amount|current|raw|code)\\?["']?\s?:\s?)?""" + _VALUE
+)
+_PRODUCT_NAME = re.compile(
+    rb"""(product)\\?":\s?\{[^{}]{0,300}?"(?:name|title)\\?":\s?""" + _VALUE, re.I
+)
+_WORD_END = re.compile(rb"\w{0,30}")
+_MAX_MENTIONS = 80
+_MAX_SCRIPT = 200_000  # characters; a product comes early in its state
+_MAX_CLAIMS = 20
+
+
+class _Scanner:
+    """Finds the stems of some topics. Few stems are found much faster than many."""
+
+    def __init__(self, stems: dict[str, str]) -> None:
+        self._topics = [topic for topic in stems for _ in stems[topic].split()]
+        patterns = " ".join(stems.values()).encode().split()
+        self._automaton = BytesAhoCorasick(patterns, matchkind=MatchKind.LeftmostLongest)
+
+    def scan(self, source: bytes) -> dict[str, list[int]]:
+        mentions: dict[str, list[int]] = {topic: [] for topic in self._topics}
+        for stem, start, _ in self._automaton.find_matches_as_indexes(source):
+            mentions[self._topics[stem]].append(start)
+        return mentions
+
+
+_SHOP, _NEWS = _Scanner(_SHOP_STEMS), _Scanner(_NEWS_STEMS)
+
+
+class ScriptState:
+    def __init__(self, tree: Tree | None) -> None:
+        self._tree = tree
+        self._mentions: dict[str, list[int]] = {}
+        self._claims: dict[str, list[Claim]] = {}
+
+    @cached_property
+    def _source(self) -> bytes:
+        if (tree := self._tree) is None:
+            return b""
+        texts = []
+        for node in tree.by_tag["script"]:
+            script = tree.elements[node]
+            if (text := script.text) and "ld+json" not in script.get("type", "").lower():
+                texts.append(text[:_MAX_SCRIPT].encode())
+        return b"\n".join(texts)
+
+    def find(self, topic: str) -> list[Claim]:
+        """The first values whose keys mention the topic, in order."""
+        if topic not in self._claims:
+            self._claims[topic] = self._read(topic)
+        return self._claims[topic]
+
+    def _read(self, topic: str) -> list[Claim]:
+        source, claims = self._source, []
+        pattern = _PRODUCT_NAME if topic == "product" else _PAIR
+        if topic not in self._mentions:
+            self._mentions |= (_SHOP if topic in _SHOP_STEMS else _NEWS).scan(source)
+        for start in self._mentions[topic][:_MAX_MENTIONS]:
+            if match := pattern.match(source, start):
+                prefix = _WORD_END.match(source[max(start - 30, 0) : start][::-1])
+                key = (prefix[0][::-1] if prefix else b"") + match[1]
+                value = (match[2] or match[3] or match[4]).decode(errors="replace")
+                claims.append(Claim(key.decode(), _unescaped(value), "state"))
+                if len(claims) == _MAX_CLAIMS:
+                    break
+        return claims
+
+
+def _unescaped(value: str) -> str:
+    if "\\" in value:
+        with suppress(ValueError):
+            value = json.loads('"' + value.replace("\\\\", "\\") + '"')
+    return plain(value)

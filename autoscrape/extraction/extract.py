@@ -1,0 +1,41 @@
+"""A page in, its items out."""
+
+from __future__ import annotations
+
+import os
+
+from autoscrape.extraction.collector import collector_paused
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.parsing import parse
+from autoscrape.extraction.document.tree import Tree
+from autoscrape.extraction.results import Result, conclude
+from autoscrape.extraction.text.lexicon import load_lexicon
+from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.model import load_model
+
+FilePath = str | os.PathLike[str]
+
+
+def extract(
+    html: str | bytes,
+    url: str | None = None,
+    page_type: str | None = None,
+    model: FilePath | None = None,
+    *,
+    words: FilePath | None = None,
+) -> Result:
+    """The products or the article on a page.
+
+    Pass `page_type` when you know it. `model` is a file from `autoscrape train`, and `words` a
+    further word list. Raises `PageLimitError` for a page past the limits, `ModelError` for a
+    bad model.
+    """
+    with collector_paused():
+        return conclude(read(html, url, model, words), page_type)
+
+
+def read(
+    html: str | bytes, url: str | None, model: FilePath | None, words: FilePath | None
+) -> Reading:
+    lexicon = load_lexicon(os.fspath(words) if words else None)
+    return Reading(Page(Tree(parse(html)), url, lexicon), load_model(model))

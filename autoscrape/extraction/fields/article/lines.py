@@ -1,0 +1,77 @@
+"""A page's text as lines, and where its prose lies."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.tree import BREAKING
+
+_ASIDES = frozenset({"comment", "<footer>", "<nav>", "popup"})
+_BOXES = ("div", "td", "article", "section", "body")
+_MAX_LINES = 6000
+
+
+class Line(NamedTuple):
+    text: str
+    start: int
+    node: int  # the block-level tag that holds it
+    inner: int  # the smallest tag that holds it
+    linked: float  # the share of its text that is in links
+    weight: int  # how much prose it is
+    teaser: bool  # the only prose in a box that opens with a linked heading
+
+
+@remembered
+def lines_of(page: Page) -> list[Line]:
+    tree = page.tree
+    starts, nodes, tags = tree.run_starts, tree.run_nodes, tree.tags
+    in_link = [0] * len(nodes)
+    covered = 0
+    for link in tree.by_tag["a"]:
+        for run in range(max(tree.first_runs[link], covered), tree.last_runs[link]):
+            in_link[run], covered = starts[run + 1] - starts[run], run + 1
+    linked = [0, *accumulate(in_link)]
+    firsts = [run for run, start in enumerate(starts) if tree.text[start - 1] == "\n"]
+    lines: list[Line] = []
+    for first, stop in pairwise(firsts[:_MAX_LINES]):
+        node = inner = tree.common_ancestor(nodes[first], nodes[stop - 1])
+        while node and tags[node] not in BREAKING:
+            node = tree.parents[node]
+        text = tree.between(starts[first], starts[stop])
+        links = (linked[stop] - linked[first]) / (starts[stop] - starts[first])
+        # In bytes, since a character of Chinese, Japanese or Korean says more than a letter.
+        size = len(text.encode()) * (1 - links)
+        if size >= 60 and not _ASIDES.isdisjoint(page.region(node)):
+            size = max(size / 8, 60)
+        weight = int(size) if size >= 60 else 0
+        teaser = bool(weight and lines) and _is_teaser(page, lines[-1], node)
+        lines.append(Line(text, starts[first], node, inner, links, weight, teaser))
+    return lines
+
+
+def _is_teaser(page: Page, heading: Line, node: int) -> bool:
+    tree = page.tree
+    if heading.linked < 0.9 or len(heading.text) < 10:
+        return False
+    box = tree.common_ancestor(heading.node, node)
+    return tree.length(box) < tree.length(node) + len(heading.text) + 80
+
+
+@remembered
+def prose_totals(page: Page) -> tuple[dict[int, int], dict[int, int]]:
+    """For each node, the prose in its subtree; and in its own or its children's lines."""
+    tree, direct, total = page.tree, Counter[int](), Counter[int]()
+    for line in lines_of(page):
+        if line.weight:
+            total[line.node] += line.weight
+            shares_a_box = tree.length(line.node) > len(line.text) + 1
+            is_loose = shares_a_box and tree.tags[line.node] in _BOXES  # as between <br> tags
+            direct[line.node if is_loose else max(tree.parents[line.node], 0)] += line.weight
+    for node in range(max(total, default=0), 0, -1):
+        if node in total:
+            total[tree.parents[node]] += total[node]
+    return total, direct

@@ -1,0 +1,103 @@
+"""The link to a listing's next page."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+
+from w3lib.url import canonicalize_url
+
+from autoscrape.extraction.document.class_names import read_names
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.text import urls
+from autoscrape.extraction.text.sites import site_of
+from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.signals import true
+from autoscrape.extraction.voting.voters import own_votes
+
+_ARROWS = {
+    **dict.fromkeys(">›→＞▶►❯〉⟩", "arrow"),
+    **dict.fromkeys(("»", ">>", "≫"), "double arrow"),
+}
+_PAGE_NUMBER = re.compile(
+    r"(?:[?&;/_,-](?:p|pg|pn|page\w{0,6}|\w{1,10}page|seite|sayfa|pagina|strona|strana|sivu)[=/_-]?)(\d{1,4})(?!\d)",
+    re.I,
+)
+_MAX_CANDIDATES = 30
+
+
+@contest
+def next_page(reading: Reading) -> list[Candidate]:
+    page, tree = reading.page, reading.tree
+    current = _current_number(page)
+    here = page.url and canonicalize_url(page.url)
+    candidates: list[Candidate] = []
+    for node in (*tree.by_tag["link"], *tree.by_tag["a"]):
+        signals = _claims_to_be_next(page, node, current)
+        url = page.link(tree.get(node, "href")) if signals else None
+        if not url or canonicalize_url(url) == here or site_of(url) != site_of(page.url or url):
+            continue
+        number = _page_number(url)
+        signals += ["stands", f"<{tree.tags[node]}>"]
+        signals += true(
+            same_path=urls.split(url).path == urls.split(page.url).path,
+            number_follows=number == current + 1,
+            number_behind=number is not None and number <= current and _page_number(page.url or ""),
+            number_skips=number is not None and number > current + 1,
+            unnumbered=not any(map(str.isdigit, url.partition("//")[2].partition("/")[2])),
+        )
+        votes: list[Vote] = [(node, "link", signals), *own_votes(reading, node)]
+        candidates.append(Candidate(url, canonicalize_url(url), node, votes))
+        if len(candidates) == _MAX_CANDIDATES:
+            break
+    return candidates
+
+
+def _claims_to_be_next(page: Page, node: int, current: int) -> list[str]:
+    tree = page.tree
+    signals = true(rel_next="next" in tree.get(node, "rel").lower().split())
+    if tree.tags[node] == "link" or tree.length(node) > 30:
+        return signals
+    text = tree.text_of(node)
+    label = f"{text} {tree.get(node, 'aria-label')} {tree.get(node, 'title')}"
+    names = f"{tree.classes(node)} {tree.classes(tree.parents[node])}"
+    if not text and tree.ends[node] > node + 1:
+        label += tree.get(node + 1, "alt")
+        names += f" {tree.classes(node + 1)} {tree.get(node + 1, 'src')[-30:]}"
+    concepts = page.lexicon.concepts(label)
+    signals += true(
+        says_next="next" in concepts,
+        says_more="more" in concepts,
+        named_next="next" in names.lower() and "next" in read_names(names)[0],
+        next_number=text.strip("[] ").lstrip("0") == str(current + 1),
+        icon=not text and "right" in names and "pager" in page.region(node),
+    )
+    if text in _ARROWS:
+        signals.append(_ARROWS[text])
+    return signals and signals + true(says_previous="previous" in concepts)
+
+
+def _page_number(url: str) -> int | None:
+    numbers = _PAGE_NUMBER.findall(url)
+    return int(numbers[-1]) if numbers else None
+
+
+def _current_number(page: Page) -> int:
+    """The number that a pager shows as current or leaves unlinked, else the URL's."""
+    tree, pagers = page.tree, defaultdict(list)
+    for run, text in enumerate(tree.runs):
+        if (
+            len(text) < 4
+            and text.isdecimal()
+            and "pager" in page.region(node := tree.run_nodes[run])
+        ):
+            holders = (node, tree.parents[node], tree.parents[tree.parents[node]])
+            marked = any(
+                "current" in page.hints(max(h, 0)) or tree.get(h, "aria-current") for h in holders
+            )
+            if marked or tree.enclosing(node, "a") == NOWHERE:
+                pagers[marked].append(int(text))
+    shown = pagers[True] or ([] if _page_number(page.url or "") else pagers[False])
+    return shown[0] if shown else _page_number(page.url or "") or 1

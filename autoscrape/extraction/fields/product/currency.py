@@ -1,0 +1,74 @@
+"""The currency, from the price's sign, markup, language and domain."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.fields.product.price import price
+from autoscrape.extraction.text import currencies, urls
+from autoscrape.extraction.voting.election import Candidate, contest
+from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.signals import true
+
+_CURRENCY_KEYS = ("pricecurrency", "product:price:currency", "og:price:currency", "currency")
+_LOCALE_IN_PATH = re.compile(r"/(?:[a-z]{2}[-_])?([a-z]{2})(?:/|$)", re.I)
+_LOCAL = frozenset({"markup", "domain", "language", "path"})
+_CODE = re.compile(r"[A-Z][A-Z][A-Z](?<![A-Za-z]...)(?![A-Za-z])")
+
+
+@contest
+def currency(reading: Reading, sign: str) -> list[Candidate]:
+    """The currency of an amount that is written with `sign`, which may be empty."""
+    meanings = currencies.signs().get(sign, ())
+    backers = {} if len(meanings) == 1 else _backers(reading.page)
+    undecided = all(_LOCAL.isdisjoint(backers.get(code, ())) for code in meanings)
+    candidates = []
+    for code in meanings or backers:
+        signals = ["stands", *backers.get(code, ())]
+        if meanings:
+            signals = [signal for signal in signals if not signal.startswith("commonest")]
+            signals += true(
+                only_meaning=len(meanings) == 1, usual=undecided and code == meanings[0]
+            )
+        else:
+            signals += ["unsigned " + signal for signal in signals]
+        candidates.append(Candidate(code, code, NOWHERE, [(NOWHERE, "page", signals)]))
+    return candidates
+
+
+def main_sign(reading: Reading) -> str:
+    election = reading.elect(price)
+    seen = (c.origin for c in election.ranking if c.node != NOWHERE and c.key == election.value)
+    return next((found.amount.sign for found in seen if found.amount.sign), "")
+
+
+@remembered
+def _backers(page: Page) -> dict[str, list[str]]:
+    in_path = _LOCALE_IN_PATH.match(urls.split(page.url).path)
+    language = currencies.currency_of(currencies.country_of_language(page.language))
+    signs = Counter(found.amount.sign for found in page.prices if found.amount.sign)
+    meanings = [currencies.signs()[sign] for sign, _ in signs.most_common(3)]
+    codes = Counter(c for c in _CODE.findall(page.tree.text[:5_000]) if c in currencies.signs())
+    in_state = [c.value for c in page.state.find("currency") if c.value in currencies.codes()]
+    sources: dict[str, Sequence[str | None]] = {
+        "markup": [claim.value.upper() for claim in page.markup.find(*_CURRENCY_KEYS)[:1]],
+        "state": in_state[:1],
+        "domain": [page.domain_currency],
+        "path": [currencies.currency_of(in_path[1].upper())] if in_path else [],
+        "english" if page.language.lower() in ("en", "en-us", "en_us") else "language": [language],
+        "commonest sign": meanings[0] if meanings else [],
+        "commonest sign's usual": meanings[0][:1] if meanings else [],
+        "clear sign": [meaning[0] for meaning in meanings if len(meaning) == 1],
+        "code in text": list(codes) if len(codes) < 3 else [],
+    }
+    backers = defaultdict(list)
+    for source, named in sources.items():
+        for code in named:
+            if code and code in currencies.codes():
+                backers[code].append(source)
+    return backers

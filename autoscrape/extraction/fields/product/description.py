@@ -1,0 +1,75 @@
+"""The main product's description. No labels exist for it, so its weights are the priors."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from autoscrape.extraction.blocks.cards import card_around
+from autoscrape.extraction.document.markup import Claim
+from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.fields.shared.name import anchor_of, is_about, name_key
+from autoscrape.extraction.text.normalising import squash, tidy
+from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.signals import true
+from autoscrape.extraction.voting.voters import claim_vote, own_votes
+
+_MAX_LENGTH = 5000
+_REACH = 300  # runs after the name
+
+
+@contest
+def description(reading: Reading) -> list[Candidate]:
+    tree, product = reading.tree, name_key(reading)
+
+    def stand(text: str, node: int, *votes: Vote) -> Candidate:
+        signals = true(
+            just_the_name=len(text) < 2 * len(product) + 20 and squash(text) in product,
+            short=len(text.encode()) < 40,
+        )
+        return Candidate(text, text, node, [*votes, (NOWHERE, "text", signals)])
+
+    claims = reading.page.markup.find("description", "og:description", most=3)
+    candidates = [
+        stand(claim.value, NOWHERE, claim_vote(claim, is_about(reading, claim.subject)))
+        for claim in claims
+    ]
+    if any(_is_unbeatable(reading, claim) for claim in claims):
+        return candidates
+    count = 2 if any(claim.kind == "product" for claim in claims) else 8
+    return candidates + [
+        stand(tidy(tree.text_of(node)), node, *own_votes(reading, node), (node, "text", signals))
+        for node, signals in _prose_after_name(reading, count).items()
+        if tree.length(node) <= _MAX_LENGTH
+    ]
+
+
+def _is_unbeatable(reading: Reading, claim: Claim) -> bool:
+    """No text on the page could outvote a full description of this very product."""
+    is_full = len(claim.value) > 2 * len(claim.subject) + 40
+    return (
+        claim.kind == "product" and is_full and is_about(reading, claim.subject) == "same subject"
+    )
+
+
+def _prose_after_name(reading: Reading, count: int) -> dict[int, list[str]]:
+    """The first paragraphs, or the boxes around them that are named as descriptions."""
+    page, tree, anchor = reading.page, reading.tree, max(anchor_of(reading), 0)
+    headings = [run for run in page.mentions["description"] if len(tree.runs[run]) < 25]
+    first = tree.last_runs[anchor] if anchor else 0
+    following = enumerate(tree.runs[first : first + _REACH], first)
+    prose = (run for run, text in following if len(text.encode()) > 50)
+    nodes: dict[int, list[str]] = {}
+    for rank, run in enumerate(islice(prose, count)):
+        paragraph = tree.run_nodes[run]
+        holders = (h for h in islice(tree.lineage(paragraph), 4) if not tree.contains(h, anchor))
+        node = next((h for h in holders if "description" in page.hints(h)), paragraph)
+        signals = true(
+            shown=True,
+            first=rank == 0,
+            in_card=card_around(page, paragraph),
+            under_heading=any(0 < run - heading < 3 for heading in headings),
+            priced=page.prices_in(node),
+        )
+        nodes.setdefault(node, signals)
+    return nodes

@@ -1,0 +1,27 @@
+"""Where on the page the main product is offered."""
+
+from __future__ import annotations
+
+from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.fields.shared.name import anchor_of
+from autoscrape.extraction.voting.extractor import Reading
+
+
+@remembered
+def main_button(reading: Reading) -> int:
+    """The buy button that is closest to the name and on no other product's card."""
+    page, anchor = reading.page, anchor_of(reading)
+    buttons = [node for node in page.buy_buttons[:200] if not in_other_card(reading, node)]
+    return min(buttons, key=lambda node: remoteness(page, node, anchor), default=NOWHERE)
+
+
+def in_other_card(reading: Reading, node: int) -> bool:
+    return reading.blocks("shop").other_card(node, anchor_of(reading)) is not None
+
+
+def remoteness(page: Page, node: int, anchor: int) -> tuple[int, int]:
+    tree, anchor = page.tree, max(anchor, 0)
+    runs = tree.first_runs[node] - tree.first_runs[anchor]
+    return -tree.common_ancestor(anchor, node), runs if runs >= 0 else -3 * runs

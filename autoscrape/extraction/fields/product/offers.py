@@ -1,0 +1,124 @@
+"""The prices in markup and script state, and how they compare with what is shown."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from decimal import Decimal
+from typing import NamedTuple
+
+from autoscrape.extraction.document.markup import Claim, stated
+from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.prices import Price
+from autoscrape.extraction.fields.shared.name import is_about
+from autoscrape.extraction.fields.shared.surroundings import adds_tax, is_disowned
+from autoscrape.extraction.fields.shared.variants import selected_first
+from autoscrape.extraction.text.amounts import find_amounts, parse_amount
+from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.signals import scale, true
+
+_PRICE_KEYS = (
+    "price", "lowprice", "highprice", "product:price:amount", "og:price:amount",
+    "product:sale_price:amount", "product:original_price:amount", "og:price:standard_amount",
+)  # fmt: skip
+_LIST_PRICE_TYPES = ("listprice", "strikethroughprice", "msrp")
+_MAX_CLAIMED = 12
+
+
+class Offer(NamedTuple):
+    value: Decimal
+    claim: Claim
+    signals: list[str]
+
+
+@remembered
+def claimed_offers(reading: Reading) -> list[Offer]:
+    """The prices in markup and in script state, each value once for a key."""
+    page = reading.page
+    currency = page.markup.first("pricecurrency", "product:price:currency", "og:price:currency")
+    claims = [*page.markup.find(*_PRICE_KEYS), *page.state.find("price")]
+    shown = {found.amount.value for found in page.prices}
+    offers: dict[tuple[Decimal, str, str], Offer] = {}
+    for claim, variant in selected_first(page, claims):
+        value = len(claim.value) < 30 and parse_amount(
+            claim.value, currency or page.domain_currency
+        )
+        if not value:
+            continue
+        if claim.source == "state" and value not in shown and value / 100 in shown:
+            value = value.scaleb(-2)
+        list_price = stated(claim, "priceType").lower().endswith(_LIST_PRICE_TYPES)
+        signals = [is_about(reading, claim.subject), *variant, *true(list_price=list_price)]
+        # State repeats a value under many keys, which is no more evidence than one.
+        key = "" if claim.source == "state" else claim.key
+        offers.setdefault((value, claim.source, key), Offer(value, claim, signals))
+    by_source = defaultdict(list)
+    for offer in offers.values():
+        by_source[offer.claim.source].append(offer)
+    for source, group in by_source.items():
+        values = {offer.value for offer in group}
+        for rank, offer in enumerate(group):
+            offer.signals.extend(
+                scale(f"{source} rank", rank) + scale(f"{source} values", len(values) - 1)
+            )
+            offer.signals.extend(true(lowest=len(values) > 1 and offer.value == min(values)))
+    return [offer for group in by_source.values() for offer in group[:_MAX_CLAIMED]]
+
+
+def backers_by_amount(reading: Reading) -> dict[Decimal, list[str]]:
+    """For each amount, the sources that state it."""
+    page = reading.page
+    backers: dict[Decimal, dict[str, None]] = defaultdict(dict)
+    for value, claim, signals in claimed_offers(reading):
+        if claim.source == "state":
+            found = [
+                "state",
+                '"' + claim.key.lower().replace("_", ""),
+                *(s for s in signals if "rank=" in s),
+            ]
+        elif claim.aside or "other subject" in signals:
+            found = ["markup of another"]
+        else:
+            found = ["markup", claim.source, claim.key]
+            found += [s for s in signals if s in ("selected", "unselected", "lowest", "list_price")]
+        backers[value].update(dict.fromkeys(found))
+    summary = f"{page.title}\n{page.markup.first('description', 'og:description')[:300]}"
+    for amount in find_amounts(summary):
+        if amount.sign:
+            backers[amount.value]["summary"] = None
+    return {value: list(signals) for value, signals in backers.items()}
+
+
+def backing(
+    page: Page, found: Price, agreement: dict[Decimal, list[str]], offers: list[Offer]
+) -> list[str]:
+    """Markup that names the old or the net price backs the amount that is paid instead."""
+    value = found.amount.value
+    if value in agreement:
+        return ["disowned"] if is_disowned(page, found) else agreement[value]
+    claimed = [
+        offer.value for offer in offers if offer.claim.source != "state" and not offer.claim.aside
+    ]
+    beside = page.prices[max(found.order - 1, 0) : found.order + 2]
+    if any(
+        p.amount.value in claimed and abs(p.run - found.run) < 8 and is_disowned(page, p)
+        for p in beside
+    ):
+        return ["partner of markup"]
+    if any(adds_tax(net, value) for net in claimed[:2]):
+        return ["after tax"]
+    return true(against_markup=claimed, against_state=len(offers) > len(claimed))
+
+
+def visibility(page: Page, offer: Offer, shown: list[Price], counts: Counter[Decimal]) -> list[str]:
+    """Markup is trusted where the visitor sees the same, or sees no price at all."""
+    places = [found for found in shown if found.amount.value == offer.value]
+    if places:
+        seen = "seen disowned" if all(is_disowned(page, found) for found in places) else "seen"
+    elif any(adds_tax(offer.value, found.amount.value) for found in shown[:3]):
+        seen = "before tax"
+    elif counts[offer.value]:
+        seen = "seen elsewhere"
+    else:
+        seen = "others seen" if shown else "nothing seen"
+    return [seen, f"{'state' if offer.claim.source == 'state' else 'markup'} {seen}"]

@@ -1,0 +1,87 @@
+"""The main product's price."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+
+from autoscrape.extraction.document.prices import Price
+from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.fields.product.offer_area import in_other_card, main_button, remoteness
+from autoscrape.extraction.fields.product.offers import (
+    backers_by_amount,
+    backing,
+    claimed_offers,
+    visibility,
+)
+from autoscrape.extraction.fields.product.price_places import price_places
+from autoscrape.extraction.fields.product.rivals import among_rivals
+from autoscrape.extraction.fields.shared.name import anchor_of
+from autoscrape.extraction.fields.shared.surroundings import surroundings
+from autoscrape.extraction.voting.block_votes import block_vote
+from autoscrape.extraction.voting.election import Candidate, contest
+from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.signals import scale, true
+from autoscrape.extraction.voting.voters import claim_vote, own_votes
+
+_MIN_SEEN, _MAX_SEEN = 2, 10
+
+
+@contest
+def price(reading: Reading) -> list[Candidate]:
+    page, anchor, offers = reading.page, anchor_of(reading), claimed_offers(reading)
+    seen, agreement = _nearest_prices(reading), backers_by_amount(reading)
+    own = [found for found in seen if not in_other_card(reading, found.node)]
+    shown = [found for found in own if not page.styles.look(found.node).hidden]
+    counts = Counter(found.amount.value for found in page.prices)
+    unavailable = _says_sold_out(reading)
+    candidates = []
+    for found, place in zip(seen, price_places(reading, seen, own, shown), strict=True):
+        value = found.amount.value
+        place += [*scale("repeated", counts[value] - 1), *true(past_sold_out=unavailable)]
+        votes = [
+            *own_votes(reading, found.node),
+            *surroundings(page, found),
+            (NOWHERE, "position", place),
+            (NOWHERE, "agreement", backing(page, found, agreement, offers)),
+            block_vote(reading, "shop", found.node, anchor),
+            (NOWHERE, "block", among_rivals(page, reading.blocks("shop"), found)),
+        ]
+        candidates.append(Candidate(value, value, found.node, votes, found))
+    for offer in offers:
+        signals = [*visibility(page, offer, shown, counts), *true(sold_out=unavailable)]
+        votes = [
+            claim_vote(offer.claim, *offer.signals, *signals),
+            (NOWHERE, "unseen agreement", agreement[offer.value]),
+        ]
+        candidates.append(Candidate(offer.value, offer.value, NOWHERE, votes, offer.claim))
+    return candidates
+
+
+def _nearest_prices(reading: Reading) -> list[Price]:
+    """Only the likeliest amounts get the costly signals. Cards' come last, but are not barred."""
+    page, anchor, button = reading.page, anchor_of(reading), main_button(reading)
+    other_card = reading.blocks("shop").other_card
+    own = [found for found in page.prices if not other_card(found.node, anchor)]
+    chosen = sorted(own, key=lambda found: remoteness(page, found.node, anchor))[:_MAX_SEEN]
+
+    def others(wanted: Callable[[Price], bool]) -> list[Price]:
+        unseen = (p for p in page.prices if wanted(p) and p not in chosen)
+        return sorted(unseen, key=lambda p: abs(p.node - anchor))
+
+    if len(chosen) < _MIN_SEEN:
+        chosen += others(lambda _: True)[: _MIN_SEEN - len(chosen)]
+    values = {found.amount.value for found in chosen}
+    claimed = {offer.value for offer in claimed_offers(reading)[:3]} - values
+    if claimed:
+        chosen += others(lambda p: p.amount.value in claimed)[:2]
+    if button != NOWHERE:
+        run = page.tree.first_runs[button]
+        chosen += others(lambda p: -25 < p.run - run < 5 and p.amount.value not in values)[-4:]
+    return chosen
+
+
+def _says_sold_out(reading: Reading) -> bool:
+    page, anchor_run = reading.page, reading.tree.first_runs[max(anchor_of(reading), 0)]
+    runs = [run for run in page.mentions["sold_out"] if -5 < run - anchor_run < 25]
+    return any(not page.styles.look(page.tree.run_nodes[run]).hidden for run in runs)

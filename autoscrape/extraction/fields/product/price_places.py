@@ -1,0 +1,69 @@
+"""Where each amount stands, from the name, the buy button and the other amounts."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+
+from autoscrape.extraction.document.prices import Price
+from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.fields.product.offer_area import main_button
+from autoscrape.extraction.fields.shared.name import anchor_of
+from autoscrape.extraction.fields.shared.surroundings import (
+    is_conditional,
+    is_disowned,
+    is_net,
+    is_struck,
+)
+from autoscrape.extraction.fields.shared.variants import as_variant, template_of
+from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.signals import nearest, offset, scale, true
+from autoscrape.extraction.voting.voters import position
+
+
+def price_places(
+    reading: Reading, seen: list[Price], own: list[Price], shown: list[Price]
+) -> Iterator[list[str]]:
+    """Where each amount stands. Of those `seen`, `own` are on no card, and `shown` visible too."""
+    page, tree, anchor = reading.page, reading.tree, anchor_of(reading)
+    anchor_run, button = tree.first_runs[max(anchor, 0)], main_button(reading)
+    buttons = [tree.first_runs[node] for node in page.buy_buttons]
+    largest = max((page.styles.look(p.node).size for p in shown[:8]), default=0)
+    following = sorted(p.order for p in shown if p.run >= anchor_run and not is_struck(page, p))
+    disowned = [p for p in own if is_disowned(page, p)]
+    plain = [p for p in (shown or own)[:6] if p not in disowned and not is_conditional(page, p)]
+    own_values, disowned_values = ({p.amount.value for p in group} for group in (own, disowned))
+    net_values = {p.amount.value for p in disowned if is_net(page, p)}
+    by_template = defaultdict(list)
+    for found in seen:
+        by_template[template_of(page, found)].append(found)
+
+    for rank, found in enumerate(seen):
+        value, alike = found.amount.value, by_template[template_of(page, found)]
+        has_plain_rival = any(abs(other.run - found.run) < 12 for other in plain)
+        place = [
+            *position(page, found.node, anchor),
+            *position(page, found.node, button, "main button"),
+            *offset("buy", nearest(buttons, found.run)),
+            *scale("nearness rank", rank),
+            *scale("like others", len(alike) - 1),
+            *as_variant(page, found, alike),
+            *true(
+                largest=page.styles.look(found.node).size >= largest,
+                past_related=_lies_between(page.mentions["related"], anchor_run, found.run),
+                disowned_somewhere=value in disowned_values,
+                net_somewhere=value in net_values,
+                conditional=has_plain_rival and is_conditional(page, found),
+                recommended=found not in own,
+                in_name=anchor != NOWHERE and tree.contains(anchor, found.node),
+                only_value=own_values <= {value},
+            ),
+        ]
+        if found.order in following:
+            place += scale("rank after name", following.index(found.order))
+        yield place
+
+
+def _lies_between(runs: list[int], start: int, stop: int) -> bool:
+    return bisect_left(runs, stop) > bisect_left(runs, start)

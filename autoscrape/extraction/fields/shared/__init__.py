@@ -1,0 +1,1 @@
+"""What the fields of several page types have in common."""

@@ -1,0 +1,93 @@
+"""The main picture. No labels exist for it, so its weights are the priors."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from autoscrape.extraction.blocks.cards import card_around
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.fields.shared.name import anchor_of, is_about
+from autoscrape.extraction.text.normalising import squash
+from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.signals import true
+from autoscrape.extraction.voting.voters import claim_vote, own_votes
+
+_SOURCES = "data-zoom-image data-src data-original data-lazy-src src data-srcset srcset".split()
+_DECORATION = re.compile(
+    r"logo|icon|sprite|banner|blank|spacer|placeholder|loading|avatar|\.svg|btn|/ico"
+)
+_OWNERS = ("organization", "person", "website")  # their pictures are logos and portraits
+
+_Entry = tuple[str | None, int, list[Vote]]  # the URL, its node, its votes
+
+
+@contest
+def image(reading: Reading, domain: str) -> list[Candidate]:
+    entries = list(_claimed(reading, domain))
+    entries += _shown(reading, domain, count=2 if entries else 8)
+    candidates = []
+    for url, node, votes in entries:
+        if url:
+            votes.append((NOWHERE, "picture", true(decoration=_is_decoration(url))))
+            candidates.append(Candidate(url, url, node, votes))
+    return candidates
+
+
+def first_picture(page: Page, node: int) -> str | None:
+    pictures = page.tree.inside(node, page.tree.by_tag["img"])[:4]
+    sources = (_source(page, picture) for picture in pictures)
+    return next((url for url in sources if url and not _is_decoration(url)), None)
+
+
+def _claimed(reading: Reading, domain: str) -> Iterator[_Entry]:
+    page = reading.page
+    for key in ("image", "og:image", "twitter:image"):
+        claims = page.markup.claims.get(key, ())[:6]
+        if claim := next((c for c in claims if not c.aside and c.kind not in _OWNERS), None):
+            subject = [is_about(reading, claim.subject)] if domain == "shop" else []
+            yield page.link(claim.value), NOWHERE, [claim_vote(claim, *subject)]
+
+
+def _shown(reading: Reading, domain: str, count: int) -> Iterator[_Entry]:
+    page, tree, anchor = reading.page, reading.tree, max(anchor_of(reading, domain), 0)
+    heading = squash(tree.text_of(anchor)[:200])
+    for rank, node in enumerate(_nearest_pictures(page, anchor, count)):
+        alt, width = squash(tree.get(node, "alt")[:200]), tree.get(node, "width")[:4]
+        signals = true(
+            shown=True,
+            first=rank == 0,
+            alt_is_name=len(alt) > 3 and (alt in heading or heading in alt),
+            small=width.isdecimal() and int(width) < 120,
+            large=width.isdecimal() and int(width) >= 250,
+            in_card=domain == "shop" and card_around(page, node),
+        )
+        yield _source(page, node), node, [*own_votes(reading, node), (node, "picture", signals)]
+
+
+def _nearest_pictures(page: Page, anchor: int, count: int) -> list[int]:
+    tree, nearest = page.tree, dict[int, None]()
+    for ancestor in tree.lineage(anchor):
+        nearest.update(dict.fromkeys(tree.inside(ancestor, tree.by_tag["img"])[:count]))
+        if len(nearest) >= count:
+            break
+    return list(nearest)[:count]
+
+
+def _source(page: Page, node: int) -> str | None:
+    """The picture that an `img` shows once lazy loading has run."""
+    element = page.tree.elements[node]
+    for attribute in filter(element.keys().__contains__, _SOURCES):
+        value = element.get(attribute, "").strip()
+        if value and "srcset" in attribute:
+            value = value.split()[0].rstrip(",")
+        if url := page.link(value):
+            return url
+    return None
+
+
+def _is_decoration(url: str) -> bool:
+    file = "/" + "/".join(url.lower().partition("?")[0].split("/")[3:][-2:])
+    return bool(_DECORATION.search(file))

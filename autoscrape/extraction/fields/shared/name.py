@@ -1,0 +1,163 @@
+"""A product's name and an article's headline."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
+
+from autoscrape.extraction.document.markup import Claim
+from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.fields.shared.headings import heading_nodes
+from autoscrape.extraction.fields.shared.titles import References, names_site, segments
+from autoscrape.extraction.text.normalising import squash, tidy, tokens
+from autoscrape.extraction.voting.block_votes import block_vote
+from autoscrape.extraction.voting.election import Candidate, Election, Vote, contest
+from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.signals import nearest, offset, scale, share, true
+from autoscrape.extraction.voting.voters import claim_vote, look_vote, neighbour_votes, own_votes
+
+_MAX_LENGTH = 300
+
+_Entry = tuple[str, int, list[Vote]]  # the text, its node, its votes
+
+
+@contest
+def name(reading: Reading) -> list[Candidate]:
+    page = reading.page
+    claims = [c for c in page.markup.find("name") if c.value == c.subject or "product" in c.kind]
+    claims = [c for c in claims if not c.aside][:4]
+    claims += [
+        *page.state.find("product")[:2],
+        *(c for c in page.state.find("name")[:2] if c.key.lower().endswith(("name", "title"))),
+    ]
+    landmarks = {
+        "price": page.price_runs,
+        "buy": [page.tree.first_runs[node] for node in page.buy_buttons],
+        "review": page.mentions["review"],
+        "sku": page.mentions["sku"],
+    }
+    return _nominate(reading, "shop", claims, landmarks)
+
+
+@contest
+def headline(reading: Reading) -> list[Candidate]:
+    page = reading.page
+    landmarks = {
+        "prose": [run for run, length in enumerate(page.tree.run_lengths) if length > 100],
+        "byline": page.mentions["byline"],
+        "published": page.mentions["published"],
+    }
+    return _nominate(reading, "news", page.markup.find("headline")[:3], landmarks)
+
+
+@remembered
+def anchor_of(reading: Reading, domain: str = "shop") -> int:
+    """The node that shows the name or headline: other fields are sought around it."""
+    return _shown_at(reading.elect(name if domain == "shop" else headline))
+
+
+def _shown_at(election: Election) -> int:
+    seen = [
+        (s, -c.node)
+        for c, s in zip(election.candidates, election.scores, strict=True)
+        if c.node != NOWHERE
+    ]
+    return -max(seen)[1] if seen else NOWHERE
+
+
+@remembered
+def name_key(reading: Reading) -> str:
+    return squash(reading.elect(name).value or "")
+
+
+@remembered
+def is_about(reading: Reading, subject: str) -> str:
+    """Whether a claim's subject is the product that the page shows."""
+    if not subject:
+        return "no subject"
+    given, elected = set(tokens(subject)), set(tokens(reading.elect(name).value or ""))
+    overlap = len(given & elected) / max(min(len(given), len(elected)), 1)
+    return "same subject" if overlap > 0.7 else "other subject"
+
+
+def _nominate(
+    reading: Reading, domain: str, claims: list[Claim], landmarks: dict[str, list[int]]
+) -> list[Candidate]:
+    page = reading.page
+    entries = [
+        *_shown(reading, domain, claims, landmarks),
+        *((claim.value, NOWHERE, [claim_vote(claim)]) for claim in claims),
+        *_in_titles(page),
+    ]
+    references, candidates = References(page, claims), []
+    keys = {text: squash(text) for text, _, _ in entries if len(text) <= _MAX_LENGTH}
+    seen = Counter(keys.get(text) for text, node, _ in entries if node != NOWHERE)
+    unseen = {keys.get(text) for text, node, _ in entries if node == NOWHERE}
+    is_newsroom = "newsarticle" in page.markup.kinds  # they tend their markup; others seldom do
+    for text, node, votes in entries:
+        if key := keys.get(text):
+            agreement = [*references.compare(text, key), *scale("shown", seen[key])]
+            agreement += true(is_segment=node != NOWHERE and key in unseen)
+            votes.append((NOWHERE, "match" if node != NOWHERE else "unseen match", agreement))
+            if is_newsroom:
+                votes.append((NOWHERE, "newsroom", [s for s in agreement if s.startswith("is ")]))
+            candidates.append(Candidate(text, key, node, votes))
+    return candidates
+
+
+def _shown(
+    reading: Reading, domain: str, claims: list[Claim], landmarks: dict[str, list[int]]
+) -> Iterator[_Entry]:
+    page, tree = reading.page, reading.tree
+    h1s = [node for node in tree.by_tag["h1"] if tree.length(node)]
+    for node in heading_nodes(page, domain, claims):
+        first, last = tree.first_runs[node], tree.last_runs[node]
+        place = [*share("down the page", first / len(tree.run_nodes)), *_what_follows(page, last)]
+        for label, runs in landmarks.items():
+            place += offset(label, nearest(runs, first))
+        if node in h1s:
+            place += [*scale("h1s", len(h1s) - 1), *true(first_h1=node == h1s[0])]
+        votes = [
+            *own_votes(reading, node),
+            look_vote(page, node),
+            *neighbour_votes(page, first, last),
+            (NOWHERE, "position", place),
+            block_vote(reading, domain, node),
+        ]
+        for text, form in _forms(page, node):
+            yield text, node, [*votes, (node, "text", form)]
+
+
+def _in_titles(page: Page) -> Iterator[_Entry]:
+    for source, title in (("title", page.title), ("social", page.social_title)):
+        for text, form in segments(title):
+            signals = [source, f"{source} {form}"]
+            if dropped := squash(title.replace(text, "")):
+                signals.append("drops the site" if names_site(page, dropped) else "drops words")
+                signals += scale("dropped", len(dropped) // 8)
+            yield text, NOWHERE, [(NOWHERE, "title", signals)]
+
+
+def _what_follows(page: Page, run: int) -> tuple[str, ...]:
+    """The main heading is followed by the page's substance rather than by a menu."""
+    prose = sum(length for length in page.tree.run_lengths[run : run + 30] if length > 60)
+    runs = page.price_runs[:100]
+    prices = bisect_left(runs, run + 30) - bisect_left(runs, run)
+    return scale("text ahead", prose // 128) + scale("prices ahead", prices)
+
+
+def _forms(page: Page, node: int) -> Iterator[tuple[str, list[str]]]:
+    """The node's whole text and, where badges or subtitles share it, its longest run."""
+    tree = page.tree
+    runs = range(tree.first_runs[node], tree.last_runs[node])
+    if tree.length(node) <= _MAX_LENGTH:
+        signals = ["whole", *scale("runs", len(runs) - 1), *true(priced=page.prices_in(node))]
+        yield tidy(tree.text_of(node)), signals
+    if 1 < len(runs) < 12:
+        run = max(runs, key=lambda run: len(tree.runs[run]))
+        signals = ["longest run", *share("run", len(tree.runs[run]) / tree.length(node))]
+        signals += true(own_run=tree.run_nodes[run] == node, rest_priced=page.prices_in(node))
+        yield tidy(tree.runs[run]), signals

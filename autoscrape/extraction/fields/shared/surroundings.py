@@ -1,0 +1,189 @@
+"""What the words and amounts around a price say about it, on any kind of page."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.prices import Price
+from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.voting.election import Vote
+from autoscrape.extraction.voting.signals import scale, true, words
+from autoscrape.extraction.voting.voters import look_vote, said
+
+_REACH = 45  # characters
+_PARTNER_REACH = 70
+_TAX_RATES = (5, 5.5, 6, 7, 7.7, 8, 8.1, 9, 10, 12, 13, *range(15, 26), 25.5, 27)
+_RANGE_MARKS = frozenset("- – — ~ 〜 ～ to bis".split())
+_CONDITIONS = frozenset(
+    f"says {concept}"
+    for concept in "threshold points instalment unit member coupon subscription used".split()
+)
+_PERCENT = re.compile(r"(?<![\d.,])(\d\d?)(?:[.,]\d+)?\s?[%％]")
+_OPENING, _CLOSING = "(（[【", ")）]】"
+
+
+@remembered
+def surroundings(page: Page, price: Price) -> list[Vote]:
+    tree, amount = page.tree, price.amount
+    text = tree.text
+    line_start = text.rfind("\n", max(amount.start - 300, 0), amount.start) + 1
+    line_stop = text.find("\n", amount.stop, amount.stop + 300)
+    line = line_stop - line_start if line_start and line_stop > 0 else 300
+    own = [
+        "stands",
+        amount.shape,
+        "signed" if amount.sign else "bare",
+        f"digits {min(amount.value.adjusted(), 5)} {amount.shape}",
+        *true(
+            ends_range=_ends_range(page, price),
+            signed_number=text[amount.start - 1] in "-−+" and text[amount.start - 2].isspace(),
+            round=amount.shape == "whole" and amount.value % 5 == 0,
+        ),
+        *scale("line", (line - amount.stop + amount.start) // 8),
+    ]
+    return [
+        (price.node, "amount", own),
+        look_vote(page, price.node),
+        *_wording(page, price),
+        *_partners(page, price),
+    ]
+
+
+def _ends_range(page: Page, price: Price) -> bool:
+    previous, amount = page.prices[price.order - 1].amount, price.amount
+    is_close = previous.value < amount.value and 0 < amount.start - previous.stop < 7
+    return is_close and page.tree.text[previous.stop : amount.start].strip() in _RANGE_MARKS
+
+
+def _wording(page: Page, price: Price) -> Iterator[Vote]:
+    """The words on the price's own line, and the lines above and below, up to other prices."""
+    tree, prices, start, stop = page.tree, page.prices, price.amount.start, price.amount.stop
+    text = tree.text
+    floor = prices[price.order - 1].amount.stop if price.order else 0
+    ceiling = prices[price.order + 1].amount.start if price.order + 1 < len(prices) else len(text)
+    left, right = max(floor, start - _REACH), min(ceiling, stop + _REACH)
+
+    line_start = text.rfind("\n", left, start) + 1 or left
+    if line_start == floor and price.order:
+        line_start = _boundary(text, floor, start)
+    if before := text[line_start:start].strip():
+        signals = _concepts(page, line_start, start) + words(before)[-2:] + _mark(before[-1])
+        yield tree.run_nodes[tree.run_at(line_start)], "before", signals
+    elif line_start > left + 1:
+        above = text.rfind("\n", left, line_start - 1) + 1
+        if above:
+            yield tree.run_nodes[tree.run_at(above)], "above", said(page, above, line_start)
+
+    line_stop = text.find("\n", stop, right)
+    if line_stop < 0:
+        line_stop = _boundary(text, stop, right) if right == ceiling else right
+    if after := text[stop:line_stop].strip():
+        signals = _concepts(page, stop, line_stop) + words(after)[:2] + _mark(after[0])
+        # Words in a box of their own may only happen to share the line.
+        voter = tree.run_nodes[tree.run_at(min(stop + 1, line_stop - 1))]
+        attached = len(after) < 20 or (voter == price.node and not after[0].isupper())
+        yield voter, "after" if attached else "beside", signals
+    elif line_stop + 1 < right:
+        below = _concepts(page, line_stop, max(text.find("\n", line_stop + 1, right), 0) or right)
+        yield tree.run_nodes[tree.run_at(line_stop + 1)], "below", below
+
+
+def _boundary(text: str, start: int, stop: int) -> int:
+    """Where the words between two prices on one line pass from the first to the second."""
+    between = text[start:stop]
+    closing = max(map(between.rfind, _CLOSING))
+    if closing >= 0:
+        return start + closing + 1
+    opening = max(map(between.rfind, _OPENING + "|,;"))
+    if opening >= 0:
+        return start + opening
+    # Words that touch the first price, as in `$5/kg` or `980円税込 1,200円`, are its own.
+    glued = between[:1] == "/" or between[:2] == " /"
+    return stop if glued else start
+
+
+def _concepts(page: Page, start: int, stop: int) -> list[str]:
+    return ["says " + concept for concept in page.concepts_between(start, stop)]
+
+
+def _mark(character: str) -> list[str]:
+    return [] if character.isalnum() else ["mark " + character]
+
+
+def _partners(page: Page, price: Price) -> Iterator[Vote]:
+    """Nearby amounts: a higher one struck through, a net one, or two whose difference it is."""
+    amount, prices = price.amount, page.prices
+    nearby = [
+        other
+        for other in prices[max(price.order - 2, 0) : price.order + 3]
+        if other is not price and abs(other.amount.start - amount.start) < _PARTNER_REACH
+    ]
+    values = {other.amount.value for other in nearby}
+    around = page.tree.text[max(amount.start - _PARTNER_REACH, 0) : amount.stop + _PARTNER_REACH]
+    percents = [int(percent) for percent in _PERCENT.findall(around)] if "%" in around else []
+    for other in nearby:
+        if other.amount.value == amount.value:
+            continue
+        low, high = sorted((amount.value, other.amount.value))
+        side = "lower" if other.amount.value < amount.value else "higher"
+        signals = []
+        if abs(other.order - price.order) == 1:
+            signals += [side, f"{side} {'before' if other.order < price.order else 'after'}"]
+            signals.append(f"{side} by {'little' if high < 3 * low else 'far'}")
+            if is_struck(page, other):
+                signals.append(f"{side} struck")
+            elif adds_tax(low, high) and not is_struck(page, price) and _mentions_tax(page, price):
+                signals.append("net" if side == "lower" else "gross")
+        explained = any(abs(100 - 100 * low / high - percent) < 1 for percent in percents)
+        if explained or (high - low in values and 2 * low > high):
+            signals.append("before discount" if side == "lower" else "after discount")
+        yield other.node, "partner", signals
+    if any(value + amount.value in values and value > amount.value for value in values):
+        yield NOWHERE, "partner", ["difference"]
+
+
+def is_struck(page: Page, price: Price) -> bool:
+    return page.styles.look(price.node).struck or "old" in page.hints(price.node)
+
+
+@remembered
+def _said_of(page: Page, price: Price) -> set[str]:
+    closest = ("before", "after", "partner")
+    return set().union(*(vote[2] for vote in surroundings(page, price) if vote[1] in closest))
+
+
+def is_conditional(page: Page, price: Price) -> bool:
+    """Whether its own words make it a price for members, a month or a unit, or no price at all."""
+    return "subscription" in page.hints(price.node) or not _CONDITIONS.isdisjoint(
+        _said_of(page, price)
+    )
+
+
+def is_net(page: Page, price: Price) -> bool:
+    """Whether the amount is net of tax, with the gross one beside it."""
+    said_of_it = _said_of(page, price)
+    return "gross" in said_of_it or {"says tax_out", "higher"} <= said_of_it
+
+
+def is_disowned(page: Page, price: Price) -> bool:
+    """Whether the page says that a buyer pays another amount: this one is old, or net of tax."""
+    said_of_it = _said_of(page, price)
+    is_called_old = {"says regular", "lower"} <= said_of_it and "says sale" not in said_of_it
+    return is_called_old or is_struck(page, price) or is_net(page, price)
+
+
+def adds_tax(low: Decimal, high: Decimal) -> bool:
+    net, gross = float(low), float(high)
+    rounding = 1.0 if gross > 500 and gross.is_integer() else 0.011
+    return net < gross < 1.28 * net and any(
+        abs(net * (1 + rate / 100) - gross) < rounding for rate in _TAX_RATES
+    )
+
+
+def _mentions_tax(page: Page, price: Price) -> bool:
+    concepts = page.concepts_between(price.amount.start - 120, price.amount.stop + 60)
+    return "tax_in" in concepts or "tax_out" in concepts

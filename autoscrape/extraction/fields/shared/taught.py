@@ -1,0 +1,76 @@
+"""Fields that a user teaches. Any short text, number or claim may stand."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.fields.shared.name import anchor_of
+from autoscrape.extraction.fields.shared.short_values import Find, claimed, seen, stand
+from autoscrape.extraction.voting.election import Candidate, Contest, Vote
+from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.signals import words
+
+_PIECE = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9_./,-]{0,38}[A-Za-z0-9])?")
+_NUMBER = re.compile(r"\d(?:[\d.,]{0,14}\d)?")
+_AFTER_COLON = re.compile(r"[:：]\s*(.{1,80})$")
+_RUNS_BEFORE, _RUNS_AFTER = 30, 400
+_MAX_RUN = 100
+
+
+@cache
+def taught(field: str) -> Contest:
+    return Contest(field, _nominate)
+
+
+@remembered
+def _nominate(reading: Reading) -> list[Candidate]:
+    page = reading.page
+    claims = [
+        c
+        for key in list(page.markup.claims)[:150]
+        for c in page.markup.find(key)[:3]
+        if len(c.value) <= _MAX_RUN
+    ]
+    finds = [*claimed(reading, claims), *_shown(reading)]
+    candidates = stand(reading, finds)
+    for candidate in candidates:
+        candidate.votes.append((NOWHERE, "value", ["shape " + _shape(candidate.value)]))
+    return candidates
+
+
+def _shown(reading: Reading) -> Iterator[Find]:
+    page, tree = reading.page, reading.tree
+    middle = tree.first_runs[max(anchor_of(reading), 0)]
+    for run in range(max(middle - _RUNS_BEFORE, 0), min(middle + _RUNS_AFTER, len(tree.runs))):
+        text, start = tree.runs[run], tree.run_starts[run]
+        if len(text) > _MAX_RUN:
+            continue
+        spans = {(0, len(text)): "run"}
+        for match in (*_PIECE.finditer(text), *_NUMBER.finditer(text)):
+            if any(map(str.isdigit, match[0])):
+                spans.setdefault(match.span(), "piece")
+        if labelled := _AFTER_COLON.search(text):
+            spans.setdefault(labelled.span(1), "after colon")
+        for (left, right), form in list(spans.items())[:6]:
+            node = tree.run_nodes[run]
+            before, after = _context(page, start + left, start + right)
+            votes: list[Vote] = [(node, "before", [form, *before]), (node, "after", after)]
+            yield seen(reading, text[left:right], "text", node, *votes)
+
+
+def _context(page: Page, start: int, stop: int) -> tuple[list[str], list[str]]:
+    """What is said just before a value, and just after it."""
+    text, reach = page.tree.text, max(start - 25, 0)
+    labels = [hit for hit in page.hits_between(reach, start)[-1:] if start - hit[1] < 5]
+    before = ["says " + concept for *_, concepts in labels for concept in concepts]
+    return before + words(text[reach:start])[-2:], words(text[stop : stop + 12])[:1]
+
+
+def _shape(value: str) -> str:
+    """`AB-1234` is `a-0`."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", value))[:8]

@@ -1,0 +1,1 @@
+"""Strings, amounts, currencies, dates, URLs and word lists. Nothing here knows a tree."""

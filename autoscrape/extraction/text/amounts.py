@@ -1,0 +1,194 @@
+"""Amounts of money in text, in any locale's spelling."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache, lru_cache
+from itertools import islice
+
+from autoscrape.extraction.text import currencies
+from autoscrape.extraction.text.normalising import SEAM
+
+_MAX_NUMBERS = 60_000
+_MAX_DIGITS = 12
+_MULTIPLIERS = {"億": 10**8, "亿": 10**8, "억": 10**8, "万": 10**4, "萬": 10**4, "만": 10**4}
+_MULTIPLIERS |= {"千": 1000, "천": 1000, "百": 100, "백": 100}
+_UNITS = "".join(_MULTIPLIERS)
+_NUMBER = re.compile(
+    rf"""\d\d* (?: (?:\x1f?[.,，．'’٬٫]\x1f?\d+) | (?:[ ]\d\d\d(?!\d)) ){{0,6}}
+         (?: \x1f?[{_UNITS}] (?:[ \x1f]?\d[\d,]{{0,4}}[{_UNITS}]?){{0,3}} )?""",
+    re.X,
+)
+_COUNTED = re.compile(rf"([\d.]+)([{_UNITS}]*)")
+_SEPARATOR = re.compile(r"([.,' ])")
+_CENTS = re.compile(r"(?:\s?[.,]\s?|\s)(\d\d)(?![\d%]|[.,]\d)")
+_CENTS_AFTER_EURO = re.compile(r"€\x1f?(\d\d)(?![\d%]|[.,]\d|\s?€)")
+_LEADING_SEPARATOR = re.compile(r"(?:^|[ \n$€£])[.,]")
+_WITHOUT_CENTS = frozenset("₩円원元₫đ")
+_MEASURE = re.compile(r"%|\s?折|[ -]?[^\W\d]|\)")  # what most numbers that are no price go on with
+_ALONE = re.compile(r"(?<![.,]\d\d)(?!\s?[.,]|\s\d\d(?!\d))")  # no cents, nor is it cents
+_NO_CENTS = re.compile(r"\s?[.,]\s?[-–—]{1,2}(?!\d)")
+_ARABIC = str.maketrans({"٬": ",", "٫": ".", "’": "'", SEAM: None})
+_MACHINE_NUMBER = re.compile(r"\d{1,12}(?:\.(?:\d{1,2}|\d{4,20}))?")
+_LETTER = "[A-Za-zÀ-žА-я]"
+_LEADING_SIGNS = frozenset("$£¥￥₩₹")
+
+
+@dataclass(slots=True)
+class Amount:
+    value: Decimal
+    start: int  # of the amount with its sign
+    stop: int
+    sign: str  # "" for a bare number
+    shape: str  # whole, cents, or split when the cents have a tag of their own
+
+
+@cache
+def _sign_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """For a sign after a number, and, read backwards, for one before it."""
+
+    def pattern(signs: list[str]) -> re.Pattern[str]:
+        by_start = defaultdict(list)  # grouped, so that most numbers are spared the search
+        for sign in sorted(signs, key=len, reverse=True):
+            edge = f"(?!{_LETTER})" if re.match(_LETTER, sign[-1]) else ""
+            by_start[re.escape(sign[0])].append(re.escape(sign[1:]) + edge)
+        choices = "|".join(f"{start}(?:{'|'.join(rests)})" for start, rests in by_start.items())
+        return re.compile(rf"[\s\u200f]{{0,2}}(?=[{''.join(by_start)}])({choices})")
+
+    signs = list(currencies.signs())
+    leading = [sign[::-1] for sign in signs if sign[0] not in ",.:円元원рđĐ"]
+    return pattern([sign for sign in signs if sign != "R"]), pattern(leading)
+
+
+def find_amounts(text: str, currency: str | None = None) -> Iterator[Amount]:
+    """Every number in the text. `currency` is the page's, for numbers with no sign."""
+    after, before = _sign_patterns()
+    backwards, size, taken = text[::-1], len(text), 0
+    for number in islice(_NUMBER.finditer(text), _MAX_NUMBERS):
+        start, stop = number.span()
+        if start < taken or stop - start > 2 * _MAX_DIGITS:
+            continue
+        leading = before.match(backwards, size - start)
+        if not leading and not after.match(text, stop):
+            if _MEASURE.match(text, stop):
+                continue
+            if stop - start <= _MAX_DIGITS and number[0].isdecimal() and _ALONE.match(text, stop):
+                yield Amount(Decimal(number[0]), start, stop, "", "whole")  # most numbers
+                continue
+        digits, sign, cents = number[0], "", None
+        if len(digits) == 2 and _LEADING_SEPARATOR.fullmatch(text, max(start - 2, 0), start):
+            digits, start = "0." + digits, start - 1
+            leading = before.match(backwards, size - start)
+        if leading and size - leading.end() >= taken:
+            sign, start = leading[1][::-1], size - leading.end()
+        whole = len(digits) < 3 or digits[-3] not in ",."
+        if whole and (match := _CENTS.match(text, stop)) and _is_cents(text, match, sign):
+            cents, stop = match[1], match.end()
+        if (dash := _NO_CENTS.match(text, stop)) and (sign or after.match(text, dash.end())):
+            stop = dash.end()
+        if (trailing := after.match(text, stop)) and _is_own_sign(text, trailing, sign):
+            sign, stop = _more_telling(sign, trailing[1]), trailing.end()
+            if whole and not cents and (match := _CENTS_AFTER_EURO.match(text, stop - 1)):
+                cents, stop = match[1], match.end()
+        elif text[stop : stop + 1].isalpha() and (not sign or sign.isalpha()):
+            continue  # a model number or a measure
+        value = to_decimal(digits, _likeliest(sign, currency))
+        if value is None:
+            continue
+        shape = "whole" if value.same_quantum(1) else "cents"
+        if cents and shape == "whole":
+            value, shape = value + Decimal("0." + cents), "split"
+        taken = stop
+        yield Amount(value, start, stop, sign, shape)
+
+
+def _likeliest(sign: str, currency: str | None) -> str | None:
+    return currencies.signs()[sign][0] if sign else currency
+
+
+def _is_cents(text: str, match: re.Match[str], sign: str) -> bool:
+    """Whether two digits that stand apart from a number are its cents."""
+    trailing = _sign_patterns()[0].match(text, match.end())
+    if (trailing[1] if trailing else sign) in _WITHOUT_CENTS:
+        return False
+    if not trailing and text[match.end() : match.end() + 1] not in ("\n", SEAM, " ", ""):
+        return False
+    gap = match[0][:-2]
+    if gap.strip() or gap == SEAM:
+        return True
+    return bool(sign) and gap == " " and text[match.end() : match.end() + 1] != " "
+
+
+def _is_own_sign(text: str, trailing: re.Match[str], leading_sign: str) -> bool:
+    """A sign between two numbers goes to only one of them."""
+    gap, following = trailing[0][0], text[trailing.end() : trailing.end() + 2]
+    usually_leads = trailing[1][-1] in _LEADING_SIGNS
+    is_grouped = text[trailing.start() - 4 : trailing.start() - 3] == ","
+    if gap == "\n" and not is_grouped and trailing[1].isalpha() and following[:1].isalpha():
+        return False  # the next line opens with a word, such as 원피스 or 円形
+    if not following.lstrip(" " + SEAM)[:1].isdigit():
+        return gap != "\n" or not (leading_sign or (usually_leads and following[1:].isdigit()))
+    if leading_sign or usually_leads or gap == "\n":
+        return False
+    return not (following[0].isdigit() and gap == " ")
+
+
+def _more_telling(leading: str, trailing: str) -> str:
+    """In `$20 CAD`, the code."""
+    signs = currencies.signs()
+    return leading if leading and not set(signs[trailing]) < set(signs[leading]) else trailing
+
+
+@lru_cache(maxsize=2048)
+def to_decimal(digits: str, currency: str | None = None) -> Decimal | None:
+    """A number as people write it, or None if its grouping is impossible, as in a date."""
+    if digits.isdecimal():
+        return Decimal(digits) if len(digits) <= _MAX_DIGITS else None
+    digits = unicodedata.normalize("NFKC", digits.translate(_ARABIC))
+    if not _MULTIPLIERS.keys().isdisjoint(digits):
+        return _counted(digits)
+    parts = _SEPARATOR.split(digits)
+    groups, separators, fraction = parts[::2], parts[1::2], ""
+    if separators and separators[-1] in ".," and separators.count(separators[-1]) == 1:
+        could_group = len(groups[-1]) == 3 and len(groups[0]) <= 3 and int(groups[0]) > 0
+        if len(separators) > 1 or not could_group or currencies.has_three_decimals(currency):
+            fraction = groups.pop()
+    if len(groups) > 1 and (len(groups[-1]) != 3 or any(len(g) not in (2, 3) for g in groups[1:])):
+        return None
+    whole = "".join(groups)
+    if len(whole) > _MAX_DIGITS or len(fraction) > 6:  # a smaller Decimal prints as 1E-7
+        return None
+    return Decimal(f"{whole}.{fraction}" if fraction else whole)
+
+
+def _counted(digits: str) -> Decimal | None:
+    """`1万2800`, `12만 9천` and `1천2백만`."""
+    total = section = Decimal(0)
+    for number, units in _COUNTED.findall(digits.replace(",", "")):
+        if number.count(".") > 1:
+            return None
+        part = Decimal(number)
+        for unit in units:
+            if _MULTIPLIERS[unit] >= 10**4:
+                total += (section + part) * _MULTIPLIERS[unit]
+                section = part = Decimal(0)
+            else:
+                part *= _MULTIPLIERS[unit]
+        section += part
+    return Decimal(int(total + section))
+
+
+def parse_amount(text: str, currency: str | None = None) -> Decimal | None:
+    """The amount in a markup value or a label."""
+    if _MACHINE_NUMBER.fullmatch(text):
+        value, places = Decimal(text), 2 + currencies.has_three_decimals(currency)
+        return value if len(text.partition(".")[2]) < 3 else round(value, places)
+    if re.search(r"\d[eE][+-]?\d|^\s*-", text):
+        return None
+    amounts = find_amounts(" ".join(text[:60].split()), currency)
+    return next((amount.value for amount in amounts), None)

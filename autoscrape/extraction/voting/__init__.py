@@ -1,0 +1,1 @@
+"""Stage 2: candidates, voters, elections and the model that weighs the votes."""

@@ -1,0 +1,45 @@
+"""How stage 1's blocks vote in stage 2."""
+
+from __future__ import annotations
+
+from autoscrape.extraction.blocks.blocks import Blocks
+from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.voting.election import Vote
+from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.signals import scale, true
+
+
+def block_vote(reading: Reading, domain: str, node: int, anchor: int = NOWHERE) -> Vote:
+    return NOWHERE, "block", block_signals(reading.blocks(domain), node, anchor)
+
+
+def block_signals(blocks: Blocks, node: int, anchor: int) -> list[str]:
+    """What the blocks say of a node; `anchor` is the name's node, if already elected."""
+    tree, root = blocks.page.tree, blocks.around(node)
+    signals = [*_describe(blocks, root)]
+    if node in blocks.flags:
+        signals.append("flagged")
+    if root != NOWHERE and tree.contains(root, anchor):
+        signals.append("with the name")
+    if blocks.main != NOWHERE:
+        signals.append("main" if tree.contains(blocks.main, node) else "not main")
+    if blocks.domain == "shop" and (card := blocks.other_card(node, anchor)):
+        signals += scale("cards", len(card.grid))
+    return signals
+
+
+@remembered
+def _describe(blocks: Blocks, root: int) -> list[str]:
+    if root == NOWHERE:
+        return ["outside"]
+    page, tree = blocks.page, blocks.page.tree
+    return [
+        *scale("nodes", (tree.ends[root] - root) // 4),
+        *scale("strength", int(blocks.strength(root)) // 2),
+        *scale("substance", tree.count(root, blocks.evidence.substance)),
+        *true(
+            title=tree.count(root, page.title_nodes),
+            buy=blocks.domain == "shop" and tree.count(root, page.buy_buttons),
+        ),
+    ]

@@ -1,0 +1,120 @@
+"""The voters that all fields share: the node itself, its ancestors and its neighbours."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from itertools import islice
+from zlib import crc32
+
+from autoscrape.extraction.document.class_names import read_names
+from autoscrape.extraction.document.markup import Claim
+from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.styles import Look
+from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.text.sites import site_of
+from autoscrape.extraction.voting.election import Vote
+from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.signals import offset, scale, true, words
+
+# The relations in which nodes other than the candidate vote.
+NEIGHBOURS = frozenset(
+    "parent ancestor region before after beside above below previous next "
+    "partner label heading".split()
+)
+LAYOUT = "layout"
+_SIZES = (11, 13, 15, 17, 20, 24, 30)
+_LABEL_LENGTH = 40
+
+
+def own_votes(reading: Reading, node: int) -> list[Vote]:
+    """The node on its tag and names, and its ancestors on theirs."""
+    page, tags, parents = reading.page, reading.tree.tags, reading.tree.parents
+    parent = parents[node] if node else 0
+    grandparent = parents[parent] if parent else 0
+    votes: list[Vote] = [
+        (node, "self", (f"<{tags[node]}>", *page.names(node))),
+        (parent, "parent", (f"<{tags[parent]}>", *page.names(parent))),
+        (grandparent, "ancestor", page.names(grandparent)),
+        (NOWHERE, "region", page.region(parent)),
+    ]
+    if label := page.markup.properties.get(node):
+        votes.append((node, "markup", ("itemprop " + label,)))
+    if reading.model.knows_layouts:
+        votes.append((NOWHERE, LAYOUT, _layout(page, node)))
+    return votes
+
+
+def look_vote(page: Page, node: int) -> Vote:
+    """Type size, colour, and whether the node is bold, struck through or hidden."""
+    return node, "look", _look(page.styles.look(node))
+
+
+@lru_cache(maxsize=1024)
+def _look(look: Look) -> tuple[str, ...]:
+    sizes = (f"size>{size}" for size in _SIZES if look.size > size)
+    return (look.colour, *sizes, *true(bold=look.bold, struck=look.struck, hidden=look.hidden))
+
+
+def _layout(page: Page, node: int) -> list[str]:
+    """The node's place in its own site's template. Only taught models weigh this."""
+    tree, path, signals = page.tree, site_of(page.url) or "", []
+    for ancestor in islice(tree.lineage(node), 3):
+        path += f" {tree.tags[ancestor]}.{' '.join(page.names(ancestor))}"
+        signals.append(f"{crc32(path.encode()):08x}")
+    label = "".join(words(tree.runs[tree.first_runs[node] - 1][-20:])) if tree.runs else ""
+    return [*signals, f"{crc32((path + label).encode()):08x}"]
+
+
+def neighbour_votes(page: Page, first_run: int, last_run: int) -> list[Vote]:
+    """The runs just before `first_run` and from `last_run` on."""
+    nodes, votes = page.tree.run_nodes, list[Vote]()
+    for relation, run in (("previous", first_run - 1), ("next", last_run)):
+        if 0 <= run < len(nodes):
+            votes.append((nodes[run], relation, run_signals(page, run)))
+    return votes
+
+
+@remembered
+def run_signals(page: Page, run: int) -> list[str]:
+    tree = page.tree
+    start, stop = tree.run_starts[run : run + 2]
+    node = tree.run_nodes[run]
+    signals = [f"<{tree.tags[node]}>", *page.hints(node)]
+    if stop - start > 2 * _LABEL_LENGTH:
+        return [*signals, "prose"]
+    return signals + said(page, start, stop)
+
+
+def said(page: Page, start: int, stop: int) -> list[str]:
+    """The concepts in a stretch of text, and its words if it is as short as a label."""
+    signals = ["says " + concept for concept in page.concepts_between(start, stop)]
+    if stop - start <= _LABEL_LENGTH:
+        signals += words(page.tree.text[start:stop])[:6]
+    return signals
+
+
+def position(page: Page, node: int, anchor: int, name: str = "name") -> list[str]:
+    """Where a node lies from the anchor, in the text and in the tree."""
+    if anchor == NOWHERE:
+        return [f"no {name}"]
+    tree = page.tree
+    common = tree.common_ancestor(anchor, node)
+    return [
+        *offset(name, tree.first_runs[node] - tree.first_runs[anchor]),
+        *scale(f"levels to {name}", tree.depths[anchor] - tree.depths[common]),
+        *scale(f"text with {name}", tree.length(common) // 64),
+    ]
+
+
+def claim_vote(claim: Claim, *more: str) -> Vote:
+    signals = [claim.source, *more, *true(aside=claim.aside)]
+    if claim.source == "state":
+        signals += read_key(claim.key)
+    else:
+        signals += [f"{claim.source} {claim.key}", "key " + claim.key, "kind " + claim.kind]
+    return NOWHERE, "markup", signals
+
+
+def read_key(key: str) -> list[str]:
+    return ['"' + key.lower().replace("_", ""), *read_names(key)[1]]
