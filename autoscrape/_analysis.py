@@ -21,7 +21,7 @@ from autoscrape.extraction.document.parsing import check_size
 from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.results import Result, conclude
 from autoscrape.extraction.text.lexicon import load_lexicon
-from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.model import load_model
 from autoscrape.items import Article, Product
 
@@ -36,8 +36,8 @@ def role_of(item: Product | Article) -> str | None:
 class Analysis:
     """It holds the response's tree, never the response, which must stay free to die."""
 
-    def __init__(self, analyst: Analyst, reading: Reading, request: Request) -> None:
-        self._analyst, self.reading = analyst, reading
+    def __init__(self, registry: AnalysisRegistry, extractor: Extractor, request: Request) -> None:
+        self._registry, self.extractor = registry, extractor
         self.page_type: str | None = request.meta.get("autoscrape_page_type")
         self.aliases: list[str] = request.meta.get("redirect_urls", [])
         self.linked: list[Any] = []  # keeps the ids of the callback's items in use
@@ -45,20 +45,20 @@ class Analysis:
     @cached_property
     def result(self) -> Result:
         """Stage 2, held once. Items below the chosen confidence are left out."""
-        analyst = self._analyst
-        with analyst.guard(self.reading.page.url):
-            result = conclude(self.reading, self.page_type)
-            analyst.count(f"pages/{result.page_type}")
+        registry = self._registry
+        with registry.guard(self.extractor.page.url):
+            result = conclude(self.extractor, self.page_type)
+            registry.count(f"pages/{result.page_type}")
             now = datetime.now(timezone.utc).isoformat(timespec="seconds")
             for item in result.items:
                 item.scraped_at = now
-            trusted = [i for i in result.items if (i.confidence or 0) >= analyst.min_confidence]
-            analyst.count("items/low_confidence", len(result.items) - len(trusted))
+            trusted = [i for i in result.items if (i.confidence or 0) >= registry.min_confidence]
+            registry.count("items/low_confidence", len(result.items) - len(trusted))
             return Result(result.page_type, trusted, result.next_page)
         return Result("other", [], None)
 
 
-class Analyst:
+class AnalysisRegistry:
     """What one crawler's components share."""
 
     def __init__(self, crawler: Crawler) -> None:
@@ -78,11 +78,11 @@ class Analyst:
         self.by_url: WeakValueDictionary[str, Analysis] = WeakValueDictionary()
 
     @classmethod
-    def of(cls, crawler: Crawler) -> Analyst:
+    def of(cls, crawler: Crawler) -> AnalysisRegistry:
         if not hasattr(crawler, "_autoscrape"):
             vars(crawler)["_autoscrape"] = cls(crawler)
-        analyst: Analyst = vars(crawler)["_autoscrape"]
-        return analyst
+        registry: AnalysisRegistry = vars(crawler)["_autoscrape"]
+        return registry
 
     def analyse(self, response: Response, request: Request | None = None) -> Analysis | None:
         """Stage 1, run once for a response. None if the response is not ours to read."""
@@ -98,11 +98,11 @@ class Analyst:
 
     def _cut(self, response: Any, request: Request) -> Analysis:
         check_size(response.body)
-        reading = Reading(
+        extractor = Extractor(
             Page(Tree(response.selector.root), response.url, self._lexicon), self.model
         )
-        analysis = Analysis(self, reading, request)
-        reading.blocks("news" if analysis.page_type == "article" else "shop")
+        analysis = Analysis(self, extractor, request)
+        extractor.blocks("news" if analysis.page_type == "article" else "shop")
         return analysis
 
     @contextmanager

@@ -9,7 +9,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from autoscrape._analysis import Analyst, role_of
+from autoscrape._analysis import AnalysisRegistry, role_of
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -21,14 +21,14 @@ class BlocksMiddleware:
     """Downloader middleware: stage 1. The response passes unchanged."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._analyst = Analyst.of(crawler)
+        self._registry = AnalysisRegistry.of(crawler)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        self._analyst.analyse(response, request)
+        self._registry.analyse(response, request)
         return response
 
 
@@ -36,7 +36,7 @@ class ItemsMiddleware:
     """Spider middleware: ties a callback's items to their page, or yields ours if it has none."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._analyst = Analyst.of(crawler)
+        self._registry = AnalysisRegistry.of(crawler)
         self._emits = crawler.settings.getbool("AUTOSCRAPE_EMIT", True)
 
     @classmethod
@@ -58,16 +58,16 @@ class ItemsMiddleware:
 
     def _link(self, response: Response, output: Any) -> Any:
         is_item = output is not None and not isinstance(output, Request)
-        if is_item and (analysis := self._analyst.analyse(response)):
+        if is_item and (analysis := self._registry.analyse(response)):
             analysis.linked.append(output)
-            self._analyst.by_item[id(output)] = analysis
+            self._registry.by_item[id(output)] = analysis
         return output
 
     def _emit(self, response: Response) -> Iterator[Any]:
-        analyst = self._analyst
-        analysis = analyst.analyse(response) if self._emits else None
+        registry = self._registry
+        analysis = registry.analyse(response) if self._emits else None
         if analysis and not analysis.linked:
             for item in analysis.result.items:
-                if role_of(item) in analyst.roles:
-                    analyst.count("items/emitted")
+                if role_of(item) in registry.roles:
+                    registry.count("items/emitted")
                     yield item

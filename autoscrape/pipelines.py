@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
-from autoscrape._analysis import Analysis, Analyst, role_of
+from autoscrape._analysis import Analysis, AnalysisRegistry, role_of
 from autoscrape.extraction.text.url_identity import url_identity
 from autoscrape.items import Article, Product
 
@@ -22,7 +22,7 @@ class VotingPipeline:
     """Stage 2: fills the empty fields that an item can hold, and never overwrites."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._analyst = Analyst.of(crawler)
+        self._registry = AnalysisRegistry.of(crawler)
         self._field_map: dict[str, str | None] = crawler.settings.getdict("AUTOSCRAPE_FIELD_MAP")
 
     @classmethod
@@ -30,25 +30,25 @@ class VotingPipeline:
         return cls(crawler)
 
     def process_item(self, item: Any) -> Any:
-        analyst = self._analyst
-        analysis = analyst.by_item.pop(id(item), None)
+        registry = self._registry
+        analysis = registry.by_item.pop(id(item), None)
         if isinstance(item, Product | Article) and item.scraped_at:  # one of ours
             return item
-        with analyst.guard(analysis.reading.page.url if analysis else "an item"):
+        with registry.guard(analysis.extractor.page.url if analysis else "an item"):
             adapter = ItemAdapter(item)
             url = adapter.get(self._field_map.get("url") or "url")
             url = url if isinstance(url, str) else ""
             # An earlier pipeline may have copied the item, but its URL still names the page.
-            analysis = analysis or analyst.by_url.get(url)
+            analysis = analysis or registry.by_url.get(url)
             if analysis and (source := self._source(analysis, url)):
                 self._fill(adapter, source)
-                analyst.count("items/filled")
+                registry.count("items/filled")
         return item
 
     def _source(self, analysis: Analysis, url: str) -> Product | Article | None:
         """The page's own product or article, or the card with the item's URL."""
-        page, items = analysis.reading.page, analysis.result.items
-        if "article" not in self._analyst.roles and analysis.page_type != "article":
+        page, items = analysis.extractor.page, analysis.result.items
+        if "article" not in self._registry.roles and analysis.page_type != "article":
             items = [item for item in items if isinstance(item, Product)]
         own = next((item for item in items if role_of(item) in ("main", "article")), None)
         if not url:

@@ -180,10 +180,15 @@ def test_responses_are_freed(site, scrapy):
             yield {}
     def closed(self, reason):
         gc.collect()
-        alive = [o for o in gc.get_objects() if type(o).__name__ in ("HtmlResponse", "Reading")]
+        alive = [o for o in gc.get_objects() if isinstance(o, (HtmlResponse, Tree))]
         self.logger.info("alive: %s", "few" if len(alive) < 10 else len(alive))
     """
-    assert len(scrapy([site(shop(40)).url], callbacks, preamble="import gc")) == 40
+    preamble = """
+    import gc
+    from scrapy.http import HtmlResponse
+    from autoscrape.extraction.document.tree import Tree
+    """
+    assert len(scrapy([site(shop(40)).url], callbacks, preamble=preamble)) == 40
     assert "alive: few" in scrapy.log
 
 

@@ -30,13 +30,13 @@ class ArticlesSpider(SiteSpider):
         """Links that read like a headline, or whose address looks like a story's."""
         if self.plan.strategy == "category" and analysis.result.page_type == "article":
             return
-        for url, text, _ in links.page_links(analysis.reading.page):
+        for url, text, _ in links.page_links(analysis.extractor.page):
             if len(text.encode()) >= _HEADLINE_BYTES or _STORY_PATH.search(url.split("/", 3)[-1]):
                 yield url, url_identity(url)
 
     def next_page(self, analysis: Analysis) -> str | None:
         is_article = analysis.result.page_type == "article"
-        return None if is_article else analysis.reading.elect(next_page).value
+        return None if is_article else analysis.extractor.elect(next_page).value
 
     def feeds(self, analysis: Analysis) -> Iterable[str]:
-        return indexes.feeds_of(analysis.reading.page)
+        return indexes.feeds_of(analysis.extractor.page)

@@ -18,7 +18,7 @@ _ONCE_FRUITFUL = 5  # times as many
 
 class _Kind(NamedTuple):
     name: str
-    patience: int
+    limit: int  # of barren pages in a row
 
 
 def _kind_of(url: str) -> _Kind:
@@ -35,10 +35,10 @@ def _kind_of(url: str) -> _Kind:
 
 
 def is_exhausted(frontier: Frontier, site: str, url: str) -> bool:
-    name, patience = _kind_of(url)
+    name, limit = _kind_of(url)
     if frontier.count(site, f"fruitful {name}", 0):
-        patience *= _ONCE_FRUITFUL
-    return frontier.count(site, f"barren {name}", 0) >= patience
+        limit *= _ONCE_FRUITFUL
+    return frontier.count(site, f"barren {name}", 0) >= limit
 
 
 def note_fruitful(frontier: Frontier, site: str, url: str) -> None:
@@ -49,6 +49,6 @@ def note_fruitful(frontier: Frontier, site: str, url: str) -> None:
 
 def note_barren(frontier: Frontier, site: str, url: str, is_hub: bool) -> None:
     """A hub of new links is forgiven, except where new links are the trap."""
-    name, patience = _kind_of(url)
-    if not is_hub or patience == _WARY:
+    name, limit = _kind_of(url)
+    if not is_hub or limit == _WARY:
         frontier.count(site, f"barren {name}")

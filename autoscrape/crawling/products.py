@@ -16,18 +16,18 @@ from autoscrape.extraction.fields.product.offer_area import in_other_card, main_
 from autoscrape.extraction.fields.product.price import price
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.url_identity import url_identity
-from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.extractor import Extractor
 
 _BENEFIT_OF_DOUBT = 0.1
 
 
-def _has_an_offer_of_its_own(reading: Reading) -> bool:
+def _has_an_offer_of_its_own(extractor: Extractor) -> bool:
     """A clear price and a buy button, neither on another product's card."""
-    election = reading.elect(price)
+    election = extractor.elect(price)
     seen = election.best_seen()
     if seen is None or election.shares[seen.key] < 0.5:
         return False
-    return main_button(reading) != NOWHERE and not in_other_card(reading, seen.node)
+    return main_button(extractor) != NOWHERE and not in_other_card(extractor, seen.node)
 
 
 class ProductsSpider(SiteSpider):
@@ -38,9 +38,9 @@ class ProductsSpider(SiteSpider):
         """A card led here, which settles a doubt about whether the page is a product."""
         if visit.kind != "target":
             return
-        election = analysis.reading.elect(page_type)
+        election = analysis.extractor.elect(page_type)
         if election.value == "listing":
-            is_product = _has_an_offer_of_its_own(analysis.reading)
+            is_product = _has_an_offer_of_its_own(analysis.extractor)
         else:
             is_product = election.shares["product"] > _BENEFIT_OF_DOUBT
         if is_product:
@@ -50,7 +50,7 @@ class ProductsSpider(SiteSpider):
         return [*super().roles(), *["listed"] * (self.plan.strategy == "cards")]
 
     def targets(self, analysis: Analysis) -> Iterator[tuple[str, str]]:
-        page, strategy = analysis.reading.page, self.plan.strategy
+        page, strategy = analysis.extractor.page, self.plan.strategy
         found = [item.url for item in analysis.result.items if role_of(item) == "listed"]
         if strategy != "category":  # also recommendations, and a home page's teasers
             found += [
@@ -71,7 +71,7 @@ class ProductsSpider(SiteSpider):
     def explores(self, analysis: Analysis, visit: Visit) -> bool:
         if self.plan.strategy != "cards":
             return super().explores(analysis, visit)
-        is_home = not urls.split(analysis.reading.page.url).path.strip("/")
+        is_home = not urls.split(analysis.extractor.page.url).path.strip("/")
         return visit.kind == "link" or (
             visit.kind == "start" and (is_home or analysis.result.page_type != "listing")
         )

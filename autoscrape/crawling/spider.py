@@ -13,7 +13,7 @@ from scrapy.settings import BaseSettings
 from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 
-from autoscrape._analysis import Analysis, Analyst, role_of
+from autoscrape._analysis import Analysis, AnalysisRegistry, role_of
 from autoscrape.crawling import browser, dead_ends, indexes, links, settings
 from autoscrape.crawling.frontier import Frontier, LocalFrontier
 from autoscrape.crawling.journal import Journal
@@ -59,7 +59,7 @@ class SiteSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
-        Analyst.of(crawler)  # a bad model or setting must fail before the feed is emptied
+        AnalysisRegistry.of(crawler)  # a bad model or setting must fail before the feed is emptied
         if crawler.settings.get("REDIS_URL"):
             from autoscrape.crawling.shared_frontier import SharedFrontier
 
@@ -75,7 +75,7 @@ class SiteSpider(Spider):
 
     def roles(self) -> list[str]:
         """Which items to export."""
-        return Analyst.of(self.crawler).roles
+        return AnalysisRegistry.of(self.crawler).roles
 
     def targets(self, analysis: Analysis) -> Iterable[tuple[str, str]]:
         """The URLs that probably hold an item, each with its identity."""
@@ -156,9 +156,9 @@ class SiteSpider(Spider):
             return
         if visit.kind == "start":
             visit = visit._replace(scope=links.host_of(response.url))
-        analyst = Analyst.of(self.crawler)
-        if analysis := analyst.analyse(response):
-            with analyst.guard(response.url):
+        registry = AnalysisRegistry.of(self.crawler)
+        if analysis := registry.analyse(response):
+            with registry.guard(response.url):
                 self.prepare(analysis, visit)
         if analysis and _needs_rendering(analysis):
             if self.settings.getbool("AUTOSCRAPE_BROWSER") and not response.meta.get("playwright"):
@@ -173,7 +173,7 @@ class SiteSpider(Spider):
             yield from self._ask_for_sitemaps(response.url, visit)
 
     def _read_page(self, analysis: Analysis, visit: Visit) -> Iterator[Any]:
-        page = analysis.reading.page
+        page = analysis.extractor.page
         wanted = [item for item in analysis.result.items if role_of(item) in self.roles()]
         items = list(self._new_items(wanted, visit))
         yield from items
@@ -221,7 +221,7 @@ class SiteSpider(Spider):
         if visit.barren > _MAX_BARREN_HOPS:
             return
         is_listing = analysis.result.page_type == "listing"
-        for link in links.page_links(analysis.reading.page):
+        for link in links.page_links(analysis.extractor.page):
             # Numbered pages are left to the next-page chain, which is never given up on.
             number = links.page_number(link.url)
             is_paged = number == 1 or (number and analysis.result.next_page)
@@ -286,4 +286,4 @@ class SiteSpider(Spider):
 def _needs_rendering(analysis: Analysis) -> bool:
     """A shell's script state may already hold the product."""
     is_priced = any(isinstance(item, Product) and item.price for item in analysis.result.items)
-    return not is_priced and browser.is_shell(analysis.reading.page)
+    return not is_priced and browser.is_shell(analysis.extractor.page)

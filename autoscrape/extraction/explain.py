@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from autoscrape.extraction.blocks.cards import card_around
 from autoscrape.extraction.document.tree import NOWHERE
-from autoscrape.extraction.extract import FilePath, read
+from autoscrape.extraction.extract import FilePath, open_page
 from autoscrape.extraction.fields.listing.listed import listed_cards
 from autoscrape.extraction.results import Result, conclude
 from autoscrape.extraction.voting.election import Candidate, Election
-from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.extractor import Extractor
 
 _CONTENDERS = 4
 _CARDS = 2
@@ -81,29 +81,29 @@ def explain(
     words: FilePath | None = None,
 ) -> Explanation:
     """What `extract` returns, with the evidence of both stages."""
-    reading = read(html, url, model, words)
-    result = conclude(reading, page_type)
-    blocks = reading.blocks("news" if result.page_type == "article" else "shop")
-    nodes = range(len(reading.tree.tags))
+    extractor = open_page(html, url, model, words)
+    result = conclude(extractor, page_type)
+    blocks = extractor.blocks("news" if result.page_type == "article" else "shop")
+    nodes = range(len(extractor.tree.tags))
     return Explanation(
-        reading.page.url,
+        extractor.page.url,
         result,
-        reading.tree.depths,
+        extractor.tree.depths,
         [blocks.scores.get(node, 0.0) for node in nodes],
         [blocks.jump(node) for node in nodes],
         [node in blocks.flags for node in nodes],
         [node in blocks.merged for node in nodes],
-        reading.model.cutting.flag_threshold,
-        _blocks(reading, result.page_type),
-        _fields(reading, result.page_type),
+        extractor.model.cutting.flag_threshold,
+        _blocks(extractor, result.page_type),
+        _fields(extractor, result.page_type),
     )
 
 
-def _blocks(reading: Reading, page_type: str) -> list[Block]:
-    page, tree = reading.page, reading.tree
-    blocks = reading.blocks("news" if page_type == "article" else "shop")
+def _blocks(extractor: Extractor, page_type: str) -> list[Block]:
+    page, tree = extractor.page, extractor.tree
+    blocks = extractor.blocks("news" if page_type == "article" else "shop")
     main = blocks.main if page_type in ("product", "article") else NOWHERE
-    listed = {card.node for card in listed_cards(reading)} if page_type == "listing" else set()
+    listed = {card.node for card in listed_cards(extractor)} if page_type == "listing" else set()
     roles = {main: "main"} if main != NOWHERE else {}
     for root in blocks.roots:
         if page_type != "article" and (card := card_around(page, root)):
@@ -116,20 +116,20 @@ def _blocks(reading: Reading, page_type: str) -> list[Block]:
     ]
 
 
-def _fields(reading: Reading, page_type: str) -> list[Field]:
-    names = ["page_type", *_FIELDS[page_type].split(), *reading.model.taught_fields(page_type)]
+def _fields(extractor: Extractor, page_type: str) -> list[Field]:
+    names = ["page_type", *_FIELDS[page_type].split(), *extractor.model.taught_fields(page_type)]
     fields = []
     for name in names:
-        held = [election for key, election in reading.elections.items() if key[0] == name]
+        held = [election for key, election in extractor.elections.items() if key[0] == name]
         if name == "listed":
             held = sorted(held, key=lambda election: -election.share)[:1]
         fields += [
-            _field(reading, name, e) for e in held[: _CARDS if name.startswith("card_") else 1]
+            _field(extractor, name, e) for e in held[: _CARDS if name.startswith("card_") else 1]
         ]
     return fields
 
 
-def _field(reading: Reading, name: str, election: Election) -> Field:
+def _field(extractor: Extractor, name: str, election: Election) -> Field:
     leaders: dict[object, Candidate] = {}
     for candidate in election.ranking:
         leaders.setdefault(candidate.key, candidate)
@@ -137,31 +137,34 @@ def _field(reading: Reading, name: str, election: Election) -> Field:
     for key, candidate in list(leaders.items())[:_CONTENDERS]:
         # Markup may lead a value's pool, but a node is what a reader can look for.
         nodes = (c.node for c in election.ranking if c.key == key and c.node != NOWHERE)
-        value, xpath = _shown(reading, name, candidate), _xpath(reading, next(nodes, NOWHERE))
-        voters = _voters(reading, name, candidate)
+        value, xpath = _shown(extractor, name, candidate), _xpath(extractor, next(nodes, NOWHERE))
+        voters = _voters(extractor, name, candidate)
         contenders.append(Contender(value, election.shares[key], xpath, voters))
     label = "body" if name == "container" else name
     return Field(label, election.threshold, election.winner is not None, contenders)
 
 
-def _shown(reading: Reading, name: str, candidate: Candidate) -> str:
+def _shown(extractor: Extractor, name: str, candidate: Candidate) -> str:
     if name in ("container", "listed"):
-        return reading.tree.text_of(candidate.node)[:_EXCERPT]
+        return extractor.tree.text_of(candidate.node)[:_EXCERPT]
     value = candidate.value
     return "yes" if value is True else ", ".join(value) if isinstance(value, list) else str(value)
 
 
-def _voters(reading: Reading, name: str, candidate: Candidate) -> list[Voter]:
+def _voters(extractor: Extractor, name: str, candidate: Candidate) -> list[Voter]:
     voters = []
     for vote in candidate.votes:
         node, relation, signals = vote
-        weights = reading.model.weights.get(name, {}).get(relation, {})
+        weights = extractor.model.weights.get(name, {}).get(relation, {})
         weighed = sorted(filter(weights.__contains__, signals), key=lambda s: -abs(weights[s]))
         if opinions := {signal: weights[signal] for signal in weighed}:
-            tag, xpath = None if node == NOWHERE else reading.tree.tags[node], _xpath(reading, node)
-            voters.append(Voter(relation, tag, xpath, reading.weigh(name, [vote]), opinions))
+            tag, xpath = (
+                None if node == NOWHERE else extractor.tree.tags[node],
+                _xpath(extractor, node),
+            )
+            voters.append(Voter(relation, tag, xpath, extractor.weigh(name, [vote]), opinions))
     return sorted(voters, key=lambda voter: -abs(voter.strength))
 
 
-def _xpath(reading: Reading, node: int) -> str | None:
-    return None if node == NOWHERE else reading.tree.xpath(node)
+def _xpath(extractor: Extractor, node: int) -> str | None:
+    return None if node == NOWHERE else extractor.tree.xpath(node)

@@ -10,7 +10,7 @@ from autoscrape.extraction.document.parsing import parse
 from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.results import Result, conclude
 from autoscrape.extraction.text.lexicon import load_lexicon
-from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.model import load_model
 
 FilePath = str | os.PathLike[str]
@@ -31,11 +31,11 @@ def extract(
     bad model.
     """
     with collector_paused():
-        return conclude(read(html, url, model, words), page_type)
+        return conclude(open_page(html, url, model, words), page_type)
 
 
-def read(
+def open_page(
     html: str | bytes, url: str | None, model: FilePath | None, words: FilePath | None
-) -> Reading:
+) -> Extractor:
     lexicon = load_lexicon(os.fspath(words) if words else None)
-    return Reading(Page(Tree(parse(html)), url, lexicon), load_model(model))
+    return Extractor(Page(Tree(parse(html)), url, lexicon), load_model(model))

@@ -18,7 +18,7 @@ from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.fields.page_type import PAGE_TYPES
 from autoscrape.extraction.results import Result, conclude
 from autoscrape.extraction.text.normalising import squash
-from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.model import Model
 from autoscrape.training import measure
 from autoscrape.training.example import Example, assign_folds
@@ -56,9 +56,9 @@ def without_markup(example: Example) -> Example:
 
 
 def answer(example: Example, model: Model, words: str | None = None) -> Answer:
-    reading = Reading(load_page(example, words), model)
-    told = conclude(reading, example.type if example.type in PAGE_TYPES else None)
-    return Answer(replace(example, html=str), told, conclude(reading))
+    extractor = Extractor(load_page(example, words), model)
+    told = conclude(extractor, example.type if example.type in PAGE_TYPES else None)
+    return Answer(replace(example, html=str), told, conclude(extractor))
 
 
 def folds_of(examples: Sequence[Example], folds: int, seed: int) -> tuple[list[int], str]:

@@ -26,7 +26,7 @@ from autoscrape.extraction.fields.shared.name import headline, name
 from autoscrape.extraction.fields.shared.taught import taught
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.voting.election import Candidate, Contest
-from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.training.example import Example
 from autoscrape.training.measure import f1, is_right, shingles
 
@@ -41,7 +41,7 @@ class Question(NamedTuple):
 class Subject(NamedTuple):
     contest: Contest
     field: str  # the label that it learns from
-    ask: Callable[[Reading, Example], Iterator[Question]]
+    ask: Callable[[Extractor, Example], Iterator[Question]]
     penalty: float = 2.0  # how strongly weights are held to where they start
     thresholds: tuple[float, float] = (0.1, 0.7)  # between which the genetic algorithm chooses
     deaf_to: tuple[str, ...] = ()  # signals that would only fit noise
@@ -50,9 +50,9 @@ class Subject(NamedTuple):
 def _plain(contest: Contest, **options: Any) -> Subject:
     """A field whose label is a list of acceptable values."""
 
-    def ask(reading: Reading, example: Example) -> Iterator[Question]:
+    def ask(extractor: Extractor, example: Example) -> Iterator[Question]:
         labels = example.fields[contest.name]
-        part = (main_sign(reading),) if contest is currency else ()
+        part = (main_sign(extractor),) if contest is currency else ()
         yield Question(part, lambda c: is_right(contest.name, c.value, labels), bool(labels))
 
     return Subject(contest, contest.name, ask, **options)
@@ -62,17 +62,17 @@ def _yes_or_no(part: tuple[Hashable, ...], truth: bool, weight: float = 1.0) -> 
     return Question(part, lambda _: truth, truth, weight)
 
 
-def _ask_stock(_: Reading, example: Example) -> Iterator[Question]:
+def _ask_stock(_: Extractor, example: Example) -> Iterator[Question]:
     if len(labels := example.fields["availability"]) == 1:
         yield _yes_or_no((), labels == ["OutOfStock"])
 
 
-def _ask_type(_: Reading, example: Example) -> Iterator[Question]:
+def _ask_type(_: Extractor, example: Example) -> Iterator[Question]:
     right = ("listing", "other") if example.type == "front" else (example.type,)
     yield Question((), lambda candidate: candidate.value in right, True)
 
 
-def _ask_authors(_: Reading, example: Example) -> Iterator[Question]:
+def _ask_authors(_: Extractor, example: Example) -> Iterator[Question]:
     names = frozenset(map(squash, example.fields["authors"]))
     yield Question((), lambda candidate: candidate.key == names, bool(names))
 
@@ -90,8 +90,8 @@ def _labelled_cards(page: Page, example: Example) -> list[tuple[Card, dict[str, 
     return pairs
 
 
-def _ask_listed(reading: Reading, example: Example) -> Iterator[Question]:
-    pairs = _labelled_cards(reading.page, example)
+def _ask_listed(extractor: Extractor, example: Example) -> Iterator[Question]:
+    pairs = _labelled_cards(extractor.page, example)
     matched = {card.node for card, label in pairs if label}
     for card, label in pairs:
         # A recommendation may repeat a listed product, so its grid decides too.
@@ -99,9 +99,9 @@ def _ask_listed(reading: Reading, example: Example) -> Iterator[Question]:
         yield _yes_or_no((card,), bool(label) and in_main_grid, 2 / len(card.grid) ** 0.7)
 
 
-def _ask_card(field: str) -> Callable[[Reading, Example], Iterator[Question]]:
-    def ask(reading: Reading, example: Example) -> Iterator[Question]:
-        pairs = [(card, label) for card, label in _labelled_cards(reading.page, example) if label]
+def _ask_card(field: str) -> Callable[[Extractor, Example], Iterator[Question]]:
+    def ask(extractor: Extractor, example: Example) -> Iterator[Question]:
+        pairs = [(card, label) for card, label in _labelled_cards(extractor.page, example) if label]
         for card, label in pairs:
             values = label["names"] if field == "name" else list(filter(None, [label.get("price")]))
             yield Question((card,), _one_of(field, values), bool(values), 4 / len(pairs))
@@ -125,9 +125,9 @@ def _lines_in_body(page: Page, example: Example) -> list[tuple[int, bool]]:
     return verdicts
 
 
-def _ask_container(reading: Reading, example: Example) -> Iterator[Question]:
-    tree, lines = reading.tree, lines_of(reading.page)
-    verdicts = _lines_in_body(reading.page, example)
+def _ask_container(extractor: Extractor, example: Example) -> Iterator[Question]:
+    tree, lines = extractor.tree, lines_of(extractor.page)
+    verdicts = _lines_in_body(extractor.page, example)
     total = sum(size for size, held in verdicts if held)
 
     def quality(node: int) -> float:
@@ -137,13 +137,13 @@ def _ask_container(reading: Reading, example: Example) -> Iterator[Question]:
         # Stray lines can still be voted out, but lines outside are lost.
         return f1(right, 0.5 * (sum(size for size, _ in inside) - right), total - right)
 
-    qualities = {c.node: quality(c.node) for c in container.nominate(reading)}
+    qualities = {c.node: quality(c.node) for c in container.nominate(extractor)}
     good = max(0.3, max(qualities.values(), default=0.0) - 0.02)
     yield Question((), lambda candidate: qualities[candidate.node] > good, True)
 
 
-def _ask_paragraphs(reading: Reading, example: Example) -> Iterator[Question]:
-    verdicts, standing = _lines_in_body(reading.page, example), body.frame_of(reading).lines
+def _ask_paragraphs(extractor: Extractor, example: Example) -> Iterator[Question]:
+    verdicts, standing = _lines_in_body(extractor.page, example), body.frame_of(extractor).lines
     total = sum(verdicts[index][0] for index in standing)
     for index in standing:
         size, held = verdicts[index]

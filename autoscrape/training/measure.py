@@ -69,8 +69,8 @@ def _compare(given: Counter[Any], wanted: Counter[Any]) -> Tally:
     return Tally(right, given.total() - right, wanted.total() - right)
 
 
-def _verdict(said: bool, true: bool) -> Tally:
-    return Tally(said and true, said and not true, true and not said)
+def _verdict(said: bool, was_labelled: bool) -> Tally:
+    return Tally(said and was_labelled, said and not was_labelled, was_labelled and not said)
 
 
 def _cards(items: list[Product], cards: list[dict[str, Any]]) -> Tally:

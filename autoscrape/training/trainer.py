@@ -17,7 +17,7 @@ from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.parsing import parse
 from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.text.lexicon import load_lexicon
-from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.model import DEFAULT_THRESHOLD, Model
 from autoscrape.extraction.voting.signals import is_lexical
 from autoscrape.extraction.voting.voters import LAYOUT, NEIGHBOURS
@@ -26,7 +26,7 @@ from autoscrape.training.example import Example, assign_folds
 from autoscrape.training.lessons import CURRICULUM, Subject, taught_subject
 from autoscrape.training.priors import PRIORS
 from autoscrape.training.trial import FOLDS, Trial
-from autoscrape.training.vote_matrix import Ballots, Lesson
+from autoscrape.training.vote_matrix import Lesson, VoteMatrix
 
 _MIN_SITES = 4  # that show a word before it gets a weight
 _MIN_SITES_TO_EVOLVE = 30
@@ -54,7 +54,7 @@ class Recipe:
 
 class _Sample(NamedTuple):
     example: Example
-    reading: Reading
+    extractor: Extractor
     fold: int
 
 
@@ -124,22 +124,22 @@ def train(
 def _samples(example: Example, fold: int, model: Model, recipe: Recipe) -> Iterator[_Sample]:
     """A product page also teaches without its markup, or the eyes would lean on it."""
     page = load_page(example, recipe.words)
-    yield _Sample(example, Reading(page, model), fold)
+    yield _Sample(example, Extractor(page, model), fold)
     if example.type == "product" and not example.bare and recipe.start is None:
         fields = {field: v for field, v in example.fields.items() if field in _LEARNED_BARE}
         bare = Page(page.tree, page.url, page.lexicon, bare=True)
         bare.styles = page.styles
-        yield _Sample(replace(example, fields=fields, bare=True), Reading(bare, model), fold)
+        yield _Sample(replace(example, fields=fields, bare=True), Extractor(bare, model), fold)
 
 
 def _lessons(
     subject: Subject, samples: Sequence[_Sample], recipe: Recipe, unfound: list[tuple[Example, str]]
 ) -> Iterator[Lesson]:
-    for example, reading, fold in samples:
+    for example, extractor, fold in samples:
         if subject.field and subject.field not in example.fields:
             continue
-        for part, is_right, answerable, weight in subject.ask(reading, example):
-            candidates = subject.contest.nominate(reading, *part)
+        for part, is_right, answerable, weight in subject.ask(extractor, example):
+            candidates = subject.contest.nominate(extractor, *part)
             rights = list(map(is_right, candidates))
             if answerable and not any(rights) and subject.field != "products" and not example.bare:
                 unfound.append((example, subject.field))
@@ -148,7 +148,7 @@ def _lessons(
             if candidates:
                 weight *= 0.5 if example.bare else 1
                 yield Lesson(
-                    reading, part, candidates, rights, answerable, weight, example.family, fold
+                    extractor, part, candidates, rights, answerable, weight, example.family, fold
                 )
 
 
@@ -187,14 +187,14 @@ def _fit(
         strength = subject.penalty * (_LEXICAL_PENALTY if is_lexical(signal) else 1)
         return strength * (_TAUGHT_PENALTY if is_known else 1)
 
-    ballots = Ballots(lessons, admits)
-    penalties = np.array([penalty(*column) for column in ballots.columns])
-    trial = Trial(subject, lessons, ballots, penalties, model)
+    matrix = VoteMatrix(lessons, admits)
+    penalties = np.array([penalty(*column) for column in matrix.columns])
+    trial = Trial(subject, lessons, matrix, penalties, model)
     for fold, sibling in enumerate(siblings):
         sibling.weights[name] = trial.weights(without_fold=fold)
         sibling.thresholds[name] = model.thresholds[name]
     model.weights[name] = trial.weights()
     for lesson in lessons:
         if not lesson.part:  # spare the contests that consult it a second nomination
-            lesson.reading.elections[name,] = lesson.reading.count(name, lesson.candidates)
+            lesson.extractor.elections[name,] = lesson.extractor.count(name, lesson.candidates)
     return trial

@@ -7,18 +7,19 @@ from functools import cache
 import numpy as np
 from scipy.special import expit
 
-from autoscrape.extraction.blocks.blocks import Blocks, Cutting
+from autoscrape.extraction.blocks.blocks import Blocks, Cutting, Genre
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.fields.product.rivals import among_rivals
 from autoscrape.extraction.fields.shared.name import anchor_of
 from autoscrape.extraction.voting.block_votes import block_signals
+from autoscrape.extraction.voting.election import Vote
 from autoscrape.extraction.voting.model import Model, Weights
 from autoscrape.training.lessons import Subject
-from autoscrape.training.vote_matrix import Ballots, Floats, Lesson, by_group
+from autoscrape.training.vote_matrix import Floats, Lesson, VoteMatrix, by_group
 
 FOLDS = 3
 _NO_FOLD = -1
-_CUT_CONTESTS = {"name": "shop", "price": "shop", "headline": "news"}
+_CUT_CONTESTS: dict[str, Genre] = {"name": "shop", "price": "shop", "headline": "news"}
 _THRESHOLD_SOFTNESS = 0.06
 _SURPRISE_COST = 0.5
 
@@ -30,16 +31,16 @@ class Trial:
         self,
         subject: Subject,
         lessons: list[Lesson],
-        ballots: Ballots,
+        matrix: VoteMatrix,
         penalties: Floats,
         model: Model,
     ) -> None:
         self.subject, self.name = subject, subject.contest.name
-        self._lessons, self._ballots, self._penalties = lessons, ballots, penalties
+        self._lessons, self._matrix, self._penalties = lessons, matrix, penalties
         self._start, self._cutting = model.weights.get(self.name, {}), model.cutting
-        self._design = ballots.design(model.tag_weights)
+        self._design = matrix.design(model.tag_weights)
         self._answerable = np.array([lesson.answerable for lesson in lessons])
-        self._pages = len({id(lesson.reading.tree) for lesson in lessons if lesson.answerable})
+        self._pages = len({id(lesson.extractor.tree) for lesson in lessons if lesson.answerable})
         pools: dict[object, int] = {}
         keys = ((index, c.key) for index, lesson in enumerate(lessons) for c in lesson.candidates)
         self._pools = np.array([pools.setdefault(key, len(pools)) for key in keys])
@@ -48,45 +49,45 @@ class Trial:
         self._block_votes = cache(self._count_block_votes)
 
     def weights(self, caution: float = 1.0, without_fold: int = _NO_FOLD) -> Weights:
-        return self._ballots.table(self._vector(caution, without_fold), self._start)
+        return self._matrix.table(self._vector(caution, without_fold), self._start)
 
     def merit(
         self, caution: float, threshold: float, tag_weights: dict[str, float], cutting: Cutting
     ) -> float:
         """F1 in pages, softened and charged for surprise: its bare steps are mostly luck."""
-        ballots = self._ballots
-        starts, owners, weights = ballots.starts, ballots.owners, ballots.weights
+        matrix = self._matrix
+        starts, owners, weights = matrix.starts, matrix.owners, matrix.weights
         scores = self._votes_by_tag(caution) @ by_group(tag_weights)
         if self.name in _CUT_CONTESTS and cutting != self._cutting:
             scores += self._block_votes(cutting) - self._block_votes(self._cutting)
-        odds, everyone, right = ballots.odds(scores)
+        odds, everyone, right = matrix.odds(scores)
         shares = np.bincount(self._pools, odds)[self._pools] / everyone[owners]
         best = np.maximum.reduceat(shares, starts)
-        leads = np.logical_or.reduceat(ballots.rights & (shares == best[owners]), starts)
+        leads = np.logical_or.reduceat(matrix.rights & (shares == best[owners]), starts)
         answered = weights * expit((best - threshold) / _THRESHOLD_SOFTNESS)
         f1 = 2 * (answered @ leads) / (answered.sum() + weights @ self._answerable)
         surprise = np.average(np.log(everyone / right), weights=weights)
         return float(self._pages * (f1 - _SURPRISE_COST * surprise))
 
     def _fit(self, caution: float, without_fold: int) -> Floats:
-        centre = self._ballots.vector(self._start)
+        centre = self._matrix.vector(self._start)
         guess = centre if caution == 1 else self._vector(1.0, without_fold)
         penalties = caution * self._penalties
-        return self._ballots.fit(self._design, centre, penalties, guess, without_fold)
+        return self._matrix.fit(self._design, centre, penalties, guess, without_fold)
 
     def _count_votes_by_tag(self, caution: float) -> Floats:
-        return self._ballots.by_tag([self._vector(caution, fold) for fold in range(FOLDS)])
+        return self._matrix.by_tag([self._vector(caution, fold) for fold in range(FOLDS)])
 
     def _count_block_votes(self, cutting: Cutting) -> Floats:
         votes = []
-        for reading, _, candidates, *_ in self._lessons:
-            blocks = Blocks(reading.page, _CUT_CONTESTS[self.name], cutting)
-            anchor = anchor_of(reading) if self.name == "price" else NOWHERE
+        for extractor, _, candidates, *_ in self._lessons:
+            blocks = Blocks(extractor.page, _CUT_CONTESTS[self.name], cutting)
+            anchor = anchor_of(extractor) if self.name == "price" else NOWHERE
             for candidate in candidates:
                 signals = []
                 if candidate.node != NOWHERE:
                     signals = block_signals(blocks, candidate.node, anchor)
                     if self.name == "price":
-                        signals += among_rivals(reading.page, blocks, candidate.origin)
-                votes.append(reading.weigh(self.name, [(NOWHERE, "block", signals)]))
+                        signals += among_rivals(extractor.page, blocks, candidate.origin)
+                votes.append(extractor.weigh(self.name, [Vote(NOWHERE, "block", signals)]))
         return np.array(votes)

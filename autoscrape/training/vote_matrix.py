@@ -15,7 +15,7 @@ from scipy import optimize, sparse
 
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.voting.election import Candidate
-from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.model import Weights
 
 Floats = NDArray[np.float64]
@@ -31,7 +31,7 @@ _MAX_SCORE = 60
 
 
 class Lesson(NamedTuple):
-    reading: Reading
+    extractor: Extractor
     part: tuple[Hashable, ...]
     candidates: list[Candidate]
     rights: list[bool]
@@ -45,7 +45,7 @@ def by_group(tag_weights: dict[str, float]) -> Floats:
     return np.array([*(tag_weights.get(tags[0], 1.0) for tags in TAG_GROUPS), 1.0])
 
 
-class Ballots:
+class VoteMatrix:
     def __init__(self, lessons: Sequence[Lesson], admits: Callable[[str, str, int], bool]) -> None:
         """`admits(relation, signal, sites)` says which signals get a weight."""
         sizes = [len(lesson.candidates) for lesson in lessons]
@@ -71,7 +71,7 @@ class Ballots:
         tables: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(numbers))
         cells, row_ends, voted_for, groups = array("i"), array("i", [0]), array("i"), array("i")
         candidates = (
-            (lesson.reading.tree.tags, c) for lesson in lessons for c in lesson.candidates
+            (lesson.extractor.tree.tags, c) for lesson in lessons for c in lesson.candidates
         )
         for index, (tags, candidate) in enumerate(candidates):
             for voter, relation, signals in candidate.votes:

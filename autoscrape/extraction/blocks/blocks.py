@@ -7,15 +7,17 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from autoscrape.extraction.blocks.cards import Card, card_around, leads_away
-from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.text.normalising import squash
 
-_DOMAIN_WORDS = {
+Genre = Literal["shop", "news"]
+
+_GENRE_WORDS = {
     "shop": "buy price sale regular save tax_in tax_out shipping points quantity in_stock sold_out "
     "sku brand".split(),
     "news": "byline published updated share caption".split(),
@@ -38,13 +40,13 @@ class _Evidence(NamedTuple):
     substance: Sequence[int]  # what a name must be joined with: prices, or prose
 
 
-@remembered
-def _evidence(page: Page, domain: str) -> _Evidence:
+@memoized
+def _evidence(page: Page, genre: Genre) -> _Evidence:
     tree = page.tree
     nodes = [
-        tree.run_nodes[run] for concept in _DOMAIN_WORDS[domain] for run in page.mentions[concept]
+        tree.run_nodes[run] for concept in _GENRE_WORDS[genre] for run in page.mentions[concept]
     ]
-    if domain == "shop":
+    if genre == "shop":
         substance = page.price_nodes
         nodes += page.buy_buttons
     else:
@@ -54,10 +56,10 @@ def _evidence(page: Page, domain: str) -> _Evidence:
 
 
 class Blocks:
-    def __init__(self, page: Page, domain: str, cutting: Cutting) -> None:
-        self.page, self.domain = page, domain
-        self.memory: dict[Any, Any] = {}
-        self.evidence = _evidence(page, domain)
+    def __init__(self, page: Page, genre: Genre, cutting: Cutting) -> None:
+        self.page, self.genre = page, genre
+        self.memo: dict[Any, Any] = {}
+        self.evidence = _evidence(page, genre)
         depths, deepest = page.tree.depths, page.tree.max_depth
         self.scores = {
             node: points * (1 + cutting.depth_weight * (depths[node] / deepest))
@@ -111,7 +113,7 @@ class Blocks:
 
     def _holds_cards(self, node: int) -> bool:
         page = self.page
-        if self.domain != "shop" or not (prices := page.tree.inside(node, page.price_nodes)):
+        if self.genre != "shop" or not (prices := page.tree.inside(node, page.price_nodes)):
             return False
         cards = (card_around(page, price) for price in (prices[0], prices[-1]))
         return any(card and card.node > node for card in cards)
@@ -144,9 +146,9 @@ class Blocks:
         grown: dict[int, float] = {}
         for title in page.title_nodes[:_MAX_SEEDS]:
             is_logo = squash(tree.text_of(title)[:80]) in page.site_names
-            if is_logo or (self.domain == "shop" and card_around(page, title)):
+            if is_logo or (self.genre == "shop" and card_around(page, title)):
                 continue
-            for node in tree.lineage(max(self.around(title), 0) or title):
+            for node in tree.lineage(or_root(self.around(title)) or title):
                 if tree.count(node, self.evidence.substance):
                     density = self.strength(node) / (tree.ends[node] - node + 20) ** 0.75
                     grown[node] = max(

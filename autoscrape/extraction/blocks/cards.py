@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import islice
 
-from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.document.tree import NOWHERE, Tree
+from autoscrape.extraction.document.tree import NOWHERE, Tree, or_root
 
 _MAX_CARD_TEXT = 2500
 _MAX_CARDS = 1000
@@ -24,7 +24,7 @@ class Card:
     grid: tuple[int, ...]  # all the cards of the same shape, whatever row they are in
 
 
-@remembered
+@memoized
 def find_cards(page: Page) -> list[Card]:
     tree = page.tree
     priced = tree.ancestry(_seeds(page))
@@ -77,7 +77,7 @@ def _lone_card(page: Page) -> list[list[int]]:
     return []
 
 
-@remembered
+@memoized
 def leads_away(page: Page, card: int) -> bool:
     """Whether the card pictures another page. A page's own boxes repeat too, but do not."""
     tree = page.tree
@@ -95,20 +95,20 @@ def leads_away(page: Page, card: int) -> bool:
     return False
 
 
-@remembered
+@memoized
 def _cards_by_node(page: Page) -> list[Card | None]:
     ends = page.tree.ends
-    owners: list[Card | None] = [None] * (len(ends) + 1)  # the last is for NOWHERE
+    owners: list[Card | None] = [None] * len(ends)
     for card in find_cards(page):
         owners[card.node : ends[card.node]] = [card] * (ends[card.node] - card.node)
     return owners
 
 
 def card_around(page: Page, node: int) -> Card | None:
-    return _cards_by_node(page)[node]
+    return None if node == NOWHERE else _cards_by_node(page)[node]
 
 
-@remembered
+@memoized
 def _shapes(page: Page) -> dict[int, int]:
     return {NOWHERE: 0}
 
@@ -225,7 +225,7 @@ def _unpriced_siblings(page: Page, grid: list[int], priced: set[int]) -> list[in
     kinds = {(_kind(tree, node), _build(tree, node)) for node in grid}
     return [
         node
-        for parent in {tree.parents[node] for node in grid}
+        for parent in {or_root(tree.parents[node]) for node in grid}
         for node in tree.children(parent)
         if node not in priced
         and tree.length(node)

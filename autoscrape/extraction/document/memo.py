@@ -6,18 +6,18 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 
-Reader = TypeVar("Reader", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def remembered(read: Reader) -> Reader:
-    """Cache a function in its first argument's `memory`, so that results die with it."""
+def memoized(function: Function) -> Function:
+    """Cache a function in its first argument's `memo`, so that results die with it."""
 
-    @wraps(read)
+    @wraps(function)
     def recall(owner: Any, *arguments: Any) -> Any:
-        key = (read, arguments) if arguments else read
-        known = owner.memory.get(key, owner)
+        key = (function, arguments) if arguments else function
+        known = owner.memo.get(key, owner)
         if known is owner:
-            known = owner.memory[key] = read(owner, *arguments)
+            known = owner.memo[key] = function(owner, *arguments)
         return known
 
     return recall  # type: ignore[return-value]

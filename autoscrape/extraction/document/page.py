@@ -13,7 +13,7 @@ from autoscrape.extraction.document.markup import Markup
 from autoscrape.extraction.document.prices import Price, find_prices
 from autoscrape.extraction.document.state import ScriptState
 from autoscrape.extraction.document.styles import Styles
-from autoscrape.extraction.document.tree import NOWHERE, Tree
+from autoscrape.extraction.document.tree import NOWHERE, Tree, or_root
 from autoscrape.extraction.text import currencies, urls
 from autoscrape.extraction.text.amounts import Amount
 from autoscrape.extraction.text.lexicon import Hit, Lexicon
@@ -45,7 +45,7 @@ class Page:
         self.styles = Styles(tree)
         self.markup = Markup(None if bare else tree)
         self.state = ScriptState(None if bare else tree)
-        self.memory: dict[Any, Any] = {}
+        self.memo: dict[Any, Any] = {}
         self._names: dict[int, tuple[tuple[str, ...], tuple[str, ...]]] = {}
         self._regions: dict[int, tuple[str, ...]] = {NOWHERE: ()}
         self.url = urls.absolute(None, url or "") or self.canonical(None)
@@ -213,7 +213,7 @@ class Page:
 
     def is_named(self, node: int, hint: str) -> bool:
         """Whether the node or its parent has the hint."""
-        return hint in self.hints(node) or hint in self.hints(max(self.tree.parents[node], 0))
+        return hint in self.hints(node) or hint in self.hints(or_root(self.tree.parents[node]))
 
     def _read_names(self, node: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
         identifier, classes = self.tree.elements[node].get(b"id"), self.tree.classes(node)

@@ -13,7 +13,8 @@ from autoscrape.errors import PageLimitError
 from autoscrape.extraction.document.parsing import MAX_DEPTH, MAX_NODES, too_many_nodes
 from autoscrape.extraction.text.normalising import SEAM
 
-NOWHERE = -1
+ROOT = 0
+NOWHERE = -(2**40)  # before every node, and an IndexError if it is mistaken for one
 BREAKING = frozenset(
     "address article aside blockquote body br button caption center dd details div dl dt fieldset "
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre "
@@ -28,6 +29,10 @@ _MENUS = frozenset({"nav", "header", "footer"})
 _MAX_MENUS_TRIED = 500  # each try may scan a subtree
 _MENU_LINKS = 25
 _SPECIAL = _UNSEEN | _MENUS | {"sup"}
+
+
+def or_root(node: int) -> int:
+    return max(node, ROOT)
 
 
 def _is_large_menu(element: etree._Element) -> bool:
@@ -186,7 +191,7 @@ class Tree:
         return self.elements[node].get(b"class", "")
 
     def contains(self, outer: int, inner: int) -> bool:
-        return outer <= inner < self.ends[outer]
+        return ROOT <= outer <= inner < self.ends[outer]
 
     def lineage(self, node: int) -> Iterator[int]:
         """The node, then its ancestors."""

@@ -8,15 +8,15 @@ from urllib.parse import unquote
 
 from autoscrape.extraction.blocks.cards import card_around, find_cards
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.product.offer_area import main_button
 from autoscrape.extraction.fields.product.price import price
 from autoscrape.extraction.fields.shared.name import anchor_of, name
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.url_meaning import is_action
 from autoscrape.extraction.voting.election import Candidate, Vote, contest
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import scale, share, true, words
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators, scale, share, words
 from autoscrape.extraction.voting.voters import position
 
 PAGE_TYPES = ("product", "listing", "article", "other")
@@ -30,11 +30,11 @@ _DATE_KEYS = ("datepublished", "article:published_time")
 
 
 @contest
-def page_type(reading: Reading) -> list[Candidate]:
-    page = reading.page
+def page_type(extractor: Extractor) -> list[Candidate]:
+    page = extractor.page
     opinions = {
-        "selling": _selling(reading),
-        "text": _prose(page) + _heading(reading) + _tags(page),
+        "selling": _selling(extractor),
+        "text": _prose(page) + _heading(extractor) + _tags(page),
         "address": _address(page),
         "markup": _markup(page),
         "words": [
@@ -43,19 +43,19 @@ def page_type(reading: Reading) -> list[Candidate]:
     }
     candidates = []
     for kind in PAGE_TYPES:
-        votes: list[Vote] = [(NOWHERE, f"{topic} for {kind}", s) for topic, s in opinions.items()]
+        votes = [Vote(NOWHERE, f"{topic} for {kind}", s) for topic, s in opinions.items()]
         candidates.append(Candidate(kind, kind, NOWHERE, votes))
     return candidates
 
 
-def _selling(reading: Reading) -> list[str]:
-    page, tree, anchor = reading.page, reading.tree, anchor_of(reading)
-    election, cards = reading.elect(price), find_cards(page)
+def _selling(extractor: Extractor) -> list[str]:
+    page, tree, anchor = extractor.page, extractor.tree, anchor_of(extractor)
+    election, cards = extractor.elect(price), find_cards(page)
     largest = max((card.grid for card in cards), key=len, default=())
     signals = [
         "stands",
         *share("price", election.share),
-        *share("name", reading.elect(name).share),
+        *share("name", extractor.elect(name).share),
         *scale("prices", len(page.prices)),
         *scale("cards", len(largest)),
         *scale("grids", len({card.grid[0] for card in cards})),
@@ -63,17 +63,17 @@ def _selling(reading: Reading) -> list[str]:
     ]
     if (leader := election.best_seen()) and election.shares[leader.key] > 0.1:
         signals += position(page, leader.node, anchor, "priced name")
-        signals += true(
+        signals += indicators(
             price_in_card=card_around(page, leader.node),
             price_named="price" in page.region(leader.node),
         )
-    button = main_button(reading)
+    button = main_button(extractor)
     signals += (
         position(page, button, anchor, "buyable name") if button != NOWHERE else ["no button"]
     )
     if largest:
         first = tree.first_runs[largest[0]]
-        signals += true(
+        signals += indicators(
             sortable=any(0 < first - run < _SORT_REACH for run in page.mentions["sort"])
         )
     if largest and anchor != NOWHERE:
@@ -95,13 +95,13 @@ def _prose(page: Page) -> list[str]:
         *scale("prose in one place", prose[holder] // 256),
         *share("prose together", prose[holder] / max(total, 1)),
         *share("prose share", total / len(tree.text)),
-        *("prose in " + hint for hint in page.region(max(holder, 0))),
+        *("prose in " + hint for hint in page.region(or_root(holder))),
     ]
 
 
-def _heading(reading: Reading) -> list[str]:
-    page, tree, anchor = reading.page, reading.tree, max(anchor_of(reading), 0)
-    text, named = tree.text_of(anchor)[:200], reading.elect(name).value or ""
+def _heading(extractor: Extractor) -> list[str]:
+    page, tree, anchor = extractor.page, extractor.tree, or_root(anchor_of(extractor))
+    text, named = tree.text_of(anchor)[:200], extractor.elect(name).value or ""
     titles, below = f"{page.title} {text[:100] if anchor else ''}", tree.span(anchor)[0]
     *_, box = islice(tree.lineage(anchor), 3)
     inputs = tree.inside(box, tree.by_tag["input"])[:50]
@@ -111,7 +111,7 @@ def _heading(reading: Reading) -> list[str]:
         *dict.fromkeys("title says " + concept for concept in page.lexicon.concepts(titles)),
         *("under the name " + concept for concept in page.concepts_between(below, below + 400)),
         *dict.fromkeys(words(page.title)[:12]),
-        *true(password=any(tree.get(node, "type") == "password" for node in inputs)),
+        *indicators(password=any(tree.get(node, "type") == "password" for node in inputs)),
     ]
     for start, stop, concepts in page.lexicon.find(named):
         if 2 * (stop - start) > len(named):
@@ -136,7 +136,7 @@ def _address(page: Page) -> list[str]:
         f"depth {min(len(steps), 4)}",
         *scale("hyphens", last.count("-")),
         *scale("digits", sum(map(str.isdigit, parts.path))),
-        *true(query=parts.query, action=is_action(page.url), home=not (steps or parts.query)),
+        *indicators(query=parts.query, action=is_action(page.url), home=not (steps or parts.query)),
         *dict.fromkeys(words(" ".join(telling))[:10]),
         *words(host.partition(".")[0] if host.count(".") > 1 else ""),
     ]
@@ -149,7 +149,7 @@ def _markup(page: Page) -> list[str]:
         *("kind " + kind for kind in dict.fromkeys(markup.kinds)),
         "og " + markup.first("og:type").lower()[:20],
         *scale("products", len(products)),
-        *true(
+        *indicators(
             dated=markup.first(*_DATE_KEYS),
             authored=markup.first("author"),
             headline=markup.first("headline"),

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from autoscrape.extraction.blocks.blocks import Blocks
-from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.blocks.blocks import Blocks, Genre
+from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.voting.election import Vote
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import scale, true
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators, scale
 
 
-def block_vote(reading: Reading, domain: str, node: int, anchor: int = NOWHERE) -> Vote:
-    return NOWHERE, "block", block_signals(reading.blocks(domain), node, anchor)
+def block_vote(extractor: Extractor, genre: Genre, node: int, anchor: int = NOWHERE) -> Vote:
+    return Vote(NOWHERE, "block", block_signals(extractor.blocks(genre), node, anchor))
 
 
 def block_signals(blocks: Blocks, node: int, anchor: int) -> list[str]:
@@ -24,12 +24,12 @@ def block_signals(blocks: Blocks, node: int, anchor: int) -> list[str]:
         signals.append("with the name")
     if blocks.main != NOWHERE:
         signals.append("main" if tree.contains(blocks.main, node) else "not main")
-    if blocks.domain == "shop" and (card := blocks.other_card(node, anchor)):
+    if blocks.genre == "shop" and (card := blocks.other_card(node, anchor)):
         signals += scale("cards", len(card.grid))
     return signals
 
 
-@remembered
+@memoized
 def _describe(blocks: Blocks, root: int) -> list[str]:
     if root == NOWHERE:
         return ["outside"]
@@ -38,8 +38,8 @@ def _describe(blocks: Blocks, root: int) -> list[str]:
         *scale("nodes", (tree.ends[root] - root) // 4),
         *scale("strength", int(blocks.strength(root)) // 2),
         *scale("substance", tree.count(root, blocks.evidence.substance)),
-        *true(
+        *indicators(
             title=tree.count(root, page.title_nodes),
-            buy=blocks.domain == "shop" and tree.count(root, page.buy_buttons),
+            buy=blocks.genre == "shop" and tree.count(root, page.buy_buttons),
         ),
     ]

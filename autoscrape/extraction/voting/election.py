@@ -9,8 +9,11 @@ from typing import Any, NamedTuple
 
 from autoscrape.extraction.document.tree import NOWHERE
 
-# The voter's node, its relation to the candidate, and its signals.
-Vote = tuple[int, str, Sequence[str]]
+
+class Vote(NamedTuple):
+    voter: int  # a node, or NOWHERE for the page, a block or markup
+    relation: str  # of the voter to the candidate
+    signals: Sequence[str]
 
 
 @dataclass(slots=True)

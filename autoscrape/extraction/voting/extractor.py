@@ -6,8 +6,8 @@ from collections.abc import Hashable, Sequence
 from itertools import repeat
 from typing import Any
 
-from autoscrape.extraction.blocks.blocks import Blocks
-from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.blocks.blocks import Blocks, Genre
+from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.voting.election import Candidate, Contest, Election, Vote
 from autoscrape.extraction.voting.model import DEFAULT_THRESHOLD, Model
@@ -15,17 +15,17 @@ from autoscrape.extraction.voting.model import DEFAULT_THRESHOLD, Model
 _ZEROS = repeat(0.0)
 
 
-class Reading:
+class Extractor:
     """A page under a model. Elections are held on demand, and may consult earlier ones."""
 
     def __init__(self, page: Page, model: Model) -> None:
         self.page, self.tree, self.model = page, page.tree, model
-        self.memory: dict[Any, Any] = {}
+        self.memo: dict[Any, Any] = {}
         self.elections: dict[tuple[Any, ...], Election] = {}
 
-    @remembered
-    def blocks(self, domain: str) -> Blocks:
-        return Blocks(self.page, domain, self.model.cutting)
+    @memoized
+    def blocks(self, genre: Genre) -> Blocks:
+        return Blocks(self.page, genre, self.model.cutting)
 
     def elect(self, contest: Contest, *part: Hashable) -> Election:
         key = (contest.name, *part)

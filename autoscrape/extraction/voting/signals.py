@@ -53,7 +53,7 @@ def words(text: str) -> list[str]:
     return ['"' + token for token in tokens(text) if not token.isdigit()]
 
 
-def true(**conditions: object) -> list[str]:
+def indicators(**conditions: object) -> list[str]:
     """The names of the conditions that hold."""
     return [*compress(conditions, conditions.values())]
 

@@ -8,14 +8,14 @@ from zlib import crc32
 
 from autoscrape.extraction.document.class_names import read_names
 from autoscrape.extraction.document.markup import Claim
-from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.styles import Look
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.text.sites import site_of
 from autoscrape.extraction.voting.election import Vote
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import offset, scale, true, words
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators, offset, scale, words
 
 # The relations in which nodes other than the candidate vote.
 NEIGHBOURS = frozenset(
@@ -27,33 +27,37 @@ _SIZES = (11, 13, 15, 17, 20, 24, 30)
 _LABEL_LENGTH = 40
 
 
-def own_votes(reading: Reading, node: int) -> list[Vote]:
+def own_votes(extractor: Extractor, node: int) -> list[Vote]:
     """The node on its tag and names, and its ancestors on theirs."""
-    page, tags, parents = reading.page, reading.tree.tags, reading.tree.parents
-    parent = parents[node] if node else 0
-    grandparent = parents[parent] if parent else 0
-    votes: list[Vote] = [
-        (node, "self", (f"<{tags[node]}>", *page.names(node))),
-        (parent, "parent", (f"<{tags[parent]}>", *page.names(parent))),
-        (grandparent, "ancestor", page.names(grandparent)),
-        (NOWHERE, "region", page.region(parent)),
+    page, tags, parents = extractor.page, extractor.tree.tags, extractor.tree.parents
+    parent = or_root(parents[node])
+    grandparent = or_root(parents[parent])
+    votes = [
+        Vote(node, "self", (f"<{tags[node]}>", *page.names(node))),
+        Vote(parent, "parent", (f"<{tags[parent]}>", *page.names(parent))),
+        Vote(grandparent, "ancestor", page.names(grandparent)),
+        Vote(NOWHERE, "region", page.region(parent)),
     ]
     if label := page.markup.properties.get(node):
-        votes.append((node, "markup", ("itemprop " + label,)))
-    if reading.model.knows_layouts:
-        votes.append((NOWHERE, LAYOUT, _layout(page, node)))
+        votes.append(Vote(node, "markup", ("itemprop " + label,)))
+    if extractor.model.knows_layouts:
+        votes.append(Vote(NOWHERE, LAYOUT, _layout(page, node)))
     return votes
 
 
 def look_vote(page: Page, node: int) -> Vote:
     """Type size, colour, and whether the node is bold, struck through or hidden."""
-    return node, "look", _look(page.styles.look(node))
+    return Vote(node, "look", _look(page.styles.look(node)))
 
 
 @lru_cache(maxsize=1024)
 def _look(look: Look) -> tuple[str, ...]:
     sizes = (f"size>{size}" for size in _SIZES if look.size > size)
-    return (look.colour, *sizes, *true(bold=look.bold, struck=look.struck, hidden=look.hidden))
+    return (
+        look.colour,
+        *sizes,
+        *indicators(bold=look.bold, struck=look.struck, hidden=look.hidden),
+    )
 
 
 def _layout(page: Page, node: int) -> list[str]:
@@ -71,11 +75,11 @@ def neighbour_votes(page: Page, first_run: int, last_run: int) -> list[Vote]:
     nodes, votes = page.tree.run_nodes, list[Vote]()
     for relation, run in (("previous", first_run - 1), ("next", last_run)):
         if 0 <= run < len(nodes):
-            votes.append((nodes[run], relation, run_signals(page, run)))
+            votes.append(Vote(nodes[run], relation, run_signals(page, run)))
     return votes
 
 
-@remembered
+@memoized
 def run_signals(page: Page, run: int) -> list[str]:
     tree = page.tree
     start, stop = tree.run_starts[run : run + 2]
@@ -108,12 +112,12 @@ def position(page: Page, node: int, anchor: int, name: str = "name") -> list[str
 
 
 def claim_vote(claim: Claim, *more: str) -> Vote:
-    signals = [claim.source, *more, *true(aside=claim.aside)]
+    signals = [claim.source, *more, *indicators(aside=claim.aside)]
     if claim.source == "state":
         signals += read_key(claim.key)
     else:
         signals += [f"{claim.source} {claim.key}", "key " + claim.key, "kind " + claim.kind]
-    return NOWHERE, "markup", signals
+    return Vote(NOWHERE, "markup", signals)
 
 
 def read_key(key: str) -> list[str]:

@@ -9,14 +9,14 @@ from itertools import islice
 
 from autoscrape.extraction.document.markup import Claim
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.document.tree import NOWHERE, Tree
+from autoscrape.extraction.document.tree import NOWHERE, Tree, or_root
 from autoscrape.extraction.fields.article.body import frame_of
 from autoscrape.extraction.fields.article.lines import lines_of
 from autoscrape.extraction.fields.shared.name import anchor_of
 from autoscrape.extraction.text.normalising import SEAM, squash, tidy
 from autoscrape.extraction.voting.election import Candidate, Vote, contest
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import offset, scale, true
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators, offset, scale
 from autoscrape.extraction.voting.voters import claim_vote, neighbour_votes, own_votes, position
 
 _AUTHOR_KEYS = (
@@ -39,9 +39,9 @@ _MAX_BYLINES = 24
 
 
 @contest
-def authors(reading: Reading) -> list[Candidate]:
+def authors(extractor: Extractor) -> list[Candidate]:
     """A candidate is a whole list of names, as one source gives it."""
-    page = reading.page
+    page = extractor.page
     claims: dict[tuple[str, str], list[Claim]] = defaultdict(list)
     for claim in [*page.markup.find(*_AUTHOR_KEYS), *page.state.find("author")[:2]]:
         if not claim.aside and not claim.key.lower().endswith(("id", "url")):
@@ -51,7 +51,7 @@ def authors(reading: Reading) -> list[Candidate]:
         names = names_in(page, "\n".join(claim.value for claim in group[:8]))
         entries.append((names, source, NOWHERE, [claim_vote(group[0])]))
     entries += [
-        (names_in(page, text), "shown", node, votes) for text, node, votes in _bylines(reading)
+        (names_in(page, text), "shown", node, votes) for text, node, votes in _bylines(extractor)
     ]
     keys = [frozenset(map(squash, names)) for names, *_ in entries]
     candidates = []
@@ -64,7 +64,7 @@ def authors(reading: Reading) -> list[Candidate]:
             *("also " + other for other in sorted(backers - {source})),
             *scale("names", len(names) - 1),
             *(f"words {min(n, 4)}" for n in sorted({len(name.split()) for name in names})),
-            *true(
+            *indicators(
                 capitalised=all(
                     name[0].isupper() and name.split()[-1][0].isupper() for name in names
                 ),
@@ -75,18 +75,18 @@ def authors(reading: Reading) -> list[Candidate]:
                 has_concept=any(page.lexicon.concepts(name) for name in names),
             ),
         ]
-        candidates.append(Candidate(names, key, node, [*votes, (NOWHERE, "value", signals)]))
+        candidates.append(Candidate(names, key, node, [*votes, Vote(NOWHERE, "value", signals)]))
     return candidates
 
 
-def _bylines(reading: Reading) -> Iterator[tuple[str, int, list[Vote]]]:
+def _bylines(extractor: Extractor) -> Iterator[tuple[str, int, list[Vote]]]:
     """Short texts by the headline or at the body's edges that a word or a class marks."""
-    page, tree, anchor = reading.page, reading.tree, anchor_of(reading, "news")
-    lines, prose = lines_of(page), frame_of(reading).prose
+    page, tree, anchor = extractor.page, extractor.tree, anchor_of(extractor, "news")
+    lines, prose = lines_of(page), frame_of(extractor).prose
     if not lines:
         return
     first, last = (tree.run_at(lines[index].start) for index in (prose[0], prose[-1]))
-    top = tree.first_runs[max(anchor, 0)]
+    top = tree.first_runs[or_root(anchor)]
     nearby = {*range(top - 6, top + 25), *range(first - 12, first + 2), *range(last, last + 12)}
     runs = sorted(run for run in nearby if 0 <= run < len(tree.runs))
     reported = [(tree.run_nodes[r], tree.runs[r]) for r in runs if _REPORTER.search(tree.runs[r])]
@@ -94,10 +94,10 @@ def _bylines(reading: Reading) -> Iterator[tuple[str, int, list[Vote]]]:
     for node, text in list(dict.fromkeys([*reported[:3], *marked]))[:_MAX_BYLINES]:
         run, href = tree.first_runs[node], f"{tree.get(node, 'href')} {tree.get(node, 'rel')}"
         wording = [*dict.fromkeys("says " + concept for concept in page.lexicon.concepts(text))]
-        wording += true(to_author=re.search("auth?or", href), reporter=_REPORTER.search(text))
+        wording += indicators(to_author=re.search("auth?or", href), reporter=_REPORTER.search(text))
         place = [*position(page, node, anchor), *offset("body's end", run - last)]
-        votes = [*own_votes(reading, node), *neighbour_votes(page, run, tree.last_runs[node])]
-        yield text, node, [*votes, (node, "text", wording), (NOWHERE, "position", place)]
+        votes = [*own_votes(extractor, node), *neighbour_votes(page, run, tree.last_runs[node])]
+        yield text, node, [*votes, Vote(node, "text", wording), Vote(NOWHERE, "position", place)]
 
 
 def _is_marked(page: Page, run: int) -> bool:

@@ -7,16 +7,16 @@ from itertools import islice
 from typing import NamedTuple
 
 from autoscrape.extraction.blocks.cards import shape_of
-from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.article.container import container
 from autoscrape.extraction.fields.article.lines import Line, lines_of, prose_totals
 from autoscrape.extraction.fields.shared.name import anchor_of, headline
 from autoscrape.extraction.text.normalising import tidy
 from autoscrape.extraction.voting.election import Candidate, Vote, contest, motion
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import offset, scale, share, true, words
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators, offset, scale, share, words
 
 _SENTENCE_ENDS = tuple('.!?。！？"”」』…')
 _MARGIN = 4  # lines outside the container that may still belong, such as a standfirst
@@ -35,10 +35,10 @@ class _Frame(NamedTuple):
     anchor: int
 
 
-@remembered
-def frame_of(reading: Reading) -> _Frame:
-    page, tree, lines = reading.page, reading.tree, lines_of(reading.page)
-    leader = reading.elect(container).best_seen()
+@memoized
+def frame_of(extractor: Extractor) -> _Frame:
+    page, tree, lines = extractor.page, extractor.tree, lines_of(extractor.page)
+    leader = extractor.elect(container).best_seen()
     node = leader.node if leader else 0
     start, stop = tree.span(node)
     inside = [index for index, line in enumerate(lines) if start <= line.start < stop] or [0]
@@ -51,7 +51,7 @@ def frame_of(reading: Reading) -> _Frame:
         for i in inside[: len(lines)]
         if lines[i].weight and shape_of(page, lines[i].node) == usual
     ] or inside
-    after_headline = tree.span(max(anchor_of(reading, "news"), 0))[0]
+    after_headline = tree.span(or_root(anchor_of(extractor, "news")))[0]
     first = next((i for i, line in enumerate(lines) if line.start >= after_headline), inside[0])
     first = min(max(first, inside[0] - 4 * _MARGIN), inside[0])
     return _Frame(
@@ -61,29 +61,31 @@ def frame_of(reading: Reading) -> _Frame:
         shapes,
         max(shapes.total(), 1),
         Counter(line.text for line in lines),
-        reading.elect(headline).value or "",
-        anchor_of(reading, "news"),
+        extractor.elect(headline).value or "",
+        anchor_of(extractor, "news"),
     )
 
 
 @contest
-def paragraph(reading: Reading, index: int) -> list[Candidate]:
-    page, tree, frame = reading.page, reading.tree, frame_of(reading)
-    lines, looks = lines_of(page), _line_looks(reading)
+def paragraph(extractor: Extractor, index: int) -> list[Candidate]:
+    page, tree, frame = extractor.page, extractor.tree, frame_of(extractor)
+    lines, looks = lines_of(page), _line_looks(extractor)
     line = lines[index]
     inside = tree.contains(frame.node, line.node)
-    votes: list[Vote] = [
-        (line.node, "self" if inside else "outside", looks[index]),
-        (line.node, "text", _wording(page, line)),
-        (NOWHERE, "position", _place(page, frame, index, line)),
-        *_holders(reading, line.node),
+    votes = [
+        Vote(line.node, "self" if inside else "outside", looks[index]),
+        Vote(line.node, "text", _wording(page, line)),
+        Vote(NOWHERE, "position", _place(page, frame, index, line)),
+        *_holders(extractor, line.node),
     ]
     if line.inner != line.node:
-        votes.append((line.inner, "inner", (f"<{tree.tags[line.inner]}>", *page.hints(line.inner))))
+        votes.append(
+            Vote(line.inner, "inner", (f"<{tree.tags[line.inner]}>", *page.hints(line.inner)))
+        )
     for relation, other in (("previous", index - 1), ("next", index + 1)):
         if other in looks:
-            votes.append((lines[other].node, relation, looks[other]))
-    if heading := _headings(reading).get(index):
+            votes.append(Vote(lines[other].node, relation, looks[other]))
+    if heading := _headings(extractor).get(index):
         votes.append(heading)
     return motion(line.node, votes)
 
@@ -94,7 +96,7 @@ def _place(page: Page, frame: _Frame, index: int, line: Line) -> list[str]:
         "stands",
         "inside" if inside else "above" if line.node < frame.node else "below",
         *share("usual shape", frame.shapes[shape_of(page, line.node)] / frame.weight * 2),
-        *true(
+        *indicators(
             is_headline=line.text == frame.headline,
             repeated=frame.repeats[line.text] > 1,
             over_headline=line.node < frame.anchor,
@@ -121,10 +123,10 @@ def _wording(page: Page, line: Line) -> list[str]:
     return signals + words(line.text[:20])[:2] if size < 200 else signals
 
 
-@remembered
-def _line_looks(reading: Reading) -> dict[int, list[str]]:
+@memoized
+def _line_looks(extractor: Extractor) -> dict[int, list[str]]:
     """Of the lines that stand, and of their neighbours."""
-    page, standing = reading.page, frame_of(reading).lines
+    page, standing = extractor.page, frame_of(extractor).lines
     lines = lines_of(page)
     indexes = range(max(standing.start - 1, 0), min(standing.stop + 1, len(lines)))
     return {index: _look_of(page, lines[index]) for index in indexes}
@@ -135,7 +137,7 @@ def _look_of(page: Page, line: Line) -> list[str]:
         f"<{page.tree.tags[line.node]}>",
         *scale("length", len(line.text.encode()) // 16),
         *share("linked", line.linked),
-        *true(
+        *indicators(
             sentence=line.text.endswith(_SENTENCE_ENDS),
             colon=line.text.endswith(":"),
             mail="@" in line.text,
@@ -144,23 +146,23 @@ def _look_of(page: Page, line: Line) -> list[str]:
     ]
 
 
-def _holders(reading: Reading, node: int) -> list[Vote]:
+def _holders(extractor: Extractor, node: int) -> list[Vote]:
     """The line's own tag, and the box that it stands in."""
-    page, tree = reading.page, reading.tree
-    own: list[Vote] = [(node, "holder", page.names(node))]
+    page, tree = extractor.page, extractor.tree
+    own = [Vote(node, "holder", page.names(node))]
     if tree.ends[node] > node + 1 and tree.count(node, tree.by_tag["img"]):
-        own.append((node, "holder", ("pictured",)))
+        own.append(Vote(node, "holder", ("pictured",)))
     if tree.get(node, "style") or tree.classes(node):
-        own.append((node, "look", true(hidden=page.styles.look(node).hidden)))
-    if "comment" in page.region(node) and "comment" not in page.region(frame_of(reading).node):
-        own.append((NOWHERE, "region", ("among comments",)))
-    return own + _box(reading, max(tree.parents[node], 0))
+        own.append(Vote(node, "look", indicators(hidden=page.styles.look(node).hidden)))
+    if "comment" in page.region(node) and "comment" not in page.region(frame_of(extractor).node):
+        own.append(Vote(NOWHERE, "region", ("among comments",)))
+    return own + _box(extractor, or_root(tree.parents[node]))
 
 
-@remembered
-def _box(reading: Reading, node: int) -> list[Vote]:
+@memoized
+def _box(extractor: Extractor, node: int) -> list[Vote]:
     """The tags between a line and the container, such as a figure or a box of related links."""
-    page, tree, top = reading.page, reading.tree, frame_of(reading).node
+    page, tree, top = extractor.page, extractor.tree, frame_of(extractor).node
     total, _ = prose_totals(page)
     names, box, levels = dict[str, None](), NOWHERE, 0
     for holder in islice(tree.lineage(node), 10):
@@ -169,7 +171,7 @@ def _box(reading: Reading, node: int) -> list[Vote]:
         names.update(dict.fromkeys((f"<{tree.tags[holder]}>", *page.names(holder))))
         box, levels = holder, levels + 1
     if box == NOWHERE:
-        return [(NOWHERE, "region", ("unboxed",))]
+        return [Vote(NOWHERE, "region", ("unboxed",))]
     signals = [
         *scale("levels", levels),
         *share("box prose", total.get(box, 0) / max(tree.length(box), 1)),
@@ -179,29 +181,33 @@ def _box(reading: Reading, node: int) -> list[Vote]:
             for t in ("img", "a", "button", "input", "time")
             if tree.count(box, tree.by_tag[t])
         ),
-        *true(hidden=page.styles.look(node).hidden),
+        *indicators(hidden=page.styles.look(node).hidden),
     ]
-    return [(NOWHERE, "ancestor", list(names)), (NOWHERE, "region", signals)]
+    return [Vote(NOWHERE, "ancestor", list(names)), Vote(NOWHERE, "region", signals)]
 
 
-@remembered
-def _headings(reading: Reading) -> dict[int, Vote]:
+@memoized
+def _headings(extractor: Extractor) -> dict[int, Vote]:
     """For each line, what the last subheading says: "Related" ends a body."""
-    page, tree, votes, vote = reading.page, reading.tree, dict[int, Vote](), None
+    page, tree, votes, vote = extractor.page, extractor.tree, dict[int, Vote](), None
     lines = lines_of(page)
-    for index in frame_of(reading).lines:
+    for index in frame_of(extractor).lines:
         line = lines[index]
         if len(line.text) < 45 and (
             tree.tags[line.node][0] == "h" or tree.tags[line.inner] in ("b", "strong")
         ):
             concepts = page.concepts_between(line.start, line.start + len(line.text))
-            vote = (line.node, "heading", ["says " + c for c in concepts] + words(line.text)[:3])
+            vote = Vote(
+                line.node, "heading", ["says " + c for c in concepts] + words(line.text)[:3]
+            )
         if vote:
             votes[index] = vote
     return votes
 
 
-def body(reading: Reading) -> str | None:
-    lines = lines_of(reading.page)
-    kept = (lines[i].text for i in frame_of(reading).lines if reading.elect(paragraph, i).winner)
+def body(extractor: Extractor) -> str | None:
+    lines = lines_of(extractor.page)
+    kept = (
+        lines[i].text for i in frame_of(extractor).lines if extractor.elect(paragraph, i).winner
+    )
     return "\n\n".join(filter(None, map(tidy, kept))) or None

@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.article.lines import lines_of, prose_totals
 from autoscrape.extraction.fields.shared.name import anchor_of
 from autoscrape.extraction.voting.block_votes import block_vote
-from autoscrape.extraction.voting.election import Candidate, contest
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import scale, share, true
+from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators, scale, share
 from autoscrape.extraction.voting.voters import own_votes, position
 
 _MAX_CONTAINERS = 16
 
 
 @contest
-def container(reading: Reading) -> list[Candidate]:
-    page, tree = reading.page, reading.tree
+def container(extractor: Extractor) -> list[Candidate]:
+    page, tree = extractor.page, extractor.tree
     total, direct = prose_totals(page)
-    anchor, lines = anchor_of(reading, "news"), lines_of(page)
+    anchor, lines = anchor_of(extractor, "news"), lines_of(page)
     seeds = sorted(direct, key=lambda node: -direct[node])[:4]
     first = next((line for line in lines if line.weight and line.node > anchor), None)
-    seeds += [max(tree.parents[first.node], 0), first.node] if first else []
+    seeds += [or_root(tree.parents[first.node]), first.node] if first else []
     chosen: dict[tuple[int, int], int] = {}  # wrappers with the same text stand once
     for seed in seeds:
         steps = 0
@@ -52,7 +52,7 @@ def container(reading: Reading) -> list[Candidate]:
             *scale("size", prose // 128),
             *scale("text a tag", (stop - start) // tags),
             *scale("text a link", (stop - start) // (1 + tree.count(node, tree.by_tag["a"])) // 16),
-            *true(
+            *indicators(
                 most_direct=node == seeds[0],
                 holds_most_direct=tree.contains(node, seeds[0]),
                 holds_headline=tree.contains(node, anchor),
@@ -68,9 +68,9 @@ def container(reading: Reading) -> list[Candidate]:
             *position(page, node, anchor),
         ]
         votes = [
-            *own_votes(reading, node),
-            (NOWHERE, "container", signals),
-            block_vote(reading, "news", node, anchor),
+            *own_votes(extractor, node),
+            Vote(NOWHERE, "container", signals),
+            block_vote(extractor, "news", node, anchor),
         ]
         candidates.append(Candidate(node, node, node, votes))
     return candidates

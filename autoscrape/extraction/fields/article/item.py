@@ -10,24 +10,24 @@ from autoscrape.extraction.fields.shared.image import image
 from autoscrape.extraction.fields.shared.items import own_url, taught_values
 from autoscrape.extraction.fields.shared.name import headline
 from autoscrape.extraction.text.sites import site_of
-from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.items import Article, _with_fields
 
 
-def article(reading: Reading, certainty: float) -> list[Article]:
-    elect, text = reading.elect, body(reading)
+def article(extractor: Extractor, certainty: float) -> list[Article]:
+    elect, text = extractor.elect, body(extractor)
     if not (text or elect(headline).winner):
         return []
     trust = elect(headline).share if elect(container).candidates else 0
-    item = _with_fields(Article, reading.model.taught_fields("article"))(
-        url=own_url(reading.page),
+    item = _with_fields(Article, extractor.model.taught_fields("article"))(
+        url=own_url(extractor.page),
         headline=elect(headline).value,
         body=text,
         date_published=elect(date_published).value,
         authors=elect(authors).value,
         image=elect(image, "news").value,
         confidence=round(trust * certainty, 3),
-        site=site_of(reading.page.url),
-        **taught_values(reading, "article"),
+        site=site_of(extractor.page.url),
+        **taught_values(extractor, "article"),
     )
     return [item]

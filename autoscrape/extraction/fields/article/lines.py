@@ -6,9 +6,9 @@ from collections import Counter
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.document.tree import BREAKING
+from autoscrape.extraction.document.tree import BREAKING, or_root
 
 _ASIDES = frozenset({"comment", "<footer>", "<nav>", "popup"})
 _BOXES = ("div", "td", "article", "section", "body")
@@ -25,7 +25,7 @@ class Line(NamedTuple):
     teaser: bool  # the only prose in a box that opens with a linked heading
 
 
-@remembered
+@memoized
 def lines_of(page: Page) -> list[Line]:
     tree = page.tree
     starts, nodes, tags = tree.run_starts, tree.run_nodes, tree.tags
@@ -61,7 +61,7 @@ def _is_teaser(page: Page, heading: Line, node: int) -> bool:
     return tree.length(box) < tree.length(node) + len(heading.text) + 80
 
 
-@remembered
+@memoized
 def prose_totals(page: Page) -> tuple[dict[int, int], dict[int, int]]:
     """For each node, the prose in its subtree; and in its own or its children's lines."""
     tree, direct, total = page.tree, Counter[int](), Counter[int]()
@@ -70,7 +70,7 @@ def prose_totals(page: Page) -> tuple[dict[int, int], dict[int, int]]:
             total[line.node] += line.weight
             shares_a_box = tree.length(line.node) > len(line.text) + 1
             is_loose = shares_a_box and tree.tags[line.node] in _BOXES  # as between <br> tags
-            direct[line.node if is_loose else max(tree.parents[line.node], 0)] += line.weight
+            direct[line.node if is_loose else or_root(tree.parents[line.node])] += line.weight
     for node in range(max(total, default=0), 0, -1):
         if node in total:
             total[tree.parents[node]] += total[node]

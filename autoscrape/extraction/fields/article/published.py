@@ -9,14 +9,14 @@ from datetime import date
 
 from autoscrape.extraction.document.markup import Claim
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.shared.name import anchor_of
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.dates import find_dates
 from autoscrape.extraction.voting.block_votes import block_vote
 from autoscrape.extraction.voting.election import Candidate, Vote, contest
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import scale, true, words
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators, scale, words
 from autoscrape.extraction.voting.voters import claim_vote, own_votes, position
 
 _DATE_KEY = re.compile(r"date|time|publish|created|issued|modif")
@@ -29,8 +29,8 @@ _Entry = tuple[date, str, int, list[Vote]]  # the day, its source, its node, its
 
 
 @contest
-def date_published(reading: Reading) -> list[Candidate]:
-    entries = [*_claimed_dates(reading.page), *_shown_dates(reading)]
+def date_published(extractor: Extractor) -> list[Candidate]:
+    entries = [*_claimed_dates(extractor.page), *_shown_dates(extractor)]
     sources: dict[date, set[str]] = defaultdict(set)
     for day, source, _, _ in entries:
         sources[day].add(source)
@@ -42,11 +42,11 @@ def date_published(reading: Reading) -> list[Candidate]:
             source,
             *("also " + other for other in sorted(sources[day] - {source})),
         ]
-        signals += true(
+        signals += indicators(
             earliest=trusted and day == min(trusted), latest=trusted and day == max(trusted)
         )
         candidates.append(
-            Candidate(day.isoformat(), day, node, [*votes, (NOWHERE, "value", signals)])
+            Candidate(day.isoformat(), day, node, [*votes, Vote(NOWHERE, "value", signals)])
         )
     return candidates
 
@@ -64,13 +64,13 @@ def _claimed_dates(page: Page) -> Iterator[_Entry]:
         if dated := next(find_dates(text, page.language), None):
             source = claim.source if claim.source in ("state", "url") else "markup"
             source = "update" if _UPDATE_KEY.search(claim.key) else source
-            vote = claim_vote(claim, *true(published="publi" in claim.key.lower()))
+            vote = claim_vote(claim, *indicators(published="publi" in claim.key.lower()))
             yield dated.day, source, NOWHERE, [vote]
 
 
-def _shown_dates(reading: Reading) -> Iterator[_Entry]:
-    page, tree, anchor = reading.page, reading.tree, anchor_of(reading, "news")
-    text, anchor_run = tree.text, tree.first_runs[max(anchor, 0)]
+def _shown_dates(extractor: Extractor) -> Iterator[_Entry]:
+    page, tree, anchor = extractor.page, extractor.tree, anchor_of(extractor, "news")
+    text, anchor_run = tree.text, tree.first_runs[or_root(anchor)]
     found = [
         (dated, tree.run_nodes[tree.run_at(dated.start)])
         for dated in find_dates(text, page.language)
@@ -92,11 +92,11 @@ def _shown_dates(reading: Reading) -> Iterator[_Entry]:
         after = page.concepts_between(dated.stop, dated.stop + 12)
         place = [dated.form, *position(page, node, anchor), *scale("rank", rank)]
         place += scale("run", (len(tree.runs[run]) - dated.stop + dated.start) // 16)
-        votes: list[Vote] = [
-            *own_votes(reading, node),
-            (node, "before", before + words(text[start : dated.start])[-1:]),
-            (node, "after", ["says " + concept for concept in after]),
-            (NOWHERE, "position", place),
-            block_vote(reading, "news", node, anchor),
+        votes = [
+            *own_votes(extractor, node),
+            Vote(node, "before", before + words(text[start : dated.start])[-1:]),
+            Vote(node, "after", ["says " + concept for concept in after]),
+            Vote(NOWHERE, "position", place),
+            block_vote(extractor, "news", node, anchor),
         ]
         yield dated.day, "near" if abs(run - anchor_run) < 20 else "far", node, votes

@@ -7,15 +7,15 @@ from collections import Counter, defaultdict
 from decimal import Decimal
 
 from autoscrape.extraction.blocks.cards import Card, find_cards
-from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import BREAKING, NOWHERE
 from autoscrape.extraction.fields.shared.surroundings import is_conditional, is_struck, surroundings
 from autoscrape.extraction.text.normalising import squash, tidy, tokens
 from autoscrape.extraction.text.url_meaning import is_action
-from autoscrape.extraction.voting.election import Candidate, contest
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import nearest, offset, scale, share, true
+from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators, nearest, offset, scale, share
 from autoscrape.extraction.voting.voters import own_votes
 
 _MAX_RUNS = 30
@@ -23,7 +23,7 @@ _MAX_NAMES = 5
 _MAX_PRICES = 6
 
 
-@remembered
+@memoized
 def _links(page: Page, card: int) -> dict[int, str]:
     """The card's links that could lead to its product, with their hrefs."""
     tree = page.tree
@@ -37,7 +37,7 @@ def _links(page: Page, card: int) -> dict[int, str]:
     return {node: href for node, href in hrefs.items() if href in usable}
 
 
-@remembered
+@memoized
 def product_href(page: Page, card: int) -> str:
     """The target that the card's picture and longest text agree on."""
     tree, links = page.tree, _links(page, card)
@@ -50,12 +50,12 @@ def product_href(page: Page, card: int) -> str:
     return max(weights, key=weights.__getitem__, default="")
 
 
-@remembered
+@memoized
 def card_url(page: Page, card: int) -> str | None:
     return page.link(product_href(page, card))
 
 
-@remembered
+@memoized
 def _common_texts(page: Page) -> Counter[str]:
     """How many cards show each text. Badges and buttons recur; names do not."""
     tree, texts = page.tree, list[str]()
@@ -65,8 +65,8 @@ def _common_texts(page: Page) -> Counter[str]:
 
 
 @contest
-def card_name(reading: Reading, card: Card) -> list[Candidate]:
-    page, tree = reading.page, reading.tree
+def card_name(extractor: Extractor, card: Card) -> list[Candidate]:
+    page, tree = extractor.page, extractor.tree
     href, links = product_href(page, card.node), _links(page, card.node)
     slug = set(tokens(href))
     labels = {
@@ -90,7 +90,7 @@ def card_name(reading: Reading, card: Card) -> list[Candidate]:
             form,
             *scale("rank", rank),
             *offset("price", nearest(prices, tree.first_runs[node])),
-            *true(
+            *indicators(
                 longest=len(text) == longest,
                 product_link=links.get(link, "").partition("#")[0] == href != "",
                 other_link=link != NOWHERE and links.get(link) != href,
@@ -109,14 +109,14 @@ def card_name(reading: Reading, card: Card) -> list[Candidate]:
         signals += ["stands", *scale("length", len(key) // 4)]
         signals += share("in url", len(own & slug) / max(len(own), 1))
         signals += share("common", (common[text] - 1) / len(card.grid))
-        signals += true(cut_short=text.endswith(("...", "…")))
+        signals += indicators(cut_short=text.endswith(("...", "…")))
         if signals[0] not in ("alt", "title"):
-            signals += true(
+            signals += indicators(
                 is_label=key in label_keys, in_label=any(key in label for label in label_keys)
             )
         if len(text) < 25:
             signals += ["says " + concept for concept in page.lexicon.concepts(text)]
-        votes = [*own_votes(reading, node), (NOWHERE, "card", signals)]
+        votes = [*own_votes(extractor, node), Vote(NOWHERE, "card", signals)]
         candidates.append(Candidate(text, key, node, votes))
     return candidates
 
@@ -143,24 +143,24 @@ def _texts(page: Page, card: int) -> list[tuple[str, int, str]]:
 
 
 @contest
-def card_price(reading: Reading, card: Card) -> list[Candidate]:
-    page = reading.page
+def card_price(extractor: Extractor, card: Card) -> list[Candidate]:
+    page = extractor.page
     prices = page.prices_in(card.node)[:_MAX_PRICES]
     values = [found.amount.value for found in prices]
     has_plain = any(not (is_struck(page, p) or is_conditional(page, p)) for p in prices)
     candidates = []
     for rank, (found, value) in enumerate(zip(prices, values, strict=True)):
         signals = [*scale("rank", rank), *scale("values", len(set(values)) - 1)]
-        signals += true(
+        signals += indicators(
             lowest=value == min(values),
             highest=value == max(values),
             repeated=values.count(value) > 1,
             conditional=has_plain and is_conditional(page, found),
         )
         votes = [
-            *own_votes(reading, found.node),
+            *own_votes(extractor, found.node),
             *surroundings(page, found),
-            (NOWHERE, "card", signals),
+            Vote(NOWHERE, "card", signals),
         ]
         candidates.append(Candidate(value, value, found.node, votes, found))
     return candidates

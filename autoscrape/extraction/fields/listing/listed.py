@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from autoscrape.extraction.blocks.cards import Card, find_cards
-from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.fields.listing.card_fields import (
@@ -14,18 +14,18 @@ from autoscrape.extraction.fields.listing.card_fields import (
 from autoscrape.extraction.fields.shared.name import anchor_of
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.voting.election import Candidate, Vote, contest, motion
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import nearest, offset, scale, share, true
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators, nearest, offset, scale, share
 from autoscrape.extraction.voting.voters import look_vote, own_votes, position, run_signals
 
 
 @contest
-def listed(reading: Reading, card: Card) -> list[Candidate]:
+def listed(extractor: Extractor, card: Card) -> list[Candidate]:
     """Whether the card belongs to a listing's main grid."""
-    page, tree, node = reading.page, reading.tree, card.node
+    page, tree, node = extractor.page, extractor.tree, card.node
     is_unpriced = not page.prices_in(node) and not card_is_sold_out(page, card)
     neighbour = next((other for other in card.grid[:5] if page.prices_in(other)), node)
-    own = true(
+    own = indicators(
         priced=page.prices_in(node),
         pictured=tree.count(node, tree.by_tag["img"]),
         linked=card_url(page, node),
@@ -34,7 +34,8 @@ def listed(reading: Reading, card: Card) -> list[Candidate]:
     )
     grid = _grid_votes(page, card.grid)
     return motion(
-        node, [*own_votes(reading, node), look_vote(page, node), (NOWHERE, "card", own), *grid]
+        node,
+        [*own_votes(extractor, node), look_vote(page, node), Vote(NOWHERE, "card", own), *grid],
     )
 
 
@@ -44,29 +45,29 @@ def _folder(page: Page, card: int) -> str:
     return first if slash else ""
 
 
-def listed_cards(reading: Reading) -> list[Card]:
+def listed_cards(extractor: Extractor) -> list[Card]:
     """A listing has a main grid: where no card wins, the one that came closest."""
-    cards = find_cards(reading.page)
-    elections = {card.node: reading.elect(listed, card) for card in cards}
+    cards = find_cards(extractor.page)
+    elections = {card.node: extractor.elect(listed, card) for card in cards}
     if winners := [card for card in cards if elections[card.node].winner]:
         return winners
     best = max((election.share for election in elections.values()), default=0.0)
     return [card for card in cards if elections[card.node].share >= best / 3]
 
 
-def related_cards(reading: Reading) -> list[Card]:
+def related_cards(extractor: Extractor) -> list[Card]:
     """On a product page, the priced cards that lead elsewhere."""
-    page = reading.page
+    page = extractor.page
     return [
         card
         for card in find_cards(page)
         if page.prices_in(card.node)
-        and not page.tree.contains(card.node, anchor_of(reading))
+        and not page.tree.contains(card.node, anchor_of(extractor))
         and card_url(page, card.node) not in (None, page.url)
     ]
 
 
-@remembered
+@memoized
 def _grid_votes(page: Page, grid: tuple[int, ...]) -> list[Vote]:
     tree, cards = page.tree, find_cards(page)
     first, last = tree.first_runs[grid[0]], tree.last_runs[grid[-1]]
@@ -84,7 +85,7 @@ def _grid_votes(page: Page, grid: tuple[int, ...]) -> list[Vote]:
         *offset("next", nearest(page.mentions["next"], last)),
         *position(page, grid[0], next(iter(tree.by_tag["h1"]), NOWHERE), "h1"),
     ]
-    votes: list[Vote] = [(NOWHERE, "grid", signals)]
+    votes = [Vote(NOWHERE, "grid", signals)]
     if first:
-        votes.append((tree.run_nodes[first - 1], "heading", run_signals(page, first - 1)))
+        votes.append(Vote(tree.run_nodes[first - 1], "heading", run_signals(page, first - 1)))
     return votes

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from itertools import islice
 
 from w3lib.url import canonicalize_url
 
@@ -13,8 +14,8 @@ from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.sites import site_of
 from autoscrape.extraction.voting.election import Candidate, Vote, contest
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import true
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators
 from autoscrape.extraction.voting.voters import own_votes
 
 _ARROWS = {
@@ -29,8 +30,8 @@ _MAX_CANDIDATES = 30
 
 
 @contest
-def next_page(reading: Reading) -> list[Candidate]:
-    page, tree = reading.page, reading.tree
+def next_page(extractor: Extractor) -> list[Candidate]:
+    page, tree = extractor.page, extractor.tree
     current = _current_number(page)
     here = page.url and canonicalize_url(page.url)
     candidates: list[Candidate] = []
@@ -41,14 +42,14 @@ def next_page(reading: Reading) -> list[Candidate]:
             continue
         number = _page_number(url)
         signals += ["stands", f"<{tree.tags[node]}>"]
-        signals += true(
+        signals += indicators(
             same_path=urls.split(url).path == urls.split(page.url).path,
             number_follows=number == current + 1,
             number_behind=number is not None and number <= current and _page_number(page.url or ""),
             number_skips=number is not None and number > current + 1,
             unnumbered=not any(map(str.isdigit, url.partition("//")[2].partition("/")[2])),
         )
-        votes: list[Vote] = [(node, "link", signals), *own_votes(reading, node)]
+        votes = [Vote(node, "link", signals), *own_votes(extractor, node)]
         candidates.append(Candidate(url, canonicalize_url(url), node, votes))
         if len(candidates) == _MAX_CANDIDATES:
             break
@@ -57,7 +58,7 @@ def next_page(reading: Reading) -> list[Candidate]:
 
 def _claims_to_be_next(page: Page, node: int, current: int) -> list[str]:
     tree = page.tree
-    signals = true(rel_next="next" in tree.get(node, "rel").lower().split())
+    signals = indicators(rel_next="next" in tree.get(node, "rel").lower().split())
     if tree.tags[node] == "link" or tree.length(node) > 30:
         return signals
     text = tree.text_of(node)
@@ -67,7 +68,7 @@ def _claims_to_be_next(page: Page, node: int, current: int) -> list[str]:
         label += tree.get(node + 1, "alt")
         names += f" {tree.classes(node + 1)} {tree.get(node + 1, 'src')[-30:]}"
     concepts = page.lexicon.concepts(label)
-    signals += true(
+    signals += indicators(
         says_next="next" in concepts,
         says_more="more" in concepts,
         named_next="next" in names.lower() and "next" in read_names(names)[0],
@@ -76,7 +77,7 @@ def _claims_to_be_next(page: Page, node: int, current: int) -> list[str]:
     )
     if text in _ARROWS:
         signals.append(_ARROWS[text])
-    return signals and signals + true(says_previous="previous" in concepts)
+    return signals and signals + indicators(says_previous="previous" in concepts)
 
 
 def _page_number(url: str) -> int | None:
@@ -93,10 +94,8 @@ def _current_number(page: Page) -> int:
             and text.isdecimal()
             and "pager" in page.region(node := tree.run_nodes[run])
         ):
-            holders = (node, tree.parents[node], tree.parents[tree.parents[node]])
-            marked = any(
-                "current" in page.hints(max(h, 0)) or tree.get(h, "aria-current") for h in holders
-            )
+            holders = islice(tree.lineage(node), 3)
+            marked = any("current" in page.hints(h) or tree.get(h, "aria-current") for h in holders)
             if marked or tree.enclosing(node, "a") == NOWHERE:
                 pagers[marked].append(int(text))
     shown = pagers[True] or ([] if _page_number(page.url or "") else pagers[False])

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from itertools import islice
 
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.product.offer_area import in_other_card, main_button
 from autoscrape.extraction.fields.product.price import price
 from autoscrape.extraction.fields.shared.name import anchor_of, is_about
 from autoscrape.extraction.fields.shared.variants import selected_first
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.voting.election import Candidate, Vote, contest, motion
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import true
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators
 
 _KEYS = ("availability", "product:availability", "og:availability")
 _GONE = ("outofstock", "soldout", "discontinued", "oos", "notavailable", "unavailable")
@@ -26,9 +26,9 @@ _MAX_MENTIONS = 40
 
 
 @contest
-def out_of_stock(reading: Reading) -> list[Candidate]:
-    page, button = reading.page, main_button(reading)
-    if button == NOWHERE or _distance(reading, page.tree.first_runs[button]) > 2 * _FAR:
+def out_of_stock(extractor: Extractor) -> list[Candidate]:
+    page, button = extractor.page, main_button(extractor)
+    if button == NOWHERE or _distance(extractor, page.tree.first_runs[button]) > 2 * _FAR:
         state = "no button"
     elif page.styles.look(button).hidden:
         state = "hidden button"
@@ -36,46 +36,46 @@ def out_of_stock(reading: Reading) -> list[Candidate]:
         state = "disabled button" if _is_disabled(page, button) else "live button"
     # Each kind of statement votes once, however often a page repeats it.
     statements = {
-        signal: node for concept in _CONCEPTS for node, signal in _statements(reading, concept)
+        signal: node for concept in _CONCEPTS for node, signal in _statements(extractor, concept)
     }
-    own = ["stands", state, *true(no_price=reading.elect(price).winner is None)]
+    own = ["stands", state, *indicators(no_price=extractor.elect(price).winner is None)]
     if "sold_out near" in statements or "sold_out around" in statements:
         own.append(f"sold_out with {state}")
-        own += true(no_way_to_buy=state != "live button")
+        own += indicators(no_way_to_buy=state != "live button")
     if ("sold_out alone" in statements) != ("in_stock alone" in statements):
         own.append("plainly gone" if "sold_out alone" in statements else "plainly there")
-    votes: list[Vote] = [(NOWHERE, "page", own), (NOWHERE, "markup", _claimed(reading))]
-    votes += [(node, "label", [signal]) for signal, node in statements.items()]
+    votes = [Vote(NOWHERE, "page", own), Vote(NOWHERE, "markup", _claimed(extractor))]
+    votes += [Vote(node, "label", [signal]) for signal, node in statements.items()]
     return motion(NOWHERE, votes)
 
 
-def availability(reading: Reading) -> str | None:
-    if reading.elect(out_of_stock).winner:
+def availability(extractor: Extractor) -> str | None:
+    if extractor.elect(out_of_stock).winner:
         return "OutOfStock"
-    (candidate,) = reading.elect(out_of_stock).candidates
+    (candidate,) = extractor.elect(out_of_stock).candidates
     signals = {signal for _, _, vote in candidate.votes for signal in vote}
     if signals & {"preorder near", "preorder"} and "in_stock near" not in signals:
         return "PreOrder"
-    return "InStock" if reading.elect(price).winner or "live button" in signals else None
+    return "InStock" if extractor.elect(price).winner or "live button" in signals else None
 
 
-def _distance(reading: Reading, run: int) -> int:
+def _distance(extractor: Extractor, run: int) -> int:
     """In runs, from the name or the price. What stands above them counts as farther."""
-    seen = reading.elect(price).best_seen() if reading.elect(price).winner else None
-    nodes = [max(anchor_of(reading), 0), *([seen.node] if seen else [])]
-    gaps = (run - reading.tree.first_runs[node] for node in nodes)
+    seen = extractor.elect(price).best_seen() if extractor.elect(price).winner else None
+    nodes = [or_root(anchor_of(extractor)), *([seen.node] if seen else [])]
+    gaps = (run - extractor.tree.first_runs[node] for node in nodes)
     return min(gap if gap >= 0 else -2 * gap for gap in gaps)
 
 
-def _statements(reading: Reading, concept: str) -> Iterator[tuple[int, str]]:
-    page, tree = reading.page, reading.tree
+def _statements(extractor: Extractor, concept: str) -> Iterator[tuple[int, str]]:
+    page, tree = extractor.page, extractor.tree
     places = [(tree.run_nodes[run], run) for run in _runs_that_say(page, concept)]
     if concept == "sold_out":
         places += _unlabelled_notices(page)
     for node, run in places:
-        if in_other_card(reading, node):
+        if in_other_card(extractor, node):
             continue
-        distance = _distance(reading, run)
+        distance = _distance(extractor, run)
         is_template = "{" in "".join(tree.runs[run : run + 1])
         if is_template or page.styles.look(node).hidden or "popup" in page.region(node):
             yield node, f"{concept} hidden"
@@ -160,12 +160,12 @@ def _is_disabled(page: Page, node: int) -> bool:
     )
 
 
-def _claimed(reading: Reading) -> list[str]:
-    page = reading.page
+def _claimed(extractor: Extractor) -> list[str]:
+    page = extractor.page
     claims = [
         c
         for c in page.markup.find(*_KEYS)
-        if not c.aside and is_about(reading, c.subject) != "other subject"
+        if not c.aside and is_about(extractor, c.subject) != "other subject"
     ]
     values = [
         squash(c.value)
@@ -173,7 +173,7 @@ def _claimed(reading: Reading) -> list[str]:
         if "unselected" not in variant
     ]
     gone = [value.endswith(_GONE) for value in values]
-    signals = true(
+    signals = indicators(
         all_gone=gone and all(gone),
         some_gone=any(gone) and not all(gone),
         none_gone=gone and not any(gone),
@@ -183,7 +183,7 @@ def _claimed(reading: Reading) -> list[str]:
     verdicts = [verdict for verdict in stated if verdict is not None]
     if verdicts:
         signals.append("state first gone" if verdicts[0] else "state first there")
-        signals += true(state_all_gone=all(verdicts))
+        signals += indicators(state_all_gone=all(verdicts))
     return signals
 
 

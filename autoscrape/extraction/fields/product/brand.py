@@ -9,7 +9,7 @@ from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.fields.shared.name import name, name_key
 from autoscrape.extraction.fields.shared.short_values import (
     PHRASE,
-    Find,
+    ShortValue,
     around_name,
     claimed,
     labelled,
@@ -18,9 +18,9 @@ from autoscrape.extraction.fields.shared.short_values import (
     stand,
 )
 from autoscrape.extraction.text.normalising import squash
-from autoscrape.extraction.voting.election import Candidate, contest
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import true
+from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators
 
 _SHORT = re.compile(r"(?=.*[^\W\d]).{2,40}")
 _TRIMMINGS = "[]【】®™,-"
@@ -28,50 +28,50 @@ _BRAND_KEYS = ("brand", "manufacturer", "product:brand", "og:brand")
 
 
 @contest
-def brand(reading: Reading) -> list[Candidate]:
-    page = reading.page
-    finds = [
-        *claimed(reading, page.markup.find(*_BRAND_KEYS)),
+def brand(extractor: Extractor) -> list[Candidate]:
+    page = extractor.page
+    values = [
+        *claimed(extractor, page.markup.find(*_BRAND_KEYS)),
         *claimed(
-            reading,
+            extractor,
             [c for c in page.state.find("brand") if not c.key.lower().endswith(("id", "url"))],
         ),
-        *labelled(reading, "brand", PHRASE),
-        *named_like(reading, "brand", _SHORT),
-        *_links_by_the_name(reading),
+        *labelled(extractor, "brand", PHRASE),
+        *named_like(extractor, "brand", _SHORT),
+        *_links_by_the_name(extractor),
     ]
-    finds += _first_words(reading, {squash(find.value) for find in finds})
-    finds += _before_the_name(reading)
+    values += _first_words(extractor, {squash(found.value) for found in values})
+    values += _before_the_name(extractor)
     if site := page.markup.first("og:site_name"):
-        finds.append(Find(site, "site", NOWHERE, [(NOWHERE, "markup", ["site"])]))
-    finds = [find._replace(value=find.value.partition(" | ")[0]) for find in finds]  # a slogan
-    return stand(reading, [f for f in finds if len(f.value) <= 50 and not f.value.isdigit()])
+        values.append(ShortValue(site, "site", NOWHERE, [Vote(NOWHERE, "markup", ["site"])]))
+    values = [found._replace(value=found.value.partition(" | ")[0]) for found in values]  # a slogan
+    return stand(extractor, [f for f in values if len(f.value) <= 50 and not f.value.isdigit()])
 
 
-def _first_words(reading: Reading, found: set[str]) -> Iterator[Find]:
+def _first_words(extractor: Extractor, found: set[str]) -> Iterator[ShortValue]:
     """A name's first words are a brand only if the page also shows them on their own."""
-    page, parts = reading.page, (reading.elect(name).value or "").split()
+    page, parts = extractor.page, (extractor.elect(name).value or "").split()
     for count in range(1, min(len(parts), 3)):
         start = " ".join(parts[:count]).strip(_TRIMMINGS)
         if squash(start) in found | page.site_names or page.shows_alone(start):
-            yield Find(start, "name", NOWHERE, [(NOWHERE, "name", [f"first {count}"])])
+            yield ShortValue(start, "name", NOWHERE, [Vote(NOWHERE, "name", [f"first {count}"])])
 
 
-def _before_the_name(reading: Reading) -> Iterator[Find]:
+def _before_the_name(extractor: Extractor) -> Iterator[ShortValue]:
     """Titles put the brand before a name that lacks it: "Acme Oak Tray | Corner Shop"."""
-    parts = [squash(part) for part in (reading.elect(name).value or "").split()[:2]]
-    title = reading.page.title.split()
+    parts = [squash(part) for part in (extractor.elect(name).value or "").split()[:2]]
+    title = extractor.page.title.split()
     for count in range(1, 4):
         is_joined = title[count - 1 : count] and title[count - 1][-1] not in "|:-–—"
         if parts and is_joined and [*map(squash, title[count : count + len(parts)])] == parts:
             start = " ".join(title[:count]).strip(_TRIMMINGS)
-            yield Find(start, "title", NOWHERE, [(NOWHERE, "name", ["before it"])])
+            yield ShortValue(start, "title", NOWHERE, [Vote(NOWHERE, "name", ["before it"])])
 
 
-def _links_by_the_name(reading: Reading) -> Iterator[Find]:
-    page, tree = reading.page, reading.tree
-    title, product = page.title_key, name_key(reading)
-    for run in around_name(reading, 4, 6):
+def _links_by_the_name(extractor: Extractor) -> Iterator[ShortValue]:
+    page, tree = extractor.page, extractor.tree
+    title, product = page.title_key, name_key(extractor)
+    for run in around_name(extractor, 4, 6):
         text, link = tree.runs[run], tree.enclosing(tree.run_nodes[run], "a")
         if len(text) > 30:
             continue
@@ -81,5 +81,7 @@ def _links_by_the_name(reading: Reading) -> Iterator[Find]:
         key = squash(text)
         is_echoed = product.startswith(key) or (key in title and key not in product)
         if to_brand or (is_echoed and key not in page.site_names):
-            signals = true(link=link != NOWHERE, to_brand=to_brand)
-            yield seen(reading, text, "beside", tree.run_nodes[run], (NOWHERE, "link", signals))
+            signals = indicators(link=link != NOWHERE, to_brand=to_brand)
+            yield seen(
+                extractor, text, "beside", tree.run_nodes[run], Vote(NOWHERE, "link", signals)
+            )

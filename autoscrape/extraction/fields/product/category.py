@@ -6,45 +6,49 @@ from bisect import bisect_left
 from itertools import islice
 
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.shared.name import anchor_of, is_about, name_key
 from autoscrape.extraction.text.normalising import squash, tidy
 from autoscrape.extraction.voting.election import Candidate, Vote, contest
-from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.voters import claim_vote
 
 _MAX_STEPS = 8
 
 
 @contest
-def category(reading: Reading) -> list[Candidate]:
+def category(extractor: Extractor) -> list[Candidate]:
     """The breadcrumb trail between the home page and the product, joined by ` > `."""
-    markup, tree = reading.page.markup, reading.tree
+    markup, tree = extractor.page.markup, extractor.tree
     trails: list[tuple[list[str], Vote]] = [
-        ([claim.value], claim_vote(claim, is_about(reading, claim.subject)))
+        ([claim.value], claim_vote(claim, is_about(extractor, claim.subject)))
         for claim in markup.find("category", "product:category")[:1]
         if "://" not in claim.value and not claim.value.isdigit()
     ]
     if "breadcrumblist" in markup.kinds:
         names = (c for c in markup.find("name") if c.source == "jsonld")
         steps = [claim.value for claim in names if claim.aside and not claim.subject]
-        trails.append((steps, (NOWHERE, "trail", ["claimed"])))
-    if crumbs := _crumbs(reading, reach=10 if trails else 40):
+        trails.append((steps, Vote(NOWHERE, "trail", ["claimed"])))
+    if crumbs := _crumbs(extractor, reach=10 if trails else 40):
         steps = [tidy(tree.text_of(node)) for node in crumbs]
-        trails.append((steps, (crumbs[0], "trail", ["shown"])))
+        trails.append((steps, Vote(crumbs[0], "trail", ["shown"])))
 
-    product, candidates = name_key(reading), []
+    product, candidates = name_key(extractor), []
     for steps, vote in trails:
-        kept = [step for step in dict.fromkeys(steps) if _is_category(reading.page, step, product)]
+        kept = [
+            step for step in dict.fromkeys(steps) if _is_category(extractor.page, step, product)
+        ]
         if 0 < len(kept) <= _MAX_STEPS:
-            candidates.append(Candidate(" > ".join(kept), squash("".join(kept)), vote[0], [vote]))
+            candidates.append(
+                Candidate(" > ".join(kept), squash("".join(kept)), vote.voter, [vote])
+            )
     return candidates
 
 
-def _crumbs(reading: Reading, reach: int) -> list[int]:
+def _crumbs(extractor: Extractor, reach: int) -> list[int]:
     """The links, within `reach` runs above the name, that stand in a box named as a trail."""
-    page, tree, links = reading.page, reading.tree, reading.tree.by_tag["a"]
-    run = tree.first_runs[max(anchor_of(reading), 0)]
+    page, tree, links = extractor.page, extractor.tree, extractor.tree.by_tag["a"]
+    run = tree.first_runs[or_root(anchor_of(extractor))]
     start, stop = (
         bisect_left(links, edge, key=tree.first_runs.__getitem__)
         for edge in (run - reach + 1, run + 6)

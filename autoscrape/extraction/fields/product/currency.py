@@ -6,14 +6,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.fields.product.price import price
 from autoscrape.extraction.text import currencies, urls
-from autoscrape.extraction.voting.election import Candidate, contest
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import true
+from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators
 
 _CURRENCY_KEYS = ("pricecurrency", "product:price:currency", "og:price:currency", "currency")
 _LOCALE_IN_PATH = re.compile(r"/(?:[a-z]{2}[-_])?([a-z]{2})(?:/|$)", re.I)
@@ -22,32 +22,32 @@ _CODE = re.compile(r"[A-Z][A-Z][A-Z](?<![A-Za-z]...)(?![A-Za-z])")
 
 
 @contest
-def currency(reading: Reading, sign: str) -> list[Candidate]:
+def currency(extractor: Extractor, sign: str) -> list[Candidate]:
     """The currency of an amount that is written with `sign`, which may be empty."""
     meanings = currencies.signs().get(sign, ())
-    backers = {} if len(meanings) == 1 else _backers(reading.page)
+    backers = {} if len(meanings) == 1 else _backers(extractor.page)
     undecided = all(_LOCAL.isdisjoint(backers.get(code, ())) for code in meanings)
     candidates = []
     for code in meanings or backers:
         signals = ["stands", *backers.get(code, ())]
         if meanings:
             signals = [signal for signal in signals if not signal.startswith("commonest")]
-            signals += true(
+            signals += indicators(
                 only_meaning=len(meanings) == 1, usual=undecided and code == meanings[0]
             )
         else:
             signals += ["unsigned " + signal for signal in signals]
-        candidates.append(Candidate(code, code, NOWHERE, [(NOWHERE, "page", signals)]))
+        candidates.append(Candidate(code, code, NOWHERE, [Vote(NOWHERE, "page", signals)]))
     return candidates
 
 
-def main_sign(reading: Reading) -> str:
-    election = reading.elect(price)
+def main_sign(extractor: Extractor) -> str:
+    election = extractor.elect(price)
     seen = (c.origin for c in election.ranking if c.node != NOWHERE and c.key == election.value)
     return next((found.amount.sign for found in seen if found.amount.sign), "")
 
 
-@remembered
+@memoized
 def _backers(page: Page) -> dict[str, list[str]]:
     in_path = _LOCALE_IN_PATH.match(urls.split(page.url).path)
     language = currencies.currency_of(currencies.country_of_language(page.language))

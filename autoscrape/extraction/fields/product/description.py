@@ -6,12 +6,12 @@ from itertools import islice
 
 from autoscrape.extraction.blocks.cards import card_around
 from autoscrape.extraction.document.markup import Claim
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.shared.name import anchor_of, is_about, name_key
 from autoscrape.extraction.text.normalising import squash, tidy
 from autoscrape.extraction.voting.election import Candidate, Vote, contest
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import true
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators
 from autoscrape.extraction.voting.voters import claim_vote, own_votes
 
 _MAX_LENGTH = 5000
@@ -19,42 +19,44 @@ _REACH = 300  # runs after the name
 
 
 @contest
-def description(reading: Reading) -> list[Candidate]:
-    tree, product = reading.tree, name_key(reading)
+def description(extractor: Extractor) -> list[Candidate]:
+    tree, product = extractor.tree, name_key(extractor)
 
     def stand(text: str, node: int, *votes: Vote) -> Candidate:
-        signals = true(
+        signals = indicators(
             just_the_name=len(text) < 2 * len(product) + 20 and squash(text) in product,
             short=len(text.encode()) < 40,
         )
-        return Candidate(text, text, node, [*votes, (NOWHERE, "text", signals)])
+        return Candidate(text, text, node, [*votes, Vote(NOWHERE, "text", signals)])
 
-    claims = reading.page.markup.find("description", "og:description", most=3)
+    claims = extractor.page.markup.find("description", "og:description", most=3)
     candidates = [
-        stand(claim.value, NOWHERE, claim_vote(claim, is_about(reading, claim.subject)))
+        stand(claim.value, NOWHERE, claim_vote(claim, is_about(extractor, claim.subject)))
         for claim in claims
     ]
-    if any(_is_unbeatable(reading, claim) for claim in claims):
+    if any(_is_unbeatable(extractor, claim) for claim in claims):
         return candidates
     count = 2 if any(claim.kind == "product" for claim in claims) else 8
     return candidates + [
-        stand(tidy(tree.text_of(node)), node, *own_votes(reading, node), (node, "text", signals))
-        for node, signals in _prose_after_name(reading, count).items()
+        stand(
+            tidy(tree.text_of(node)), node, *own_votes(extractor, node), Vote(node, "text", signals)
+        )
+        for node, signals in _prose_after_name(extractor, count).items()
         if tree.length(node) <= _MAX_LENGTH
     ]
 
 
-def _is_unbeatable(reading: Reading, claim: Claim) -> bool:
+def _is_unbeatable(extractor: Extractor, claim: Claim) -> bool:
     """No text on the page could outvote a full description of this very product."""
     is_full = len(claim.value) > 2 * len(claim.subject) + 40
     return (
-        claim.kind == "product" and is_full and is_about(reading, claim.subject) == "same subject"
+        claim.kind == "product" and is_full and is_about(extractor, claim.subject) == "same subject"
     )
 
 
-def _prose_after_name(reading: Reading, count: int) -> dict[int, list[str]]:
+def _prose_after_name(extractor: Extractor, count: int) -> dict[int, list[str]]:
     """The first paragraphs, or the boxes around them that are named as descriptions."""
-    page, tree, anchor = reading.page, reading.tree, max(anchor_of(reading), 0)
+    page, tree, anchor = extractor.page, extractor.tree, or_root(anchor_of(extractor))
     headings = [run for run in page.mentions["description"] if len(tree.runs[run]) < 25]
     first = tree.last_runs[anchor] if anchor else 0
     following = enumerate(tree.runs[first : first + _REACH], first)
@@ -64,7 +66,7 @@ def _prose_after_name(reading: Reading, count: int) -> dict[int, list[str]]:
         paragraph = tree.run_nodes[run]
         holders = (h for h in islice(tree.lineage(paragraph), 4) if not tree.contains(h, anchor))
         node = next((h for h in holders if "description" in page.hints(h)), paragraph)
-        signals = true(
+        signals = indicators(
             shown=True,
             first=rank == 0,
             in_card=card_around(page, paragraph),

@@ -12,15 +12,15 @@ from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.fields.shared.short_values import (
     CODE,
-    Find,
+    ShortValue,
     claimed,
     labelled,
     named_like,
     stand,
 )
 from autoscrape.extraction.text import urls
-from autoscrape.extraction.voting.election import Candidate, contest
-from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import scale
 from autoscrape.extraction.voting.voters import read_key
 
@@ -35,40 +35,42 @@ _ID_FIELD = re.compile(
 
 
 @contest
-def sku(reading: Reading) -> list[Candidate]:
-    page = reading.page
-    finds = [
-        *claimed(reading, page.markup.find(*_SKU_KEYS)),
-        *claimed(reading, page.state.find("sku")),
-        *labelled(reading, "sku", CODE),
-        *labelled(reading, "model", CODE),
-        *labelled(reading, "gtin", CODE),
-        *named_like(reading, "sku", CODE),
+def sku(extractor: Extractor) -> list[Candidate]:
+    page = extractor.page
+    values = [
+        *claimed(extractor, page.markup.find(*_SKU_KEYS)),
+        *claimed(extractor, page.state.find("sku")),
+        *labelled(extractor, "sku", CODE),
+        *labelled(extractor, "model", CODE),
+        *labelled(extractor, "gtin", CODE),
+        *named_like(extractor, "sku", CODE),
         *_in_forms(page),
         *in_url(page),
     ]
     # Markup may name the scheme, as in productID="sku:123".
-    finds = [f._replace(value=_SCHEME.sub("", f.value)) if ":" in f.value else f for f in finds]
-    return stand(reading, [find for find in finds if len(find.value) <= 50])
+    values = [f._replace(value=_SCHEME.sub("", f.value)) if ":" in f.value else f for f in values]
+    return stand(extractor, [found for found in values if len(found.value) <= 50])
 
 
 @contest
-def gtin(reading: Reading) -> list[Candidate]:
-    page = reading.page
-    finds = [
-        *claimed(reading, page.markup.find(*_GTIN_KEYS)),
-        *claimed(reading, page.state.find("gtin")),
-        *labelled(reading, "gtin", _DIGITS),
+def gtin(extractor: Extractor) -> list[Candidate]:
+    page = extractor.page
+    values = [
+        *claimed(extractor, page.markup.find(*_GTIN_KEYS)),
+        *claimed(extractor, page.state.find("gtin")),
+        *labelled(extractor, "gtin", _DIGITS),
     ]
     # Other codes pass the check digit by chance one time in ten, so only long ones may stand.
-    finds += [
-        Find(code.value, "sku", NOWHERE, [(NOWHERE, "code", ["sku"])])
-        for code in reading.elect(sku).candidates
+    values += [
+        ShortValue(code.value, "sku", NOWHERE, [Vote(NOWHERE, "code", ["sku"])])
+        for code in extractor.elect(sku).candidates
         if len(code.value) == 13 and code.origin != "url"
     ]
-    digits = (find._replace(value=re.sub(r"[\s-]", "", find.value)) for find in finds)
+    digits = (found._replace(value=re.sub(r"[\s-]", "", found.value)) for found in values)
     return stand(
-        reading, [find for find in digits if _is_gtin(find.value)], lambda value: value.lstrip("0")
+        extractor,
+        [found for found in digits if _is_gtin(found.value)],
+        lambda value: value.lstrip("0"),
     )
 
 
@@ -76,20 +78,22 @@ def _is_gtin(value: str) -> bool:
     return value.isascii() and value.isdigit() and bool(int(value[:14])) and ean.is_valid(value)
 
 
-def _in_forms(page: Page) -> Iterable[Find]:
-    tree, finds = page.tree, dict[str, Find]()
+def _in_forms(page: Page) -> Iterable[ShortValue]:
+    tree, values = page.tree, dict[str, ShortValue]()
     for node in tree.by_tag["input"][:200]:
         field = tree.get(node, "name") or tree.get(node, "id")
         if _ID_FIELD.search(field) and CODE.fullmatch(value := tree.get(node, "value")):
-            signals = ["input", *read_key(field), *scale("rank", len(finds))]
-            finds.setdefault(value, Find(value, "input", NOWHERE, [(node, "form", signals)]))
-    return list(finds.values())[:3]
+            signals = ["input", *read_key(field), *scale("rank", len(values))]
+            values.setdefault(
+                value, ShortValue(value, "input", NOWHERE, [Vote(node, "form", signals)])
+            )
+    return list(values.values())[:3]
 
 
-def in_url(page: Page) -> Iterator[Find]:
+def in_url(page: Page) -> Iterator[ShortValue]:
     parts = re.split(r"[/_.,-]+", unquote(urls.split(page.url).path))
     codes = [(part, "path") for part in reversed(parts) if _URL_CODE.fullmatch(part)][:3]
     codes += [(v, k) for k, v in urls.query_of(page.url).items() if _URL_CODE.fullmatch(v)][:3]
     for rank, (code, place) in enumerate(codes):
         signals = ["url", *scale("rank", rank), *(["path"] if place == "path" else read_key(place))]
-        yield Find(code, "url", NOWHERE, [(NOWHERE, "url", signals)])
+        yield ShortValue(code, "url", NOWHERE, [Vote(NOWHERE, "url", signals)])

@@ -13,23 +13,23 @@ from autoscrape.extraction.fields.product.regular_price import regular_price
 from autoscrape.extraction.fields.shared.image import image
 from autoscrape.extraction.fields.shared.items import new_product, own_url, taught_values
 from autoscrape.extraction.fields.shared.name import name
-from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.items import Product
 
 
-def main_product(reading: Reading, certainty: float) -> list[Product]:
-    elect, priced = reading.elect, reading.elect(price)
+def main_product(extractor: Extractor, certainty: float) -> list[Product]:
+    elect, priced = extractor.elect, extractor.elect(price)
     if not (elect(name).winner or priced.winner):
         return []
     trust = priced.share if priced.winner else min(1 - sum(priced.shares.values()), 0.5)
     product = new_product(
-        reading,
-        url=own_url(reading.page),
+        extractor,
+        url=own_url(extractor.page),
         name=elect(name).value,
         price=priced.value,
         regular_price=elect(regular_price).value,
-        currency=elect(currency, main_sign(reading)).value if priced.winner else None,
-        availability=availability(reading),
+        currency=elect(currency, main_sign(extractor)).value if priced.winner else None,
+        availability=availability(extractor),
         sku=elect(sku).value,
         gtin=elect(gtin).value,
         brand=elect(brand).value,
@@ -38,6 +38,6 @@ def main_product(reading: Reading, certainty: float) -> list[Product]:
         category=elect(category).value,
         role="main",
         confidence=round(trust * certainty, 3),
-        **taught_values(reading, "product"),
+        **taught_values(extractor, "product"),
     )
     return [product]

@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.shared.name import anchor_of
-from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.extractor import Extractor
 
 
-@remembered
-def main_button(reading: Reading) -> int:
+@memoized
+def main_button(extractor: Extractor) -> int:
     """The buy button that is closest to the name and on no other product's card."""
-    page, anchor = reading.page, anchor_of(reading)
-    buttons = [node for node in page.buy_buttons[:200] if not in_other_card(reading, node)]
+    page, anchor = extractor.page, anchor_of(extractor)
+    buttons = [node for node in page.buy_buttons[:200] if not in_other_card(extractor, node)]
     return min(buttons, key=lambda node: remoteness(page, node, anchor), default=NOWHERE)
 
 
-def in_other_card(reading: Reading, node: int) -> bool:
-    return reading.blocks("shop").other_card(node, anchor_of(reading)) is not None
+def in_other_card(extractor: Extractor, node: int) -> bool:
+    return extractor.blocks("shop").other_card(node, anchor_of(extractor)) is not None
 
 
 def remoteness(page: Page, node: int, anchor: int) -> tuple[int, int]:
-    tree, anchor = page.tree, max(anchor, 0)
+    tree, anchor = page.tree, or_root(anchor)
     runs = tree.first_runs[node] - tree.first_runs[anchor]
     return -tree.common_ancestor(anchor, node), runs if runs >= 0 else -3 * runs

@@ -7,15 +7,15 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from autoscrape.extraction.document.markup import Claim, stated
-from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.fields.shared.name import is_about
 from autoscrape.extraction.fields.shared.surroundings import adds_tax, is_disowned
 from autoscrape.extraction.fields.shared.variants import selected_first
 from autoscrape.extraction.text.amounts import find_amounts, parse_amount
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import scale, true
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators, scale
 
 _PRICE_KEYS = (
     "price", "lowprice", "highprice", "product:price:amount", "og:price:amount",
@@ -31,10 +31,10 @@ class Offer(NamedTuple):
     signals: list[str]
 
 
-@remembered
-def claimed_offers(reading: Reading) -> list[Offer]:
+@memoized
+def claimed_offers(extractor: Extractor) -> list[Offer]:
     """The prices in markup and in script state, each value once for a key."""
-    page = reading.page
+    page = extractor.page
     currency = page.markup.first("pricecurrency", "product:price:currency", "og:price:currency")
     claims = [*page.markup.find(*_PRICE_KEYS), *page.state.find("price")]
     shown = {found.amount.value for found in page.prices}
@@ -48,7 +48,7 @@ def claimed_offers(reading: Reading) -> list[Offer]:
         if claim.source == "state" and value not in shown and value / 100 in shown:
             value = value.scaleb(-2)
         list_price = stated(claim, "priceType").lower().endswith(_LIST_PRICE_TYPES)
-        signals = [is_about(reading, claim.subject), *variant, *true(list_price=list_price)]
+        signals = [is_about(extractor, claim.subject), *variant, *indicators(list_price=list_price)]
         # State repeats a value under many keys, which is no more evidence than one.
         key = "" if claim.source == "state" else claim.key
         offers.setdefault((value, claim.source, key), Offer(value, claim, signals))
@@ -61,15 +61,15 @@ def claimed_offers(reading: Reading) -> list[Offer]:
             offer.signals.extend(
                 scale(f"{source} rank", rank) + scale(f"{source} values", len(values) - 1)
             )
-            offer.signals.extend(true(lowest=len(values) > 1 and offer.value == min(values)))
+            offer.signals.extend(indicators(lowest=len(values) > 1 and offer.value == min(values)))
     return [offer for group in by_source.values() for offer in group[:_MAX_CLAIMED]]
 
 
-def backers_by_amount(reading: Reading) -> dict[Decimal, list[str]]:
+def backers_by_amount(extractor: Extractor) -> dict[Decimal, list[str]]:
     """For each amount, the sources that state it."""
-    page = reading.page
+    page = extractor.page
     backers: dict[Decimal, dict[str, None]] = defaultdict(dict)
-    for value, claim, signals in claimed_offers(reading):
+    for value, claim, signals in claimed_offers(extractor):
         if claim.source == "state":
             found = [
                 "state",
@@ -107,7 +107,7 @@ def backing(
         return ["partner of markup"]
     if any(adds_tax(net, value) for net in claimed[:2]):
         return ["after tax"]
-    return true(against_markup=claimed, against_state=len(offers) > len(claimed))
+    return indicators(against_markup=claimed, against_state=len(offers) > len(claimed))
 
 
 def visibility(page: Page, offer: Offer, shown: list[Price], counts: Counter[Decimal]) -> list[str]:

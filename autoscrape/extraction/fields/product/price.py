@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from autoscrape.extraction.document.prices import Price
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.product.offer_area import in_other_card, main_button, remoteness
 from autoscrape.extraction.fields.product.offers import (
     backers_by_amount,
@@ -19,49 +19,49 @@ from autoscrape.extraction.fields.product.rivals import among_rivals
 from autoscrape.extraction.fields.shared.name import anchor_of
 from autoscrape.extraction.fields.shared.surroundings import surroundings
 from autoscrape.extraction.voting.block_votes import block_vote
-from autoscrape.extraction.voting.election import Candidate, contest
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import scale, true
+from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators, scale
 from autoscrape.extraction.voting.voters import claim_vote, own_votes
 
 _MIN_SEEN, _MAX_SEEN = 2, 10
 
 
 @contest
-def price(reading: Reading) -> list[Candidate]:
-    page, anchor, offers = reading.page, anchor_of(reading), claimed_offers(reading)
-    seen, agreement = _nearest_prices(reading), backers_by_amount(reading)
-    own = [found for found in seen if not in_other_card(reading, found.node)]
+def price(extractor: Extractor) -> list[Candidate]:
+    page, anchor, offers = extractor.page, anchor_of(extractor), claimed_offers(extractor)
+    seen, agreement = _nearest_prices(extractor), backers_by_amount(extractor)
+    own = [found for found in seen if not in_other_card(extractor, found.node)]
     shown = [found for found in own if not page.styles.look(found.node).hidden]
     counts = Counter(found.amount.value for found in page.prices)
-    unavailable = _says_sold_out(reading)
+    unavailable = _says_sold_out(extractor)
     candidates = []
-    for found, place in zip(seen, price_places(reading, seen, own, shown), strict=True):
+    for found, place in zip(seen, price_places(extractor, seen, own, shown), strict=True):
         value = found.amount.value
-        place += [*scale("repeated", counts[value] - 1), *true(past_sold_out=unavailable)]
+        place += [*scale("repeated", counts[value] - 1), *indicators(past_sold_out=unavailable)]
         votes = [
-            *own_votes(reading, found.node),
+            *own_votes(extractor, found.node),
             *surroundings(page, found),
-            (NOWHERE, "position", place),
-            (NOWHERE, "agreement", backing(page, found, agreement, offers)),
-            block_vote(reading, "shop", found.node, anchor),
-            (NOWHERE, "block", among_rivals(page, reading.blocks("shop"), found)),
+            Vote(NOWHERE, "position", place),
+            Vote(NOWHERE, "agreement", backing(page, found, agreement, offers)),
+            block_vote(extractor, "shop", found.node, anchor),
+            Vote(NOWHERE, "block", among_rivals(page, extractor.blocks("shop"), found)),
         ]
         candidates.append(Candidate(value, value, found.node, votes, found))
     for offer in offers:
-        signals = [*visibility(page, offer, shown, counts), *true(sold_out=unavailable)]
+        signals = [*visibility(page, offer, shown, counts), *indicators(sold_out=unavailable)]
         votes = [
             claim_vote(offer.claim, *offer.signals, *signals),
-            (NOWHERE, "unseen agreement", agreement[offer.value]),
+            Vote(NOWHERE, "unseen agreement", agreement[offer.value]),
         ]
         candidates.append(Candidate(offer.value, offer.value, NOWHERE, votes, offer.claim))
     return candidates
 
 
-def _nearest_prices(reading: Reading) -> list[Price]:
+def _nearest_prices(extractor: Extractor) -> list[Price]:
     """Only the likeliest amounts get the costly signals. Cards' come last, but are not barred."""
-    page, anchor, button = reading.page, anchor_of(reading), main_button(reading)
-    other_card = reading.blocks("shop").other_card
+    page, anchor, button = extractor.page, anchor_of(extractor), main_button(extractor)
+    other_card = extractor.blocks("shop").other_card
     own = [found for found in page.prices if not other_card(found.node, anchor)]
     chosen = sorted(own, key=lambda found: remoteness(page, found.node, anchor))[:_MAX_SEEN]
 
@@ -72,7 +72,7 @@ def _nearest_prices(reading: Reading) -> list[Price]:
     if len(chosen) < _MIN_SEEN:
         chosen += others(lambda _: True)[: _MIN_SEEN - len(chosen)]
     values = {found.amount.value for found in chosen}
-    claimed = {offer.value for offer in claimed_offers(reading)[:3]} - values
+    claimed = {offer.value for offer in claimed_offers(extractor)[:3]} - values
     if claimed:
         chosen += others(lambda p: p.amount.value in claimed)[:2]
     if button != NOWHERE:
@@ -81,7 +81,7 @@ def _nearest_prices(reading: Reading) -> list[Price]:
     return chosen
 
 
-def _says_sold_out(reading: Reading) -> bool:
-    page, anchor_run = reading.page, reading.tree.first_runs[max(anchor_of(reading), 0)]
+def _says_sold_out(extractor: Extractor) -> bool:
+    page, anchor_run = extractor.page, extractor.tree.first_runs[or_root(anchor_of(extractor))]
     runs = [run for run in page.mentions["sold_out"] if -5 < run - anchor_run < 25]
     return any(not page.styles.look(page.tree.run_nodes[run]).hidden for run in runs)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from autoscrape.extraction.document.prices import Price
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.product.offer_area import main_button
 from autoscrape.extraction.fields.shared.name import anchor_of
 from autoscrape.extraction.fields.shared.surroundings import (
@@ -17,17 +17,17 @@ from autoscrape.extraction.fields.shared.surroundings import (
     is_struck,
 )
 from autoscrape.extraction.fields.shared.variants import as_variant, template_of
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import nearest, offset, scale, true
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators, nearest, offset, scale
 from autoscrape.extraction.voting.voters import position
 
 
 def price_places(
-    reading: Reading, seen: list[Price], own: list[Price], shown: list[Price]
+    extractor: Extractor, seen: list[Price], own: list[Price], shown: list[Price]
 ) -> Iterator[list[str]]:
     """Where each amount stands. Of those `seen`, `own` are on no card, and `shown` visible too."""
-    page, tree, anchor = reading.page, reading.tree, anchor_of(reading)
-    anchor_run, button = tree.first_runs[max(anchor, 0)], main_button(reading)
+    page, tree, anchor = extractor.page, extractor.tree, anchor_of(extractor)
+    anchor_run, button = tree.first_runs[or_root(anchor)], main_button(extractor)
     buttons = [tree.first_runs[node] for node in page.buy_buttons]
     largest = max((page.styles.look(p.node).size for p in shown[:8]), default=0)
     following = sorted(p.order for p in shown if p.run >= anchor_run and not is_struck(page, p))
@@ -49,7 +49,7 @@ def price_places(
             *scale("nearness rank", rank),
             *scale("like others", len(alike) - 1),
             *as_variant(page, found, alike),
-            *true(
+            *indicators(
                 largest=page.styles.look(found.node).size >= largest,
                 past_related=_lies_between(page.mentions["related"], anchor_run, found.run),
                 disowned_somewhere=value in disowned_values,

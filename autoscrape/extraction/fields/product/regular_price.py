@@ -12,15 +12,15 @@ from autoscrape.extraction.fields.product.price import price
 from autoscrape.extraction.fields.shared.surroundings import is_disowned
 from autoscrape.extraction.fields.shared.variants import template_of
 from autoscrape.extraction.voting.election import Candidate, Vote, contest
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import scale, share, true
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators, scale, share
 from autoscrape.extraction.voting.voters import position
 
 
 @contest
-def regular_price(reading: Reading) -> list[Candidate]:
+def regular_price(extractor: Extractor) -> list[Candidate]:
     """The higher amounts that stood for the price, now judged from where the price is."""
-    page, election = reading.page, reading.elect(price)
+    page, election = extractor.page, extractor.elect(price)
     if election.winner is None:
         return []
     paid = election.value
@@ -33,23 +33,23 @@ def regular_price(reading: Reading) -> list[Candidate]:
         relation = [
             *share("price ratio", float(paid / rival.value)),
             *share("rival", election.shares[rival.key] * 10),
-            *true(saving_shown=rival.value - paid in values),
-            *true(percent_shown=_percent_shown(page, places, paid / rival.value)),
+            *indicators(saving_shown=rival.value - paid in values),
+            *indicators(percent_shown=_percent_shown(page, places, paid / rival.value)),
         ]
-        votes: list[Vote] = [vote for vote in rival.votes if vote[1] != "position"]
+        votes = [vote for vote in rival.votes if vote.relation != "position"]
         if rival.node != NOWHERE and places:
-            (place,) = (vote[2] for vote in rival.votes if vote[1] == "position")
+            (place,) = (vote.signals for vote in rival.votes if vote.relation == "position")
             beside = min(places, key=lambda place: abs(place.run - rival.origin.run))
             relation += position(page, rival.node, beside.node, "price")
             relation += scale("amounts from price", abs(beside.order - rival.origin.order) - 1)
-            relation += true(
+            relation += indicators(
                 unmarked=not is_disowned(page, rival.origin)
                 and not {"saving_shown", "percent_shown"} & set(relation),
                 variant=any("variant" in signal for signal in place),
                 like_price=template_of(page, beside) == template_of(page, rival.origin),
                 smaller=page.styles.look(rival.node).size < page.styles.look(beside.node).size,
             )
-        candidates.append(replace(rival, votes=[*votes, (NOWHERE, "position", relation)]))
+        candidates.append(replace(rival, votes=[*votes, Vote(NOWHERE, "position", relation)]))
     return candidates
 
 

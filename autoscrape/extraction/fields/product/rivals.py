@@ -6,7 +6,7 @@ from autoscrape.extraction.blocks.blocks import Blocks
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.document.tree import NOWHERE
-from autoscrape.extraction.voting.signals import true
+from autoscrape.extraction.voting.signals import indicators
 
 _REACH = 8  # amounts
 _MAX_VALUES = 4
@@ -26,7 +26,7 @@ def among_rivals(page: Page, blocks: Blocks, found: Price) -> list[str]:
         return ["many rivals"]
     highest, size = max(values), page.styles.look(found.node).size
     sizes = [page.styles.look(p.node).size for p in prices if p.amount.value != value]
-    ranks = true(
+    ranks = indicators(
         highest=value == highest,
         lowest=value == min(other for other in values if 3 * other > highest),
         tiny=3 * value <= highest,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from autoscrape.extraction.blocks.blocks import Genre
 from autoscrape.extraction.blocks.cards import card_around
 from autoscrape.extraction.document.markup import Claim
 from autoscrape.extraction.document.page import Page
@@ -12,14 +13,14 @@ from autoscrape.extraction.text.normalising import squash
 _MAX_NODES = 12
 
 
-def heading_nodes(page: Page, domain: str, claims: list[Claim]) -> list[int]:
+def heading_nodes(page: Page, genre: Genre, claims: list[Claim]) -> list[int]:
     """Headings, title matches and nodes named like a title, the likeliest first."""
     tree = page.tree
     nodes = tree.by_tag["h1"][:4]
-    if domain == "news" or not any(_is_confirmed(page, node, claims) for node in nodes):
+    if genre == "news" or not any(_is_confirmed(page, node, claims) for node in nodes):
         shown = _showing(page, claims)
         nodes += [*shown, *page.title_nodes[:5], *tree.by_tag["h2"][: 1 if shown else 2]]
-        if domain == "news":
+        if genre == "news":
             nodes += _over_prose(page)
         elif not shown:
             nodes += _over_offer(page)

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from autoscrape.extraction.blocks.blocks import Genre
 from autoscrape.extraction.blocks.cards import card_around
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.shared.name import anchor_of, is_about
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.voting.election import Candidate, Vote, contest
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import true
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators
 from autoscrape.extraction.voting.voters import claim_vote, own_votes
 
 _SOURCES = "data-zoom-image data-src data-original data-lazy-src src data-srcset srcset".split()
@@ -25,13 +26,13 @@ _Entry = tuple[str | None, int, list[Vote]]  # the URL, its node, its votes
 
 
 @contest
-def image(reading: Reading, domain: str) -> list[Candidate]:
-    entries = list(_claimed(reading, domain))
-    entries += _shown(reading, domain, count=2 if entries else 8)
+def image(extractor: Extractor, genre: Genre) -> list[Candidate]:
+    entries = list(_claimed(extractor, genre))
+    entries += _shown(extractor, genre, count=2 if entries else 8)
     candidates = []
     for url, node, votes in entries:
         if url:
-            votes.append((NOWHERE, "picture", true(decoration=_is_decoration(url))))
+            votes.append(Vote(NOWHERE, "picture", indicators(decoration=_is_decoration(url))))
             candidates.append(Candidate(url, url, node, votes))
     return candidates
 
@@ -42,29 +43,33 @@ def first_picture(page: Page, node: int) -> str | None:
     return next((url for url in sources if url and not _is_decoration(url)), None)
 
 
-def _claimed(reading: Reading, domain: str) -> Iterator[_Entry]:
-    page = reading.page
+def _claimed(extractor: Extractor, genre: Genre) -> Iterator[_Entry]:
+    page = extractor.page
     for key in ("image", "og:image", "twitter:image"):
         claims = page.markup.claims.get(key, ())[:6]
         if claim := next((c for c in claims if not c.aside and c.kind not in _OWNERS), None):
-            subject = [is_about(reading, claim.subject)] if domain == "shop" else []
+            subject = [is_about(extractor, claim.subject)] if genre == "shop" else []
             yield page.link(claim.value), NOWHERE, [claim_vote(claim, *subject)]
 
 
-def _shown(reading: Reading, domain: str, count: int) -> Iterator[_Entry]:
-    page, tree, anchor = reading.page, reading.tree, max(anchor_of(reading, domain), 0)
+def _shown(extractor: Extractor, genre: Genre, count: int) -> Iterator[_Entry]:
+    page, tree, anchor = extractor.page, extractor.tree, or_root(anchor_of(extractor, genre))
     heading = squash(tree.text_of(anchor)[:200])
     for rank, node in enumerate(_nearest_pictures(page, anchor, count)):
         alt, width = squash(tree.get(node, "alt")[:200]), tree.get(node, "width")[:4]
-        signals = true(
+        signals = indicators(
             shown=True,
             first=rank == 0,
             alt_is_name=len(alt) > 3 and (alt in heading or heading in alt),
             small=width.isdecimal() and int(width) < 120,
             large=width.isdecimal() and int(width) >= 250,
-            in_card=domain == "shop" and card_around(page, node),
+            in_card=genre == "shop" and card_around(page, node),
         )
-        yield _source(page, node), node, [*own_votes(reading, node), (node, "picture", signals)]
+        yield (
+            _source(page, node),
+            node,
+            [*own_votes(extractor, node), Vote(node, "picture", signals)],
+        )
 
 
 def _nearest_pictures(page: Page, anchor: int, count: int) -> list[int]:

@@ -8,13 +8,13 @@ from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.fields.shared.taught import taught
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.sites import site_of
-from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.items import Product, _with_fields
 
 
-def taught_values(reading: Reading, kind: str) -> dict[str, Any]:
+def taught_values(extractor: Extractor, kind: str) -> dict[str, Any]:
     return {
-        field: reading.elect(taught(field)).value for field in reading.model.taught_fields(kind)
+        field: extractor.elect(taught(field)).value for field in extractor.model.taught_fields(kind)
     }
 
 
@@ -26,7 +26,7 @@ def own_url(page: Page) -> str | None:
     return canonical if usable else page.url
 
 
-def new_product(reading: Reading, **fields: Any) -> Product:
-    kind, url = _with_fields(Product, reading.model.taught_fields("product")), reading.page.url
+def new_product(extractor: Extractor, **fields: Any) -> Product:
+    kind, url = _with_fields(Product, extractor.model.taught_fields("product")), extractor.page.url
     product: Product = kind(**fields, page_url=url, site=site_of(url))
     return product

@@ -6,8 +6,9 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 
+from autoscrape.extraction.blocks.blocks import Genre
 from autoscrape.extraction.document.markup import Claim
-from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.fields.shared.headings import heading_nodes
@@ -15,8 +16,8 @@ from autoscrape.extraction.fields.shared.titles import References, names_site, s
 from autoscrape.extraction.text.normalising import squash, tidy, tokens
 from autoscrape.extraction.voting.block_votes import block_vote
 from autoscrape.extraction.voting.election import Candidate, Election, Vote, contest
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import nearest, offset, scale, share, true
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators, nearest, offset, scale, share
 from autoscrape.extraction.voting.voters import claim_vote, look_vote, neighbour_votes, own_votes
 
 _MAX_LENGTH = 300
@@ -25,8 +26,8 @@ _Entry = tuple[str, int, list[Vote]]  # the text, its node, its votes
 
 
 @contest
-def name(reading: Reading) -> list[Candidate]:
-    page = reading.page
+def name(extractor: Extractor) -> list[Candidate]:
+    page = extractor.page
     claims = [c for c in page.markup.find("name") if c.value == c.subject or "product" in c.kind]
     claims = [c for c in claims if not c.aside][:4]
     claims += [
@@ -39,24 +40,24 @@ def name(reading: Reading) -> list[Candidate]:
         "review": page.mentions["review"],
         "sku": page.mentions["sku"],
     }
-    return _nominate(reading, "shop", claims, landmarks)
+    return _nominate(extractor, "shop", claims, landmarks)
 
 
 @contest
-def headline(reading: Reading) -> list[Candidate]:
-    page = reading.page
+def headline(extractor: Extractor) -> list[Candidate]:
+    page = extractor.page
     landmarks = {
         "prose": [run for run, length in enumerate(page.tree.run_lengths) if length > 100],
         "byline": page.mentions["byline"],
         "published": page.mentions["published"],
     }
-    return _nominate(reading, "news", page.markup.find("headline")[:3], landmarks)
+    return _nominate(extractor, "news", page.markup.find("headline")[:3], landmarks)
 
 
-@remembered
-def anchor_of(reading: Reading, domain: str = "shop") -> int:
+@memoized
+def anchor_of(extractor: Extractor, genre: Genre = "shop") -> int:
     """The node that shows the name or headline: other fields are sought around it."""
-    return _shown_at(reading.elect(name if domain == "shop" else headline))
+    return _shown_at(extractor.elect(name if genre == "shop" else headline))
 
 
 def _shown_at(election: Election) -> int:
@@ -68,27 +69,27 @@ def _shown_at(election: Election) -> int:
     return -max(seen)[1] if seen else NOWHERE
 
 
-@remembered
-def name_key(reading: Reading) -> str:
-    return squash(reading.elect(name).value or "")
+@memoized
+def name_key(extractor: Extractor) -> str:
+    return squash(extractor.elect(name).value or "")
 
 
-@remembered
-def is_about(reading: Reading, subject: str) -> str:
+@memoized
+def is_about(extractor: Extractor, subject: str) -> str:
     """Whether a claim's subject is the product that the page shows."""
     if not subject:
         return "no subject"
-    given, elected = set(tokens(subject)), set(tokens(reading.elect(name).value or ""))
+    given, elected = set(tokens(subject)), set(tokens(extractor.elect(name).value or ""))
     overlap = len(given & elected) / max(min(len(given), len(elected)), 1)
     return "same subject" if overlap > 0.7 else "other subject"
 
 
 def _nominate(
-    reading: Reading, domain: str, claims: list[Claim], landmarks: dict[str, list[int]]
+    extractor: Extractor, genre: Genre, claims: list[Claim], landmarks: dict[str, list[int]]
 ) -> list[Candidate]:
-    page = reading.page
+    page = extractor.page
     entries = [
-        *_shown(reading, domain, claims, landmarks),
+        *_shown(extractor, genre, claims, landmarks),
         *((claim.value, NOWHERE, [claim_vote(claim)]) for claim in claims),
         *_in_titles(page),
     ]
@@ -100,35 +101,37 @@ def _nominate(
     for text, node, votes in entries:
         if key := keys.get(text):
             agreement = [*references.compare(text, key), *scale("shown", seen[key])]
-            agreement += true(is_segment=node != NOWHERE and key in unseen)
-            votes.append((NOWHERE, "match" if node != NOWHERE else "unseen match", agreement))
+            agreement += indicators(is_segment=node != NOWHERE and key in unseen)
+            votes.append(Vote(NOWHERE, "match" if node != NOWHERE else "unseen match", agreement))
             if is_newsroom:
-                votes.append((NOWHERE, "newsroom", [s for s in agreement if s.startswith("is ")]))
+                votes.append(
+                    Vote(NOWHERE, "newsroom", [s for s in agreement if s.startswith("is ")])
+                )
             candidates.append(Candidate(text, key, node, votes))
     return candidates
 
 
 def _shown(
-    reading: Reading, domain: str, claims: list[Claim], landmarks: dict[str, list[int]]
+    extractor: Extractor, genre: Genre, claims: list[Claim], landmarks: dict[str, list[int]]
 ) -> Iterator[_Entry]:
-    page, tree = reading.page, reading.tree
+    page, tree = extractor.page, extractor.tree
     h1s = [node for node in tree.by_tag["h1"] if tree.length(node)]
-    for node in heading_nodes(page, domain, claims):
+    for node in heading_nodes(page, genre, claims):
         first, last = tree.first_runs[node], tree.last_runs[node]
         place = [*share("down the page", first / len(tree.run_nodes)), *_what_follows(page, last)]
         for label, runs in landmarks.items():
             place += offset(label, nearest(runs, first))
         if node in h1s:
-            place += [*scale("h1s", len(h1s) - 1), *true(first_h1=node == h1s[0])]
+            place += [*scale("h1s", len(h1s) - 1), *indicators(first_h1=node == h1s[0])]
         votes = [
-            *own_votes(reading, node),
+            *own_votes(extractor, node),
             look_vote(page, node),
             *neighbour_votes(page, first, last),
-            (NOWHERE, "position", place),
-            block_vote(reading, domain, node),
+            Vote(NOWHERE, "position", place),
+            block_vote(extractor, genre, node),
         ]
         for text, form in _forms(page, node):
-            yield text, node, [*votes, (node, "text", form)]
+            yield text, node, [*votes, Vote(node, "text", form)]
 
 
 def _in_titles(page: Page) -> Iterator[_Entry]:
@@ -138,7 +141,7 @@ def _in_titles(page: Page) -> Iterator[_Entry]:
             if dropped := squash(title.replace(text, "")):
                 signals.append("drops the site" if names_site(page, dropped) else "drops words")
                 signals += scale("dropped", len(dropped) // 8)
-            yield text, NOWHERE, [(NOWHERE, "title", signals)]
+            yield text, NOWHERE, [Vote(NOWHERE, "title", signals)]
 
 
 def _what_follows(page: Page, run: int) -> tuple[str, ...]:
@@ -154,10 +157,10 @@ def _forms(page: Page, node: int) -> Iterator[tuple[str, list[str]]]:
     tree = page.tree
     runs = range(tree.first_runs[node], tree.last_runs[node])
     if tree.length(node) <= _MAX_LENGTH:
-        signals = ["whole", *scale("runs", len(runs) - 1), *true(priced=page.prices_in(node))]
+        signals = ["whole", *scale("runs", len(runs) - 1), *indicators(priced=page.prices_in(node))]
         yield tidy(tree.text_of(node)), signals
     if 1 < len(runs) < 12:
         run = max(runs, key=lambda run: len(tree.runs[run]))
         signals = ["longest run", *share("run", len(tree.runs[run]) / tree.length(node))]
-        signals += true(own_run=tree.run_nodes[run] == node, rest_priced=page.prices_in(node))
+        signals += indicators(own_run=tree.run_nodes[run] == node, rest_priced=page.prices_in(node))
         yield tidy(tree.runs[run]), signals

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from autoscrape.extraction.document.markup import Claim
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.shared.name import anchor_of, is_about, name_key
 from autoscrape.extraction.fields.shared.variants import selected_first
 from autoscrape.extraction.text.normalising import squash, tidy
 from autoscrape.extraction.voting.block_votes import block_vote
 from autoscrape.extraction.voting.election import Candidate, Vote
-from autoscrape.extraction.voting.extractor import Reading
-from autoscrape.extraction.voting.signals import scale, true, words
+from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.signals import indicators, scale, words
 from autoscrape.extraction.voting.voters import claim_vote, own_votes, position
 
 _AFTER_LABEL = re.compile(
@@ -31,7 +31,7 @@ _MACHINERY = re.compile(r"://|[{}]|^@|\.(?:gif|jpe?g|png|svg)$")  # addresses, t
 _MAX_OF_A_KIND = 4
 
 
-class Find(NamedTuple):
+class ShortValue(NamedTuple):
     value: str
     source: str
     node: int
@@ -39,70 +39,70 @@ class Find(NamedTuple):
 
 
 def stand(
-    reading: Reading, finds: list[Find], key_of: Callable[[str], str] = squash
+    extractor: Extractor, values: list[ShortValue], key_of: Callable[[str], str] = squash
 ) -> list[Candidate]:
     """Candidates, each backed by the other places in which its value was found."""
-    if not finds:
+    if not values:
         return []
-    page, sources = reading.page, defaultdict(list)
-    keys = [key_of(find.value) for find in finds]
-    for key, find in zip(keys, finds, strict=True):
-        sources[key].append(find.source)
-    product, title = name_key(reading), page.title_key
+    page, sources = extractor.page, defaultdict(list)
+    keys = [key_of(found.value) for found in values]
+    for key, found in zip(keys, values, strict=True):
+        sources[key].append(found.source)
+    product, title = name_key(extractor), page.title_key
     address = squash(unquote(page.url or ""))
     candidates = []
-    for key, find in zip(keys, finds, strict=True):
-        if not key or key in _PLACEHOLDERS or _MACHINERY.search(find.value):
+    for key, found in zip(keys, values, strict=True):
+        if not key or key in _PLACEHOLDERS or _MACHINERY.search(found.value):
             continue
         signals = [
             "stands",
-            *("also " + source for source in sorted(set(sources[key]) - {find.source})),
+            *("also " + source for source in sorted(set(sources[key]) - {found.source})),
             *scale("length", len(key)),
-            *scale("spaces", find.value.count(" ")),
-            *true(
+            *scale("spaces", found.value.count(" ")),
+            *indicators(
                 digits=key.isdigit(),
                 letters=key.isalpha(),
-                upper=find.value.isupper(),
-                lower=find.value.islower(),
-                in_url=key in address and find.source != "url",
+                upper=found.value.isupper(),
+                lower=found.value.islower(),
+                in_url=key in address and found.source != "url",
                 in_name=key in product,
-                starts_name=product.startswith(key) and find.source != "name",
+                starts_name=product.startswith(key) and found.source != "name",
                 is_name=key == product,
                 in_title=key in title,
                 site=key in page.site_names,
-                shown=find.node == NOWHERE and find.value in page.tree.text,
+                shown=found.node == NOWHERE and found.value in page.tree.text,
             ),
         ]
-        votes = [*find.votes, (NOWHERE, "value", signals)]
-        candidates.append(Candidate(find.value, key, find.node, votes, find.source))
+        votes = [*found.votes, Vote(NOWHERE, "value", signals)]
+        candidates.append(Candidate(found.value, key, found.node, votes, found.source))
     return candidates
 
 
-def claimed(reading: Reading, claims: list[Claim]) -> Iterator[Find]:
+def claimed(extractor: Extractor, claims: list[Claim]) -> Iterator[ShortValue]:
     by_key: dict[tuple[str, str], dict[str, tuple[Claim, list[str]]]] = defaultdict(dict)
-    for claim, variant in selected_first(reading.page, claims):
+    for claim, variant in selected_first(extractor.page, claims):
         by_key[claim.source, claim.key].setdefault(claim.value, (claim, variant))
     for group in by_key.values():
         for rank, (claim, variant) in enumerate(list(group.values())[:3]):
             signals = [
-                is_about(reading, claim.subject),
+                is_about(extractor, claim.subject),
                 *variant,
                 *scale("rank", rank),
                 *scale("rivals", len(group) - 1),
             ]
-            yield Find(claim.value, claim.source, NOWHERE, [claim_vote(claim, *signals)])
+            yield ShortValue(claim.value, claim.source, NOWHERE, [claim_vote(claim, *signals)])
 
 
-def seen(reading: Reading, value: str, source: str, node: int, *votes: Vote) -> Find:
-    anchor = anchor_of(reading)
-    place: Vote = (NOWHERE, "position", [source, *position(reading.page, node, anchor)])
-    shared = [*own_votes(reading, node), place, block_vote(reading, "shop", node, anchor)]
-    return Find(tidy(value), source, node, [*shared, *votes])
+def seen(extractor: Extractor, value: str, source: str, node: int, *votes: Vote) -> ShortValue:
+    anchor = anchor_of(extractor)
+    place = Vote(NOWHERE, "position", [source, *position(extractor.page, node, anchor)])
+    shared = [*own_votes(extractor, node), place, block_vote(extractor, "shop", node, anchor)]
+    return ShortValue(tidy(value), source, node, [*shared, *votes])
 
 
-def labelled(reading: Reading, concept: str, pattern: re.Pattern[str]) -> Iterator[Find]:
+def labelled(extractor: Extractor, concept: str, pattern: re.Pattern[str]) -> Iterator[ShortValue]:
     """Values that follow a label, on its line or in the next cell."""
-    page, tree = reading.page, reading.tree
+    page, tree = extractor.page, extractor.tree
     text, count = tree.text, 0
     for start, stop, _ in page.hits_of[concept]:
         if not (gap := _AFTER_LABEL.match(text, stop)):
@@ -116,26 +116,30 @@ def labelled(reading: Reading, concept: str, pattern: re.Pattern[str]) -> Iterat
         label = [
             concept,
             *words(text[start:stop]),
-            *true(colon=":" in gap[0], opens_run=text[start - 1] in "\n\x1f"),
+            *indicators(colon=":" in gap[0], opens_run=text[start - 1] in "\n\x1f"),
         ]
         node = tree.run_nodes[tree.run_at(value.start())]
         yield seen(
-            reading, value[0], "label", node, (tree.run_nodes[tree.run_at(start)], "label", label)
+            extractor,
+            value[0],
+            "label",
+            node,
+            Vote(tree.run_nodes[tree.run_at(start)], "label", label),
         )
         if (count := count + 1) == _MAX_OF_A_KIND:
             return
 
 
-def around_name(reading: Reading, before: int, after: int) -> range:
-    run = reading.tree.first_runs[max(anchor_of(reading), 0)]
-    return range(max(run - before, 0), min(run + after, len(reading.tree.run_nodes)))
+def around_name(extractor: Extractor, before: int, after: int) -> range:
+    run = extractor.tree.first_runs[or_root(anchor_of(extractor))]
+    return range(max(run - before, 0), min(run + after, len(extractor.tree.run_nodes)))
 
 
-def named_like(reading: Reading, hint: str, pattern: re.Pattern[str]) -> Iterator[Find]:
+def named_like(extractor: Extractor, hint: str, pattern: re.Pattern[str]) -> Iterator[ShortValue]:
     """Texts near the name whose class says what they are."""
-    page, tree = reading.page, reading.tree
-    for run in around_name(reading, 5, 20):
+    page, tree = extractor.page, extractor.tree
+    for run in around_name(extractor, 5, 20):
         node, text = tree.run_nodes[run], tree.runs[run].lstrip("#")
         is_named = pattern.fullmatch(text) and page.is_named(node, hint)
         if is_named and hint not in page.lexicon.concepts(text):
-            yield seen(reading, text, "class", node)
+            yield seen(extractor, text, "class", node)

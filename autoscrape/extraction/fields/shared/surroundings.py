@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.voting.election import Vote
-from autoscrape.extraction.voting.signals import scale, true, words
+from autoscrape.extraction.voting.signals import indicators, scale, words
 from autoscrape.extraction.voting.voters import look_vote, said
 
 _REACH = 45  # characters
@@ -26,7 +26,7 @@ _PERCENT = re.compile(r"(?<![\d.,])(\d\d?)(?:[.,]\d+)?\s?[%％]")
 _OPENING, _CLOSING = "(（[【", ")）]】"
 
 
-@remembered
+@memoized
 def surroundings(page: Page, price: Price) -> list[Vote]:
     tree, amount = page.tree, price.amount
     text = tree.text
@@ -38,7 +38,7 @@ def surroundings(page: Page, price: Price) -> list[Vote]:
         amount.shape,
         "signed" if amount.sign else "bare",
         f"digits {min(amount.value.adjusted(), 5)} {amount.shape}",
-        *true(
+        *indicators(
             ends_range=_ends_range(page, price),
             signed_number=text[amount.start - 1] in "-−+" and text[amount.start - 2].isspace(),
             round=amount.shape == "whole" and amount.value % 5 == 0,
@@ -46,7 +46,7 @@ def surroundings(page: Page, price: Price) -> list[Vote]:
         *scale("line", (line - amount.stop + amount.start) // 8),
     ]
     return [
-        (price.node, "amount", own),
+        Vote(price.node, "amount", own),
         look_vote(page, price.node),
         *_wording(page, price),
         *_partners(page, price),
@@ -72,11 +72,11 @@ def _wording(page: Page, price: Price) -> Iterator[Vote]:
         line_start = _boundary(text, floor, start)
     if before := text[line_start:start].strip():
         signals = _concepts(page, line_start, start) + words(before)[-2:] + _mark(before[-1])
-        yield tree.run_nodes[tree.run_at(line_start)], "before", signals
+        yield Vote(tree.run_nodes[tree.run_at(line_start)], "before", signals)
     elif line_start > left + 1:
         above = text.rfind("\n", left, line_start - 1) + 1
         if above:
-            yield tree.run_nodes[tree.run_at(above)], "above", said(page, above, line_start)
+            yield Vote(tree.run_nodes[tree.run_at(above)], "above", said(page, above, line_start))
 
     line_stop = text.find("\n", stop, right)
     if line_stop < 0:
@@ -86,10 +86,10 @@ def _wording(page: Page, price: Price) -> Iterator[Vote]:
         # Words in a box of their own may only happen to share the line.
         voter = tree.run_nodes[tree.run_at(min(stop + 1, line_stop - 1))]
         attached = len(after) < 20 or (voter == price.node and not after[0].isupper())
-        yield voter, "after" if attached else "beside", signals
+        yield Vote(voter, "after" if attached else "beside", signals)
     elif line_stop + 1 < right:
         below = _concepts(page, line_stop, max(text.find("\n", line_stop + 1, right), 0) or right)
-        yield tree.run_nodes[tree.run_at(line_stop + 1)], "below", below
+        yield Vote(tree.run_nodes[tree.run_at(line_stop + 1)], "below", below)
 
 
 def _boundary(text: str, start: int, stop: int) -> int:
@@ -141,19 +141,21 @@ def _partners(page: Page, price: Price) -> Iterator[Vote]:
         explained = any(abs(100 - 100 * low / high - percent) < 1 for percent in percents)
         if explained or (high - low in values and 2 * low > high):
             signals.append("before discount" if side == "lower" else "after discount")
-        yield other.node, "partner", signals
+        yield Vote(other.node, "partner", signals)
     if any(value + amount.value in values and value > amount.value for value in values):
-        yield NOWHERE, "partner", ["difference"]
+        yield Vote(NOWHERE, "partner", ["difference"])
 
 
 def is_struck(page: Page, price: Price) -> bool:
     return page.styles.look(price.node).struck or "old" in page.hints(price.node)
 
 
-@remembered
+@memoized
 def _said_of(page: Page, price: Price) -> set[str]:
     closest = ("before", "after", "partner")
-    return set().union(*(vote[2] for vote in surroundings(page, price) if vote[1] in closest))
+    return set().union(
+        *(vote.signals for vote in surroundings(page, price) if vote.relation in closest)
+    )
 
 
 def is_conditional(page: Page, price: Price) -> bool:

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.shared.name import anchor_of
-from autoscrape.extraction.fields.shared.short_values import Find, claimed, seen, stand
+from autoscrape.extraction.fields.shared.short_values import ShortValue, claimed, seen, stand
 from autoscrape.extraction.voting.election import Candidate, Contest, Vote
-from autoscrape.extraction.voting.extractor import Reading
+from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import words
 
 _PIECE = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9_./,-]{0,38}[A-Za-z0-9])?")
@@ -27,25 +27,25 @@ def taught(field: str) -> Contest:
     return Contest(field, _nominate)
 
 
-@remembered
-def _nominate(reading: Reading) -> list[Candidate]:
-    page = reading.page
+@memoized
+def _nominate(extractor: Extractor) -> list[Candidate]:
+    page = extractor.page
     claims = [
         c
         for key in list(page.markup.claims)[:150]
         for c in page.markup.find(key)[:3]
         if len(c.value) <= _MAX_RUN
     ]
-    finds = [*claimed(reading, claims), *_shown(reading)]
-    candidates = stand(reading, finds)
+    values = [*claimed(extractor, claims), *_shown(extractor)]
+    candidates = stand(extractor, values)
     for candidate in candidates:
-        candidate.votes.append((NOWHERE, "value", ["shape " + _shape(candidate.value)]))
+        candidate.votes.append(Vote(NOWHERE, "value", ["shape " + _shape(candidate.value)]))
     return candidates
 
 
-def _shown(reading: Reading) -> Iterator[Find]:
-    page, tree = reading.page, reading.tree
-    middle = tree.first_runs[max(anchor_of(reading), 0)]
+def _shown(extractor: Extractor) -> Iterator[ShortValue]:
+    page, tree = extractor.page, extractor.tree
+    middle = tree.first_runs[or_root(anchor_of(extractor))]
     for run in range(max(middle - _RUNS_BEFORE, 0), min(middle + _RUNS_AFTER, len(tree.runs))):
         text, start = tree.runs[run], tree.run_starts[run]
         if len(text) > _MAX_RUN:
@@ -59,8 +59,8 @@ def _shown(reading: Reading) -> Iterator[Find]:
         for (left, right), form in list(spans.items())[:6]:
             node = tree.run_nodes[run]
             before, after = _context(page, start + left, start + right)
-            votes: list[Vote] = [(node, "before", [form, *before]), (node, "after", after)]
-            yield seen(reading, text[left:right], "text", node, *votes)
+            votes = [Vote(node, "before", [form, *before]), Vote(node, "after", after)]
+            yield seen(extractor, text[left:right], "text", node, *votes)
 
 
 def _context(page: Page, start: int, stop: int) -> tuple[list[str], list[str]]:

@@ -10,7 +10,7 @@ from autoscrape.extraction.document.markup import Claim
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.normalising import squash, tokens
-from autoscrape.extraction.voting.signals import scale, share, true
+from autoscrape.extraction.voting.signals import indicators, scale, share
 
 _SEPARATOR = re.compile(r"\s+[-–—:·•»>/~]{1,2}\s+|\s*[|｜│]\s*|_|：|:\s|\s*::\s*")
 _MAX_HEADING = 300
@@ -57,7 +57,7 @@ class References:
                 signals += (f"{how} {label}" for how in ("against", *_overlap(key, trimmed)))
         signals.append("agrees with " + " ".join(agreeing))
         signals += share("words in url", len(own & self._slug) / max(len(own), 1))
-        signals += true(
+        signals += indicators(
             site=key in sites,
             holds_site=any(site in key for site in sites),
             alt=text.lower() in self._page.alts.values(),
@@ -71,7 +71,7 @@ class References:
 
 def _overlap(text: str, other: str) -> list[str]:
     """Headlines often differ only by a kicker before them, or a subtitle after."""
-    return true(
+    return indicators(
         starts=other.startswith(text),
         ends=other.endswith(text),
         extends=other and text.startswith(other),

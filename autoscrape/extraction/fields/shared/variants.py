@@ -6,7 +6,7 @@ from itertools import islice
 
 from autoscrape.extraction.blocks.cards import card_around, shape_of
 from autoscrape.extraction.document.markup import Claim, stated
-from autoscrape.extraction.document.memo import remembered
+from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.text import urls
@@ -33,7 +33,7 @@ def as_variant(page: Page, found: Price, alike: list[Price]) -> list[str]:
     return [f"lowest {kind}" if found.amount.value == min(values) else f"higher {kind}"]
 
 
-@remembered
+@memoized
 def _is_selected(page: Page, node: int) -> bool:
     tree, wanted = page.tree, _url_choices(page)
     for holder in islice(tree.lineage(node), 3):
@@ -54,7 +54,7 @@ def _is_selected(page: Page, node: int) -> bool:
     return False
 
 
-@remembered
+@memoized
 def _url_choices(page: Page) -> frozenset[str]:
     return frozenset(value for value in urls.query_of(page.url).values() if len(value) > 1)
 
