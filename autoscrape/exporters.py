@@ -10,6 +10,8 @@ from typing import Any
 from scrapy import exporters
 from scrapy.settings import BaseSettings
 
+from autoscrape._scrapy_internals import RewritingXmlExporter
+
 __all__ = ["CsvItemExporter", "JsonItemExporter", "JsonLinesItemExporter", "XmlItemExporter"]
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
@@ -40,13 +42,13 @@ class CsvItemExporter(exporters.CsvItemExporter):
         self.stream.flush()
 
 
-class XmlItemExporter(exporters.XmlItemExporter):
+class XmlItemExporter(RewritingXmlExporter):
     """Stays well-formed, and writes an unknown value as an empty element."""
 
-    def _export_xml_field(self, name: str, serialized_value: Any, depth: int) -> None:
-        if serialized_value is None or isinstance(serialized_value, str):
-            serialized_value = _NOT_IN_XML.sub("", serialized_value or "")
-        super()._export_xml_field(_NOT_IN_XML_NAME.sub("_", str(name)), serialized_value, depth)
+    def _rewrite(self, name: str, value: Any) -> tuple[str, Any]:
+        if value is None or isinstance(value, str):
+            value = _NOT_IN_XML.sub("", value or "")
+        return _NOT_IN_XML_NAME.sub("_", str(name)), value
 
 
 class JsonItemExporter(exporters.JsonItemExporter):

@@ -16,8 +16,8 @@ from scrapy import signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
-from scrapy.utils.conf import feed_process_params_from_cli
 
+from autoscrape._scrapy_internals import feeds_from_flags
 from autoscrape.cli import complain
 from autoscrape.crawling.articles import ArticlesSpider
 from autoscrape.crawling.plan import ARGUMENTS
@@ -79,9 +79,7 @@ def _settings(arguments: Namespace) -> Settings:
         "cmdline",
     )
     try:
-        feeds = feed_process_params_from_cli(
-            settings, arguments.append or [], overwrite_output=arguments.overwrite
-        )
+        feeds = feeds_from_flags(settings, arguments.append, arguments.overwrite)
     except UsageError as error:
         raise AutoscrapeError(
             f"a feed's name must end in .csv, .json, .jsonl or .xml. {error}"

@@ -11,11 +11,12 @@ from scrapy.settings import BaseSettings
 
 from autoscrape.errors import AutoscrapeError
 from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.text.vocabulary import terms
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 _HANDLER = "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"
 _QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
-_MOUNT_POINTS = frozenset({"root", "app", "__next", "__nuxt", "main", "content"})
+_MOUNT_POINTS = terms("values", "mount points")
 _SETTLE_MILLISECONDS = 10_000
 
 

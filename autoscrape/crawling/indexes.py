@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from lxml import etree
 from scrapy.http import Response
-from scrapy.utils.gz import gunzip
 
+from autoscrape._scrapy_internals import decompress
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.text import urls
 
@@ -35,7 +35,7 @@ def entries(response: Response) -> Iterator[tuple[str, bool]]:
     body = response.body
     try:
         if body.startswith(b"\x1f\x8b"):
-            body = gunzip(body, max_size=MAX_INDEX_SIZE)
+            body = decompress(body, b"gzip", MAX_INDEX_SIZE)
         parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
         root = etree.fromstring(body.strip(), parser)
     except (OSError, ValueError, EOFError, zlib.error, etree.XMLSyntaxError):

@@ -16,26 +16,15 @@ from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.normalising import squash, tidy
 from autoscrape.extraction.text.sites import site_of
 from autoscrape.extraction.text.url_identity import url_identity
-from autoscrape.extraction.text.url_meaning import is_action
+from autoscrape.extraction.text.url_meaning import is_action, list_identity, page_number
+from autoscrape.extraction.text.vocabulary import any_of
 from autoscrape.items import Article, Product
 
 _FILES = tuple(f".{extension}" for extension in (*IGNORED_EXTENSIONS, "json", "txt", "xml", "gz"))
-_SMALL_PRINT = re.compile(
-    r"/(?:about(?:[-_]?us)?|contact(?:[-_]?us)?|privacy[\w-]*|terms[\w-]*|legal|imprint|impressum|agb|"
-    r"datenschutz\w*|kontakt|faqs?|help|careers|jobs|returns|cookies?[-_]policy|search|newsletter)"
-    r"(?:\.\w+)?/?$",
-    re.I,
-)
-_REARRANGING = re.compile(
-    r"sort|order|^dir$|filter|facet|refine|^(?:product_list_)?(?:limit|mode)$|^view$|per_?page|page_?size|"
-    r"^(?:colou?r|size|price|rating|currency|lang|language|print|share|replytocom)(?:$|[_\[])|_price$|^pref[nv]",
-    re.I,
-)
-_IDENTIFYING = re.compile(
-    r"id$|^idx|no$|code|sku|item|prod|goods|variant|^cat|^cpath|^path$|^route$|^[pc]$", re.I
-)
+_SMALL_PRINT = re.compile(rf"/{any_of('urls', 'small print')}(?:\.\w+)?/?$", re.I)
+_REARRANGING = re.compile(any_of("urls", "rearranging parameters"), re.I)
+_IDENTIFYING = re.compile(any_of("urls", "identifying parameters"), re.I)
 _DIGITS = re.compile(r"\d+")
-_PAGE_NUMBER = re.compile(r"(?:[?&]page=|/page/)(\d{1,5})(?:$|[&/])")
 _ACTION_WORDS = frozenset({"login", "basket", "wishlist", "buy"})
 _MAX_LINKS = 3000
 
@@ -93,6 +82,14 @@ def rearranges(url: str) -> bool:
     return any(map(_REARRANGING.search, urls.query_of(url)))
 
 
+def is_left_to_the_pager(url: str, listing: str | None, next_page: str | None) -> bool:
+    """A listing's own numbered pages: the chain of next pages is never given up on."""
+    number = page_number(url)
+    if number is None or list_identity(url) != list_identity(next_page or listing or ""):
+        return False
+    return bool(next_page) or number == 1
+
+
 def _is_command(page: Page, text: str) -> bool:
     return len(text) < 30 and any(
         not _ACTION_WORDS.isdisjoint(concepts) and stop - start > 0.6 * len(text)
@@ -119,11 +116,6 @@ def item_identity(item: Product | Article) -> str:
 def is_identifying(parameter: str) -> bool:
     """Whether a query parameter names a product or a category."""
     return bool(_IDENTIFYING.search(parameter))
-
-
-def page_number(url: str) -> int | None:
-    match = _PAGE_NUMBER.search(url)
-    return int(match[1]) if match else None
 
 
 def digest(texts: list[str]) -> str:

@@ -12,6 +12,8 @@ from scrapy import Request, Spider
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
+from autoscrape._scrapy_internals import requests_in_progress
+from autoscrape.crawling.admission import Admission
 from autoscrape.crawling.frontier import Frontier
 from autoscrape.crawling.links import host_of
 from autoscrape.crawling.visit import TICKET, Visit
@@ -25,8 +27,7 @@ logger = logging.getLogger("autoscrape")
 
 class _QueueingSpider(Protocol):
     frontier: Frontier
-
-    def wants(self, request: Request) -> bool: ...
+    admission: Admission
 
     def request(self, url: str, priority: int, meta: dict[str, Any]) -> Request: ...
 
@@ -70,7 +71,7 @@ class SiteScheduler(BaseScheduler):
         for site in sorted(ready, key=lambda site: (busy[site], self._turns.get(site, 0))):
             while taken := self._frontier.take(site):
                 ticket, stored = taken
-                if (request := self._restore(stored)) and self._spider.wants(request):
+                if (request := self._restore(stored)) and self._spider.admission.admits(request):
                     request.meta[TICKET] = ticket
                     self._in_flight[request] = ticket, site
                     self._turns[site] = next(self._clock)
@@ -89,9 +90,7 @@ class SiteScheduler(BaseScheduler):
         return None
 
     def _settle(self) -> None:
-        """Scrapy has no signal for "this request's items and links are all through"."""
-        engine: Any = self._crawler.engine
-        for request in self._in_flight.keys() - engine._slot.inprogress:
+        for request in self._in_flight.keys() - requests_in_progress(self._crawler):
             self._frontier.done(self._in_flight.pop(request)[0])
 
 

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-import csv
 import ipaddress
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from w3lib.encoding import html_to_unicode
 from w3lib.url import safe_url_string
 
-from autoscrape.errors import AutoscrapeError
+from autoscrape._sheets import Rows, read_text, split_rows, without_remark
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.url_identity import url_identity
+from autoscrape.extraction.text.vocabulary import any_of
 
 _MAX_SIZE = 10_000_000
 _HOST = re.compile(r"(?:[a-z0-9_](?:[a-z0-9_-]*[a-z0-9])?\.)+(?:[a-z]{2,}|xn--[a-z0-9-]+)\.?")
 _LIST_FILE = re.compile(r"[^:]*\.(?:txt|csv|tsv|list|xlsx?)|[./~].*", re.I)
-_URL_HEADING = re.compile(r"\b(?:urls?|links?|web ?sites?|domains?|homepage|address)\b", re.I)
-_OTHER_HEADING = re.compile(r"(?:shop|site|store|name|start)s?(?:[ _]\w+)?", re.I)
-_COMMENT = re.compile(r"(?:^\W?|\s)#.*|^//\s.*")
+_URL_HEADING = re.compile(rf"\b{any_of('sheets', 'address headings')}\b", re.I)
+_OTHER_HEADING = re.compile(rf"{any_of('sheets', 'other headings')}s?(?:[ _]\w+)?", re.I)
 _INVISIBLE = "\ufeff\u200b \xa0\u3000\t'\"<>"
 
 
@@ -95,39 +93,14 @@ def _is_local(host: str) -> bool:
 
 def _read_file(path: Path) -> list[tuple[str, str]]:
     """Each entry's place and text."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(_MAX_SIZE + 1)
-    except OSError as error:
-        raise AutoscrapeError(f"cannot read the list {path}: {error.strerror}") from error
-    if len(data) > _MAX_SIZE:
-        raise AutoscrapeError(f"the list {path} is past the limit of {_MAX_SIZE // 10**6} MB")
-    text = html_to_unicode(None, data)[1]
-    if "\0" in text:
-        raise AutoscrapeError(f"the list {path} is not text: save it as CSV or TXT, in UTF-8")
-    try:
-        rows = _rows(["" if _COMMENT.match(line.strip()) else line for line in text.splitlines()])
-    except csv.Error as error:
-        raise AutoscrapeError(f"cannot read the list {path}: {error}") from error
-    return [(f"{path}, line {number}", entry) for number, entry in _entries(rows)]
+    lines = read_text(path, "the list", _MAX_SIZE).splitlines()
+    rows = split_rows(path, "\n".join(line if without_remark(line) else "" for line in lines))
+    cleaned = {number: [*map(without_remark, cells)] for number, cells in rows.items()}
+    entries = _entries({number: cells for number, cells in cleaned.items() if any(cells)})
+    return [(f"{path}, line {number}", entry) for number, entry in entries]
 
 
-def _rows(lines: list[str]) -> dict[int, list[str]]:
-    delimiter = max("\t;,|", key=lambda mark: sum(_separates(mark, line) for line in lines))
-    if not any(_separates(delimiter, line) for line in lines):
-        delimiter = "\t"
-    reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
-    rows = ((reader.line_num, [_COMMENT.sub("", c).strip() for c in cells]) for cells in reader)
-    return {number: cells for number, cells in rows if any(cells)}
-
-
-def _separates(mark: str, line: str) -> bool:
-    """Not in `https://shop.example/p,12.html`, which is one address."""
-    inside_url = re.fullmatch(r"\S+\.\w+/\S*[^/\s][,;|](?!http|www)\S*[\d./=]\S*", line.strip())
-    return mark in _COMMENT.sub("", line) and not inside_url
-
-
-def _entries(rows: dict[int, list[str]]) -> Iterator[tuple[int, str]]:
+def _entries(rows: Rows) -> Iterator[tuple[int, str]]:
     """The addresses' column, without the header and any title above it."""
     found = {
         number: [i for i, cell in enumerate(cells) if _address(cell)]

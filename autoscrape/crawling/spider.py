@@ -1,46 +1,43 @@
-"""What the generic spiders share: starting, staying on a site, caps, and giving up on dead ends."""
+"""What the generic spiders share: from a start page to items and further pages."""
 
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from scrapy import Request, Spider, signals
+from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
-from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 
 from autoscrape._analysis import Analysis, AnalysisRegistry, role_of
-from autoscrape.crawling import browser, dead_ends, indexes, links, settings
+from autoscrape.crawling import browser, dead_ends, links, settings
+from autoscrape.crawling.admission import Admission, is_on_site
+from autoscrape.crawling.failures import cause_of
 from autoscrape.crawling.frontier import Frontier, LocalFrontier
-from autoscrape.crawling.journal import Journal
+from autoscrape.crawling.job_items import JobItems
 from autoscrape.crawling.plan import ARGUMENTS, Plan
-from autoscrape.crawling.summary import SiteSummary
-from autoscrape.crawling.visit import PRIORITIES, TICKET, Visit
-from autoscrape.extraction.text import urls
-from autoscrape.extraction.text.sites import site_of
+from autoscrape.crawling.sitemaps import Sitemaps
+from autoscrape.crawling.summary import SiteSummary, SiteTally
+from autoscrape.crawling.visit import INDEXES, MAX_BARREN_HOPS, PRIORITIES, TICKET, Lead, Visit
 from autoscrape.extraction.text.url_identity import url_identity, without_tracking
-from autoscrape.extraction.text.url_meaning import is_action
 from autoscrape.items import Article, Product
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 Item = Product | Article
-_INDEXES = ("sitemap", "feed")
-_REFUSALS = (401, 403, 429, 451, 503)
-_MAX_REFUSALS_IN_A_ROW = 30
-_MAX_BARREN_HOPS = 4
 _HUB_LINKS = 3
 
 
 class SiteSpider(Spider):
     strategies: ClassVar[tuple[str, ...]] = ("site", "category", "urls")
     frontier: Frontier
-    journal: Journal
+    admission: Admission
+    _tally: SiteTally
+    _sitemaps: Sitemaps
+    _job_items: JobItems | None = None
 
     def __init__(self, **arguments: Any) -> None:
         self.plan = Plan.read(
@@ -48,8 +45,6 @@ class SiteSpider(Spider):
         )
         super().__init__(**arguments)
         self.summaries: list[SiteSummary] = []
-        self._sitemaps: dict[str, list[str]] = {}
-        self._refusals: dict[str, int] = {}
 
     @classmethod
     def update_settings(cls, crawl_settings: BaseSettings) -> None:
@@ -65,9 +60,11 @@ class SiteSpider(Spider):
 
             spider.frontier = SharedFrontier(crawler.settings, f"{cls.name}-{spider.plan.digest}")
         else:
-            spider.frontier = LocalFrontier(crawler.settings.get("JOBDIR"))
-        spider.journal = Journal(crawler, spider.frontier, spider.plan.sites)
-        crawler.signals.connect(spider._note_sitemaps, signals.response_received)
+            job_folder = crawler.settings.get("JOBDIR")
+            spider.frontier = job = LocalFrontier(job_folder)
+            spider._job_items = JobItems(crawler, job) if job_folder else None
+        spider.admission = Admission(spider.plan, spider.frontier)
+        spider._tally, spider._sitemaps = SiteTally(crawler, spider.frontier), Sitemaps(crawler)
         return spider
 
     def prepare(self, analysis: Analysis, visit: Visit) -> None:
@@ -91,7 +88,8 @@ class SiteSpider(Spider):
     async def start(self) -> AsyncIterator[Any]:
         for problem in self.plan.problems:
             self.logger.warning("%s", problem)
-        self.journal.replay(self)
+        if self._job_items:
+            self._job_items.replay(self._tally)
         if self.frontier.is_finished() and any(
             self.frontier.knows(url_identity(s.url)) for s in self.plan.starts
         ):
@@ -104,7 +102,7 @@ class SiteSpider(Spider):
             yield self.request(url, PRIORITIES["start"], meta | {"guessed_scheme": guessed_scheme})
 
     def closed(self, reason: str) -> None:
-        self.summaries = self.journal.summaries()
+        self.summaries = [self._tally.summary(site) for site in self.plan.sites]
         self.frontier.close()
 
     def request(self, url: str, priority: int, meta: dict[str, Any]) -> Request:
@@ -112,47 +110,11 @@ class SiteSpider(Spider):
             meta = meta | browser.rendering_meta()
         return Request(url, self.parse, errback=self._fail, priority=priority, meta=meta)
 
-    def wants(self, request: Request) -> bool:
-        """Asked just before a download, when most is known."""
-        visit, count = Visit.of(request), self.frontier.count
-        if count(visit.site, "taken", 0) >= self.plan.max_items:
-            return False
-        if self._refusals.get(visit.site, 0) >= _MAX_REFUSALS_IN_A_ROW:
-            return False
-        if TICKET in request.meta:
-            return "redirect_urls" not in request.meta or self._may_redirect(request.url, visit)
-        if visit.kind in _INDEXES:
-            return count(visit.site, "requested", 0) < self.plan.max_pages
-        is_a_guess = visit.kind in ("link", "mapped")
-        if is_a_guess and dead_ends.is_exhausted(self.frontier, visit.site, request.url):
-            return False
-        return count(visit.site, "requested") <= self.plan.max_pages
-
-    def _may_redirect(self, url: str, visit: Visit) -> bool:
-        if visit.kind in _INDEXES:
-            return True
-        is_start = visit.kind == "start"
-        if is_action(url) or not (is_start or self._is_on_site(url, visit, visit.kind)):
-            self.frontier.count(visit.site, "redirected")
-            return False
-        is_new = self.frontier.claim(url_identity(url), visit.key)
-        if is_start and not is_new:
-            self.frontier.count(visit.site, "duplicate")
-        return is_new
-
-    def _is_on_site(self, url: str, visit: Visit, kind: str) -> bool:
-        """A shop may keep its product pages on a sibling host."""
-        return links.is_within(url, visit.scope) or (
-            kind == "target"
-            and visit.kind != "target"
-            and site_of(url) == site_of(f"http://{visit.scope}")
-        )
-
     def parse(self, response: Response, **_: Any) -> Iterator[Any]:
         visit = Visit.of(response.request)
-        self._refusals[visit.site] = 0
-        if visit.kind in _INDEXES:
-            yield from self._read_index(response, visit)
+        self.admission.note_answer(visit.site)
+        if visit.kind in INDEXES:
+            yield from self._follow(self._sitemaps.leads_in(response, visit))
             return
         if visit.kind == "start":
             visit = visit._replace(scope=links.host_of(response.url))
@@ -170,7 +132,7 @@ class SiteSpider(Spider):
         if analysis:
             yield from self._read_page(analysis, visit)
         if visit.kind == "start" and self.plan.strategy == "site":
-            yield from self._ask_for_sitemaps(response.url, visit)
+            yield from self._follow(self._sitemaps.first_leads(response.url, visit))
 
     def _read_page(self, analysis: Analysis, visit: Visit) -> Iterator[Any]:
         page = analysis.extractor.page
@@ -181,14 +143,14 @@ class SiteSpider(Spider):
             self.frontier.count(visit.site, "blocked")
         if self.plan.strategy == "urls":
             return
-        targets: list[Request] = []
-        for url, key in self.targets(analysis):
-            targets += self._follow(url, visit, "target", key)
+        targets = self._follow(
+            Lead(url, visit, "target", key) for url, key in self.targets(analysis)
+        )
         yield from targets
         barren = 0 if items or targets else visit.barren + 1
         onward = visit._replace(barren=barren)
-        yield from self._turn_page(analysis, onward)
-        explored = list(self._explore(analysis, onward)) if self.explores(analysis, visit) else []
+        yield from self._follow(self._turn_page(analysis, onward))
+        explored = self._follow(self._explore(analysis, onward))
         yield from explored
 
         if not barren:
@@ -204,7 +166,7 @@ class SiteSpider(Spider):
                 item.site, item.url = visit.site, item.url and without_tracking(item.url)
                 yield item
 
-    def _turn_page(self, analysis: Analysis, visit: Visit) -> Iterator[Request]:
+    def _turn_page(self, analysis: Analysis, visit: Visit) -> Iterator[Lead]:
         """Not from a page that repeats another's cards: past its end, a pager may go on forever."""
         if url := self.next_page(analysis):
             cards = sorted(map(links.item_identity, analysis.result.items))
@@ -212,73 +174,47 @@ class SiteSpider(Spider):
                 return
             key = f"cards {visit.site} {links.digest(cards)}"
             if not cards or self.frontier.claim(key, visit.key):
-                yield from self._follow(url, visit, "next")
+                yield Lead(url, visit, "next")
 
     def next_page(self, analysis: Analysis) -> str | None:
         return analysis.result.next_page
 
-    def _explore(self, analysis: Analysis, visit: Visit) -> Iterator[Request]:
-        if visit.barren > _MAX_BARREN_HOPS:
+    def _explore(self, analysis: Analysis, visit: Visit) -> Iterator[Lead]:
+        if visit.barren > MAX_BARREN_HOPS or not self.explores(analysis, visit):
             return
-        is_listing = analysis.result.page_type == "listing"
-        for link in links.page_links(analysis.extractor.page):
-            # Numbered pages are left to the next-page chain, which is never given up on.
-            number = links.page_number(link.url)
-            is_paged = number == 1 or (number and analysis.result.next_page)
-            if not is_paged and not (link.is_facet and is_listing):
-                yield from self._follow(link.url, visit, "link")
+        page, result = analysis.extractor.page, analysis.result
+        for link in links.page_links(page):
+            if result.page_type != "listing" or not (
+                link.is_facet or links.is_left_to_the_pager(link.url, page.url, result.next_page)
+            ):
+                yield Lead(link.url, visit, "link")
         for url in self.feeds(analysis) if visit.kind == "start" else ():
-            yield from self._follow(url, visit, "feed")
+            yield Lead(url, visit, "feed")
 
-    def _follow(self, url: str, parent: Visit, kind: str, key: str = "") -> Iterator[Request]:
-        key = key or url_identity(url)
-        is_allowed = kind in _INDEXES or self._is_on_site(url, parent, kind)
-        if is_allowed and not self.frontier.knows(key):
-            visit = parent._replace(kind=kind, key=key)
-            priority = PRIORITIES[kind] - (parent.barren if kind == "link" else 0)
-            meta = visit.meta() | ({"autoscrape": False} if kind in _INDEXES else {})
-            yield self.request(without_tracking(url), priority, meta)
-
-    def _note_sitemaps(self, response: Response, request: Request) -> None:
-        """Scrapy fetches robots.txt anyway."""
-        if request.meta.get("dont_obey_robotstxt"):
-            asked = request.meta.get("redirect_urls", [request.url])[0]
-            self._sitemaps[links.host_of(asked)] = indexes.sitemaps_in_robots(response)
-
-    def _ask_for_sitemaps(self, url: str, visit: Visit) -> Iterator[Request]:
-        named = self._sitemaps.get(visit.scope)
-        for href in ["/robots.txt"] if named is None else named or ["/sitemap.xml"]:
-            yield from self._follow(urls.absolute(url, href) or url, visit, "sitemap")
-
-    def _read_index(self, response: Response, visit: Visit) -> Iterator[Request]:
-        if response.url.endswith("/robots.txt"):
-            self._sitemaps[visit.scope] = indexes.sitemaps_in_robots(response)
-            yield from self._ask_for_sitemaps(response.url, visit)
-        for url, is_sitemap in indexes.entries(response):
-            if is_sitemap:
-                if visit.barren < _MAX_BARREN_HOPS:
-                    yield from self._follow(url, visit._replace(barren=visit.barren + 1), "sitemap")
-            elif links.is_page(url):
-                yield from self._follow(
-                    url, visit._replace(barren=0), "target" if visit.kind == "feed" else "mapped"
-                )
+    def _follow(self, leads: Iterable[Lead]) -> list[Request]:
+        requests = []
+        for url, parent, kind, key in leads:
+            key = key or url_identity(url)
+            is_allowed = kind in INDEXES or is_on_site(url, parent, kind)
+            if is_allowed and not self.frontier.knows(key):
+                visit = parent._replace(kind=kind, key=key)
+                priority = PRIORITIES[kind] - (parent.barren if kind == "link" else 0)
+                meta = visit.meta() | ({"autoscrape": False} if kind in INDEXES else {})
+                requests.append(self.request(without_tracking(url), priority, meta))
+        return requests
 
     def _fail(self, failure: Failure) -> Iterator[Request]:
         request: Request = failure.request  # type: ignore[attr-defined]
         visit, error = Visit.of(request), failure.value
-        if visit.kind in _INDEXES:
+        if visit.kind in INDEXES:
             return
-        if isinstance(error, HttpError):
-            cause = "blocked" if error.response.status in _REFUSALS else "http_error"
-            self._refusals[visit.site] = self._refusals.get(visit.site, 0) + (cause == "blocked")
-        elif isinstance(error, IgnoreRequest):
-            cause = "robots" if "robots.txt" in str(error) else "redirected"
-        elif request.meta.get("guessed_scheme") and request.url.startswith("https"):
+        cause, guessed = cause_of(error), request.meta.get("guessed_scheme")
+        if cause == "unreachable" and guessed and request.url.startswith("https"):
             meta = visit.meta() | {TICKET: request.meta[TICKET]}
             yield self.request(request.url.replace("https", "http", 1), request.priority, meta)
             return
-        else:
-            cause = "unreachable"
+        if cause == "blocked":
+            self.admission.note_refusal(visit.site)
         self.logger.info("Could not fetch %s: %s", request.url, str(error))
         self.frontier.count(visit.site, cause)
 

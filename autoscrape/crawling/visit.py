@@ -16,6 +16,8 @@ PRIORITIES = {
     "sitemap": 10,
     "mapped": 5,
 }
+INDEXES = ("sitemap", "feed")  # the kinds that list pages, and are none
+MAX_BARREN_HOPS = 4
 TICKET = "autoscrape_ticket"
 _META_KEY = "autoscrape_visit"
 
@@ -34,3 +36,12 @@ class Visit(NamedTuple):
 
     def meta(self) -> dict[str, object]:
         return {_META_KEY: list(self)}
+
+
+class Lead(NamedTuple):
+    """A URL that may be worth a visit."""
+
+    url: str
+    parent: Visit
+    kind: str
+    key: str = ""  # its identity, where that is not the URL's

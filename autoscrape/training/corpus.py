@@ -9,18 +9,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from autoscrape._sheets import read_text
 from autoscrape.errors import AutoscrapeError
 from autoscrape.extraction.document.parsing import read_page
 from autoscrape.extraction.fields.page_type import PAGE_TYPES
 from autoscrape.extraction.text.sites import site_of
+from autoscrape.extraction.text.vocabulary import terms
 from autoscrape.training.example import Example
+from autoscrape.training.label_sheet import column_name, sheet_rows
 from autoscrape.training.labels import ARTICLE_FIELDS, clean_fields
-from autoscrape.training.sheets import column_name, sheet_rows
 
 Fetch = Callable[[list[str]], dict[str, tuple[str, str] | AutoscrapeError]]
 
 _MAX_LABELS_SIZE = 200_000_000
-_NO_VALUE = ("-", "none", "n/a")
+_NO_VALUE = terms("sheets", "no value")
 _DECLARED_UTF8 = b"\xef\xbb\xbf"
 
 
@@ -33,16 +35,10 @@ def read_corpus(path: Path, fetch: Fetch) -> list[Example]:
 
 
 def _text(path: Path) -> str:
-    try:
-        if path.stat().st_size > _MAX_LABELS_SIZE:
-            raise AutoscrapeError(f"{path} is past the limit of {_MAX_LABELS_SIZE // 10**6} MB")
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise AutoscrapeError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeError as error:
-        raise AutoscrapeError(
-            f"{path} is not UTF-8 text: save it as UTF-8 ('CSV UTF-8' in Excel)"
-        ) from error
+    text = read_text(path, "the label file", _MAX_LABELS_SIZE)
+    if path.suffix != ".jsonl" and "\ufffd" in text:
+        raise AutoscrapeError(f"{path} is not UTF-8 text: save it as UTF-8 ('CSV UTF-8' in Excel)")
+    return text
 
 
 def _stored_page(path: Path) -> bytes:

@@ -10,10 +10,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 from scrapy.http import Headers, HtmlResponse
 from w3lib.http import headers_raw_to_dict
 
+from autoscrape._scrapy_internals import decompress
 from autoscrape.errors import AutoscrapeError
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.parsing import MAX_SIZE, read_page
@@ -60,17 +60,11 @@ def _cached_page(folder: Path) -> str:
     try:
         headers = Headers(headers_raw_to_dict(_cached(folder, "response_headers")))
         body = _cached(folder, "response_body")
-        if headers.get("Content-Encoding"):
-            body = _decompressed(body, (headers.get("Content-Encoding") or b"").lower())
+        if coding := headers.get("Content-Encoding"):  # the cache holds bodies as they were sent
+            body = decompress(body, coding.lower(), MAX_SIZE)
     except (OSError, EOFError, ValueError, zlib.error) as error:
         raise AutoscrapeError(f"cannot read the cached response in {folder}: {error}") from error
     return HtmlResponse("http://localhost/", headers=headers, body=body).text
-
-
-def _decompressed(body: bytes, coding: bytes) -> bytes:
-    """The cache sits below Scrapy's decompression, so bodies are stored as they were sent."""
-    decoder = HttpCompressionMiddleware._decode
-    return decoder(body, coding, MAX_SIZE)
 
 
 def teachers(pages: Iterable[Example], skipped: list[str]) -> Iterator[Example]:
@@ -94,7 +88,7 @@ def _agreed(page: Page) -> dict[str, list[str]]:
     claims = [
         c for c in markup.find("price", "product:price:amount", "og:price:amount") if not c.aside
     ]
-    currency = markup.first("pricecurrency", "product:price:currency", "og:price:currency")
+    currency = markup.currency
     prices = {parse_amount(claim.value, currency) for claim in claims}
     shown = {found.amount.value for found in page.prices if not is_disowned(page, found)}
     if len(prices) != 1 or not prices <= shown:

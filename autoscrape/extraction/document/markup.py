@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from html import unescape
 from typing import Any
 
@@ -17,6 +18,7 @@ from autoscrape.extraction.text.normalising import plain
 
 Entity = dict[str, Any]
 
+_CURRENCY_KEYS = ("pricecurrency", "product:price:currency", "og:price:currency", "currency")
 _MAX_ENTITIES = 1500
 _MAX_REPAIRED = 30_000  # characters a page: repairing is slow
 _MAX_CLAIMS_A_KEY = 60
@@ -67,6 +69,10 @@ class Markup:
 
     def first(self, *keys: str) -> str:
         return next((claim.value for claim in self.find(*keys, most=1)), "")
+
+    @cached_property
+    def currency(self) -> str:
+        return self.first(*_CURRENCY_KEYS).upper()
 
     def _add(self, claim: Claim) -> None:
         if len(self.claims[claim.key]) < _MAX_CLAIMS_A_KEY and len(claim.value) <= _MAX_VALUE:

@@ -176,7 +176,7 @@ class Page:
 
     @cached_property
     def prices(self) -> list[Price]:
-        currency = self.markup.first("pricecurrency") or self.domain_currency
+        currency = self.markup.currency or self.domain_currency
         return find_prices(self.tree, currency, self._calls_it_a_price)
 
     def _calls_it_a_price(self, amount: Amount, node: int) -> bool:

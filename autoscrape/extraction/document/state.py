@@ -12,23 +12,10 @@ from ahocorasick_rs import BytesAhoCorasick, MatchKind
 from autoscrape.extraction.document.markup import Claim
 from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.text.normalising import plain
+from autoscrape.extraction.text.vocabulary import terms_by_name
 
-_SHOP_STEMS = {
-    "price": "price Price PRICE",
-    "currency": "currency Currency",
-    "name": "productName product_name productTitle product_title item_name",
-    "product": 'product": product\\": Product":',
-    "sku": "sku Sku SKU productId productID product_id productCode product_code product_no itemId "
-    "item_id prodid articleNumber partNumber itemNumber styleNumber",
-    "brand": "brand Brand vendor manufacturer",
-    "gtin": "gtin GTIN barcode ean\" ean' ean\\ ean13 EAN upc UPC isbn",
-    "stock": "availab Availab inStock InStock in_stock soldOut SoldOut sold_out "
-    "outOfStock OutOfStock",
-}
-_NEWS_STEMS = {
-    "date": "ublished ublishDate ublish_date ubDate ubdate ublicationDate ublishTime",
-    "author": "author Author byline",
-}
+_SHOP_STEMS = terms_by_name("shop scripts")
+_NEWS_STEMS = terms_by_name("news scripts")
 _VALUE = (
     rb"""(?:\\?"((?:[^"\\]|\\[^"]){1,250})\\?"|'([^'\n]{1,250})'|"""
     rb"(\d{1,15}(?:\.\d{1,6})?(?![\deE])|true|false))"
@@ -49,9 +36,9 @@ _MAX_CLAIMS = 20
 class _Scanner:
     """Finds the stems of some topics. Few stems are found much faster than many."""
 
-    def __init__(self, stems: dict[str, str]) -> None:
-        self._topics = [topic for topic in stems for _ in stems[topic].split()]
-        patterns = " ".join(stems.values()).encode().split()
+    def __init__(self, stems: dict[str, tuple[str, ...]]) -> None:
+        self._topics = [topic for topic in stems for _ in stems[topic]]
+        patterns = [stem.encode() for topic in stems for stem in stems[topic]]
         self._automaton = BytesAhoCorasick(patterns, matchkind=MatchKind.LeftmostLongest)
 
     def scan(self, source: bytes) -> dict[str, list[int]]:

@@ -6,14 +6,10 @@ import re
 from urllib.parse import unquote
 
 from autoscrape.extraction.text import urls
+from autoscrape.extraction.text.vocabulary import any_of
 
-_TRACKING = re.compile(
-    r"(?:utm_\w+|[gfm]\w{0,3}clid|gad_\w+|_ga|_gl|srsltid|mc_[ce]id|ref|ref_|refer+er|spm|scid|trk\w*|"
-    r"tracking\w*|aff(?:iliate)?(?:_?id)?|campaign|_pos|_sid|_ss|_fid|pr_\w+|"
-    r"\w*sess(?:ion)?_?(?:id)?|oscsid|zenid)=|sid=\w{8}",
-    re.I,
-)
-_SESSION_IN_PATH = re.compile(r";\w*(?:sessionid|sid)=[^/?]*", re.I)
+_TRACKING = re.compile(any_of("urls", "tracking parameters") + "=", re.I)
+_SESSION_IN_PATH = re.compile(rf";{any_of('urls', 'sessions in paths')}=[^/?]*", re.I)
 
 
 def without_tracking(url: str) -> str:

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import re
 
-_ACTIONS = (
-    "cart|basket|bag|checkout|warenkorb|panier|carrito|carrinho|carrello|koszyk|kosik|sepet|"
-    "login|logon|logout|signin|sign[-_]in|signup|sign[-_]up|register|account|my[-_]?account|mypage|"
-    "anmelden|connexion|wish[-_]?list|merkzettel|favou?rites?|compare|product[-_]compare|"
-    "(?:shopping|view|my)[-_]?(?:cart|bag|basket)|add[-_]?to[-_]?\\w+"
-)
-_ACTION_PATH = re.compile(rf"/(?:{_ACTIONS})(?:[-_]?add)?(?:\.\w+)?(?:[/;]|$)", re.I)
-# Under these, a bag or a basket is merchandise.
-_CATALOGUE = re.compile(r"/(?:collections?|categor(?:y|ies)|products?|tags?|[cp])/[^/]+", re.I)
+from autoscrape.extraction.text.url_identity import url_identity
+from autoscrape.extraction.text.vocabulary import any_of
+
+_ACTIONS = any_of("urls", "actions")
+_ACTION_PATH = re.compile(rf"/{_ACTIONS}(?:[-_]?add)?(?:\.\w+)?(?:[/;]|$)", re.I)
+_CATALOGUE = re.compile(rf"/{any_of('urls', 'catalogue folders')}/[^/]+", re.I)
 _ACTION_QUERY = re.compile(
-    rf"(?:^|&)(?:add[-_]?to[-_]?\w+=|(?:action|route|controller|act|mode|do|main_page|page)="
-    rf"(?:\w+(?:/|%2f))?(?:{_ACTIONS}|add|buy_now|remove)\b)",
+    rf"(?:^|&)(?:{any_of('urls', 'adding parameters')}=|{any_of('urls', 'routing parameters')}="
+    rf"(?:\w+(?:/|%2f))?(?:{_ACTIONS}|{any_of('urls', 'routed actions')})\b)",
     re.I,
+)
+_PAGE_NUMBER = re.compile(
+    rf"[?&;/_,-]{any_of('urls', 'page parameters')}[=/_-]?(\d{{1,5}})(?!\d)", re.I
 )
 
 
@@ -27,3 +27,15 @@ def is_action(url: str) -> bool:
     if _ACTION_PATH.search(path) and _ACTION_PATH.search(_CATALOGUE.sub("/-", path)):
         return True
     return bool(query and _ACTION_QUERY.search(query))
+
+
+def page_number(url: str | None) -> int | None:
+    """Only in a list's URL is it sure to be one: `/p/3` may as well be a product."""
+    numbers = _PAGE_NUMBER.findall(url or "")
+    return int(numbers[-1]) if numbers else None
+
+
+def list_identity(url: str) -> str:
+    """What all the pages of one list share."""
+    unnumbered = _PAGE_NUMBER.sub(lambda number: "?" * number[0].startswith("?"), url)
+    return url_identity(unnumbered)

@@ -14,6 +14,7 @@ from autoscrape.extraction.fields.article.body import frame_of
 from autoscrape.extraction.fields.article.lines import lines_of
 from autoscrape.extraction.fields.shared.name import anchor_of
 from autoscrape.extraction.text.normalising import SEAM, squash, tidy
+from autoscrape.extraction.text.vocabulary import any_of, terms
 from autoscrape.extraction.voting.election import Candidate, Vote, contest
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, offset, scale
@@ -22,13 +23,14 @@ from autoscrape.extraction.voting.voters import claim_vote, neighbour_votes, own
 _AUTHOR_KEYS = (
     "author creator article:author dc.creator byl og:article:author citation_author".split()
 )
-_AUTHOR_LINK = re.compile("auth?or|profil|staff|writer|people")
+_AUTHOR_PAGE = re.compile(any_of("urls", "author pages"))
+_PERSON_PAGE = re.compile(f"{_AUTHOR_PAGE.pattern}|{any_of('urls', 'people pages')}")
 _NOT_A_NAME = re.compile(r"\S+@\S+|https?://\S+|[(（\[【][^)）\]】]*[)）\]】]")
 _NAME_BREAK = re.compile(
-    r"\s*(?:[,;&|/、，·•・／=＝:：\n]|\s(?:[-–—]|and|with|und|et|y|e|och|og|ja|ve|dan|и|και)\s)\s*"
+    rf"\s*(?:[,;&|/、，·•・／=＝:：\n]|\s(?:[-–—]|{any_of('values', 'conjunctions')})\s)\s*"
 )
 _NOT_NAMES = frozenset({"byline", "published", "updated"})
-_PARTICLES = ("von", "di", "af", "av")  # they open a byline, but also stand inside names
+_PARTICLES = terms("values", "particles")
 # Korean puts the role after the name, Chinese before it, both in the middle of a line.
 _HANZI = "[\u4e00-\u9fff]"
 _REPORTER = re.compile(
@@ -94,7 +96,7 @@ def _bylines(extractor: Extractor) -> Iterator[tuple[str, int, list[Vote]]]:
     for node, text in list(dict.fromkeys([*reported[:3], *marked]))[:_MAX_BYLINES]:
         run, href = tree.first_runs[node], f"{tree.get(node, 'href')} {tree.get(node, 'rel')}"
         wording = [*dict.fromkeys("says " + concept for concept in page.lexicon.concepts(text))]
-        wording += indicators(to_author=re.search("auth?or", href), reporter=_REPORTER.search(text))
+        wording += indicators(to_author=_AUTHOR_PAGE.search(href), reporter=_REPORTER.search(text))
         place = [*position(page, node, anchor), *offset("body's end", run - last)]
         votes = [*own_votes(extractor, node), *neighbour_votes(page, run, tree.last_runs[node])]
         yield text, node, [*votes, Vote(node, "text", wording), Vote(NOWHERE, "position", place)]
@@ -105,7 +107,7 @@ def _is_marked(page: Page, run: int) -> bool:
     if len(tree.runs[run]) >= 120:
         return False
     link = tree.enclosing(node, "a")
-    if link != NOWHERE and _AUTHOR_LINK.search(tree.get(link, "href") + tree.get(link, "rel")):
+    if link != NOWHERE and _PERSON_PAGE.search(tree.get(link, "href") + tree.get(link, "rel")):
         return True
     return run in labels or run - 1 in labels or "author" in page.region(node)
 

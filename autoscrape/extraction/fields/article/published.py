@@ -13,14 +13,15 @@ from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.shared.name import anchor_of
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.dates import find_dates
+from autoscrape.extraction.text.vocabulary import any_of
 from autoscrape.extraction.voting.block_votes import block_vote
 from autoscrape.extraction.voting.election import Candidate, Vote, contest
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, scale, words
 from autoscrape.extraction.voting.voters import claim_vote, own_votes, position
 
-_DATE_KEY = re.compile(r"date|time|publish|created|issued|modif")
-_UPDATE_KEY = re.compile(r"modif|updat|revis|last", re.I)
+_DATE_KEY = re.compile(any_of("keys", "dates"))
+_UPDATE_KEY = re.compile(any_of("keys", "updates"), re.I)
 _URL_DATE = re.compile(r"(?<!\d)(20\d\d)[/-]?([01]\d)[/-]?([0-3]\d)")
 _COMPACT_DATE = re.compile(r"^(20\d\d)([01]\d)([0-3]\d)")
 _MAX_SEEN = 12

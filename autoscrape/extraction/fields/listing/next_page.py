@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from itertools import islice
 
@@ -13,6 +12,7 @@ from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.sites import site_of
+from autoscrape.extraction.text.url_meaning import page_number
 from autoscrape.extraction.voting.election import Candidate, Vote, contest
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators
@@ -22,10 +22,6 @@ _ARROWS = {
     **dict.fromkeys(">›→＞▶►❯〉⟩", "arrow"),
     **dict.fromkeys(("»", ">>", "≫"), "double arrow"),
 }
-_PAGE_NUMBER = re.compile(
-    r"(?:[?&;/_,-](?:p|pg|pn|page\w{0,6}|\w{1,10}page|seite|sayfa|pagina|strona|strana|sivu)[=/_-]?)(\d{1,4})(?!\d)",
-    re.I,
-)
 _MAX_CANDIDATES = 30
 
 
@@ -40,12 +36,12 @@ def next_page(extractor: Extractor) -> list[Candidate]:
         url = page.link(tree.get(node, "href")) if signals else None
         if not url or canonicalize_url(url) == here or site_of(url) != site_of(page.url or url):
             continue
-        number = _page_number(url)
+        number = page_number(url)
         signals += ["stands", f"<{tree.tags[node]}>"]
         signals += indicators(
             same_path=urls.split(url).path == urls.split(page.url).path,
             number_follows=number == current + 1,
-            number_behind=number is not None and number <= current and _page_number(page.url or ""),
+            number_behind=number is not None and number <= current and page_number(page.url),
             number_skips=number is not None and number > current + 1,
             unnumbered=not any(map(str.isdigit, url.partition("//")[2].partition("/")[2])),
         )
@@ -80,11 +76,6 @@ def _claims_to_be_next(page: Page, node: int, current: int) -> list[str]:
     return signals and signals + indicators(says_previous="previous" in concepts)
 
 
-def _page_number(url: str) -> int | None:
-    numbers = _PAGE_NUMBER.findall(url)
-    return int(numbers[-1]) if numbers else None
-
-
 def _current_number(page: Page) -> int:
     """The number that a pager shows as current or leaves unlinked, else the URL's."""
     tree, pagers = page.tree, defaultdict(list)
@@ -98,5 +89,5 @@ def _current_number(page: Page) -> int:
             marked = any("current" in page.hints(h) or tree.get(h, "aria-current") for h in holders)
             if marked or tree.enclosing(node, "a") == NOWHERE:
                 pagers[marked].append(int(text))
-    shown = pagers[True] or ([] if _page_number(page.url or "") else pagers[False])
-    return shown[0] if shown else _page_number(page.url or "") or 1
+    shown = pagers[True] or ([] if page_number(page.url) else pagers[False])
+    return shown[0] if shown else page_number(page.url) or 1

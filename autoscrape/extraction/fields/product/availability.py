@@ -13,12 +13,14 @@ from autoscrape.extraction.fields.product.price import price
 from autoscrape.extraction.fields.shared.name import anchor_of, is_about
 from autoscrape.extraction.fields.shared.variants import selected_first
 from autoscrape.extraction.text.normalising import squash
+from autoscrape.extraction.text.vocabulary import terms
 from autoscrape.extraction.voting.election import Candidate, Vote, contest, motion
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators
 
 _KEYS = ("availability", "product:availability", "og:availability")
-_GONE = ("outofstock", "soldout", "discontinued", "oos", "notavailable", "unavailable")
+_GONE = terms("values", "gone")
+_ORDERED_AHEAD = terms("values", "ordered ahead")
 _CONCEPTS = ("sold_out", "in_stock", "notify", "preorder", "quantity")
 _ZERO = re.compile(r"^0 \D+$|^\D+[:：] ?0$")
 _NEAR, _FAR = 15, 60  # runs
@@ -177,7 +179,7 @@ def _claimed(extractor: Extractor) -> list[str]:
         all_gone=gone and all(gone),
         some_gone=any(gone) and not all(gone),
         none_gone=gone and not any(gone),
-        preorder=any(value.endswith(("preorder", "presale")) for value in values[:1]),
+        preorder=any(value.endswith(_ORDERED_AHEAD) for value in values[:1]),
     )
     stated = (_verdict(claim.key, claim.value) for claim in page.state.find("stock"))
     verdicts = [verdict for verdict in stated if verdict is not None]

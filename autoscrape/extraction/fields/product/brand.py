@@ -18,11 +18,13 @@ from autoscrape.extraction.fields.shared.short_values import (
     stand,
 )
 from autoscrape.extraction.text.normalising import squash
+from autoscrape.extraction.text.vocabulary import any_of
 from autoscrape.extraction.voting.election import Candidate, Vote, contest
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators
 
 _SHORT = re.compile(r"(?=.*[^\W\d]).{2,40}")
+_BRAND_PAGE = re.compile(any_of("urls", "brand pages"), re.I)
 _TRIMMINGS = "[]【】®™,-"
 _BRAND_KEYS = ("brand", "manufacturer", "product:brand", "og:brand")
 
@@ -75,9 +77,7 @@ def _links_by_the_name(extractor: Extractor) -> Iterator[ShortValue]:
         text, link = tree.runs[run], tree.enclosing(tree.run_nodes[run], "a")
         if len(text) > 30:
             continue
-        to_brand = link != NOWHERE and re.search(
-            "brand|manufact|vendor|marke|marca|marque", tree.get(link, "href"), re.I
-        )
+        to_brand = link != NOWHERE and _BRAND_PAGE.search(tree.get(link, "href"))
         key = squash(text)
         is_echoed = product.startswith(key) or (key in title and key not in product)
         if to_brand or (is_echoed and key not in page.site_names):

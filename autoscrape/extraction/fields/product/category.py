@@ -14,6 +14,8 @@ from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.voters import claim_vote
 
 _MAX_STEPS = 8
+_WAYS_BACK = frozenset({"home", "previous", "back"})
+_MOST_OF_A_STEP = 0.45
 
 
 @contest
@@ -66,7 +68,7 @@ def _is_category(page: Page, step: str, product: str) -> bool:
     if not key or len(step) > 150 or is_the_product or key in page.site_names:
         return False
     return not any(
-        stop - start > 0.45 * len(step) or step.lower().startswith("back to")
+        stop - start > _MOST_OF_A_STEP * len(step) or (start == 0 and "back" in concepts)
         for start, stop, concepts in page.lexicon.find(step)
-        if "home" in concepts or "previous" in concepts
+        if not _WAYS_BACK.isdisjoint(concepts)
     )

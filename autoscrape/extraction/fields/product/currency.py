@@ -15,7 +15,6 @@ from autoscrape.extraction.voting.election import Candidate, Vote, contest
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators
 
-_CURRENCY_KEYS = ("pricecurrency", "product:price:currency", "og:price:currency", "currency")
 _LOCALE_IN_PATH = re.compile(r"/(?:[a-z]{2}[-_])?([a-z]{2})(?:/|$)", re.I)
 _LOCAL = frozenset({"markup", "domain", "language", "path"})
 _CODE = re.compile(r"[A-Z][A-Z][A-Z](?<![A-Za-z]...)(?![A-Za-z])")
@@ -56,7 +55,7 @@ def _backers(page: Page) -> dict[str, list[str]]:
     codes = Counter(c for c in _CODE.findall(page.tree.text[:5_000]) if c in currencies.signs())
     in_state = [c.value for c in page.state.find("currency") if c.value in currencies.codes()]
     sources: dict[str, Sequence[str | None]] = {
-        "markup": [claim.value.upper() for claim in page.markup.find(*_CURRENCY_KEYS)[:1]],
+        "markup": [page.markup.currency],
         "state": in_state[:1],
         "domain": [page.domain_currency],
         "path": [currencies.currency_of(in_path[1].upper())] if in_path else [],

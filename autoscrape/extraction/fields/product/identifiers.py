@@ -19,6 +19,7 @@ from autoscrape.extraction.fields.shared.short_values import (
     stand,
 )
 from autoscrape.extraction.text import urls
+from autoscrape.extraction.text.vocabulary import any_of
 from autoscrape.extraction.voting.election import Candidate, Vote, contest
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import scale
@@ -29,9 +30,7 @@ _GTIN_KEYS = "gtin gtin13 gtin12 gtin14 gtin8 isbn ean upc og:upc product:ean pr
 _URL_CODE = re.compile(r"(?=.{4})[A-Za-z]{0,6}\d[A-Za-z0-9]{2,24}")
 _SCHEME = re.compile(r"^(?:sku|mpn|isbn|upc):\s*", re.I)
 _DIGITS = re.compile(r"\d[\d-]{6,16}\d")
-_ID_FIELD = re.compile(
-    r"sku|(?:prod|item|goods|article)\w{0,5}[-_]?(?:id|code|no|num)|^(?:pid|product|asin)$", re.I
-)
+_ID_FIELD = re.compile(any_of("keys", "product ids"), re.I)
 
 
 @contest

@@ -35,7 +35,7 @@ class Offer(NamedTuple):
 def claimed_offers(extractor: Extractor) -> list[Offer]:
     """The prices in markup and in script state, each value once for a key."""
     page = extractor.page
-    currency = page.markup.first("pricecurrency", "product:price:currency", "og:price:currency")
+    currency = page.markup.currency
     claims = [*page.markup.find(*_PRICE_KEYS), *page.state.find("price")]
     shown = {found.amount.value for found in page.prices}
     offers: dict[tuple[Decimal, str, str], Offer] = {}

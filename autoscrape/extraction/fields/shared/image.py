@@ -11,15 +11,14 @@ from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.shared.name import anchor_of, is_about
 from autoscrape.extraction.text.normalising import squash
+from autoscrape.extraction.text.vocabulary import any_of
 from autoscrape.extraction.voting.election import Candidate, Vote, contest
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators
 from autoscrape.extraction.voting.voters import claim_vote, own_votes
 
 _SOURCES = "data-zoom-image data-src data-original data-lazy-src src data-srcset srcset".split()
-_DECORATION = re.compile(
-    r"logo|icon|sprite|banner|blank|spacer|placeholder|loading|avatar|\.svg|btn|/ico"
-)
+_DECORATION = re.compile(any_of("urls", "decorations"))
 _OWNERS = ("organization", "person", "website")  # their pictures are logos and portraits
 
 _Entry = tuple[str | None, int, list[Vote]]  # the URL, its node, its votes

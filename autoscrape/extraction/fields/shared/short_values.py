@@ -13,6 +13,7 @@ from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.shared.name import anchor_of, is_about, name_key
 from autoscrape.extraction.fields.shared.variants import selected_first
 from autoscrape.extraction.text.normalising import squash, tidy
+from autoscrape.extraction.text.vocabulary import any_of, terms
 from autoscrape.extraction.voting.block_votes import block_vote
 from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
@@ -20,13 +21,11 @@ from autoscrape.extraction.voting.signals import indicators, scale, words
 from autoscrape.extraction.voting.voters import claim_vote, own_votes, position
 
 _AFTER_LABEL = re.compile(
-    r"[\s.:：#№)\]】=-]{0,6}(?:(?:no|nr|number|id|code|1[03])\b[\s.:：#]{1,4})?", re.I
+    rf"[\s.:：#№)\]】=-]{{0,6}}(?:{any_of('values', 'label endings')}\b[\s.:：#]{{1,4}})?", re.I
 )
 CODE = re.compile(r"(?=[\w./-]{0,39}\d)[^\W_][\w./-]{1,38}[^\W_]")
 PHRASE = re.compile(r"[^\n\x1f|:：;(（]{2,40}(?![^\n\x1f|;(（])")
-_PLACEHOLDERS = frozenset(
-    {"na", "none", "null", "unknown", "undefined", "doesnotapply", "true", "false", "default", "0"}
-)
+_PLACEHOLDERS = terms("values", "placeholders")
 _MACHINERY = re.compile(r"://|[{}]|^@|\.(?:gif|jpe?g|png|svg)$")  # addresses, templates, handles
 _MAX_OF_A_KIND = 4
 

@@ -10,6 +10,7 @@ from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.text.vocabulary import terms
 from autoscrape.extraction.voting.election import Vote
 from autoscrape.extraction.voting.signals import indicators, scale, words
 from autoscrape.extraction.voting.voters import look_vote, said
@@ -17,7 +18,7 @@ from autoscrape.extraction.voting.voters import look_vote, said
 _REACH = 45  # characters
 _PARTNER_REACH = 70
 _TAX_RATES = (5, 5.5, 6, 7, 7.7, 8, 8.1, 9, 10, 12, 13, *range(15, 26), 25.5, 27)
-_RANGE_MARKS = frozenset("- – — ~ 〜 ～ to bis".split())
+_RANGE_MARKS = terms("values", "range marks")
 _CONDITIONS = frozenset(
     f"says {concept}"
     for concept in "threshold points instalment unit member coupon subscription used".split()

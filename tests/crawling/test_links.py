@@ -1,0 +1,22 @@
+import pytest
+
+from autoscrape.crawling.links import is_left_to_the_pager
+
+SHOP = "https://paperworks.example"
+
+
+@pytest.mark.parametrize(
+    ("link", "next_page", "expected"),
+    [
+        ("/desk?p=3", "/desk?p=2", True),
+        ("/desk?seite=3&cat=4", "/desk?cat=4&seite=2", True),
+        ("/desk/page/3/", "/desk/page/2/", True),
+        ("/desk?page=1", None, True),
+        ("/desk?page=3", None, False),
+        ("/pens?page=1", "/desk?page=2", False),
+        ("/p/3", "/desk?p=2", False),
+    ],
+)
+def test_only_a_listings_own_pages_are_left_to_its_pager(link, next_page, expected):
+    following = next_page and SHOP + next_page
+    assert is_left_to_the_pager(SHOP + link, SHOP + "/desk", following) == expected
