@@ -5,31 +5,39 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime, timezone
 from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
-from scrapy import Request
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 
 from autoscrape.errors import AutoscrapeError, PageLimitError
+from autoscrape.extraction.blocks.scoring import Genre
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.parsing import check_size
 from autoscrape.extraction.document.tree import Tree
-from autoscrape.extraction.results import Result, conclude
+from autoscrape.extraction.drafts import Item
+from autoscrape.extraction.results import DraftResult, draft_result
 from autoscrape.extraction.text.lexicon import load_lexicon
 from autoscrape.extraction.voting.extractor import Extractor
-from autoscrape.extraction.voting.model import load_model
-from autoscrape.items import Article, Product
+from autoscrape.extraction.voting.model_file import load_model
+from autoscrape.items import Product
 
 logger = logging.getLogger("autoscrape")
 ROLES = ("main", "listed", "related", "article")
+FROM_CARD = "autoscrape_from_card"  # in a request's meta: a product's card linked to it
+_LACKS = {
+    "BlocksMiddleware": "no page is read, so no item is made or filled",
+    "VotingPipeline": "our items hold only name, price and image, and yours stay unfilled",
+}
 
 
-def role_of(item: Product | Article) -> str | None:
+def role_of(item: Item) -> str | None:
     return item.role if isinstance(item, Product) else "article"
 
 
@@ -43,19 +51,21 @@ class Analysis:
         self.linked: list[Any] = []  # keeps the ids of the callback's items in use
 
     @cached_property
-    def result(self) -> Result:
-        """Stage 2, held once. Items below the chosen confidence are left out."""
+    def result(self) -> DraftResult:
+        """What emitting and following links need. Items of too low a confidence are left out."""
         registry = self._registry
         with registry.guard(self.extractor.page.url):
-            result = conclude(self.extractor, self.page_type)
+            result = draft_result(self.extractor, self.page_type)
             registry.count(f"pages/{result.page_type}")
             now = datetime.now(timezone.utc).isoformat(timespec="seconds")
             for item in result.items:
                 item.scraped_at = now
-            trusted = [i for i in result.items if (i.confidence or 0) >= registry.min_confidence]
-            registry.count("items/low_confidence", len(result.items) - len(trusted))
-            return Result(result.page_type, trusted, result.next_page)
-        return Result("other", [], None)
+            trusted = [
+                d for d in result.drafts if (d.item.confidence or 0) >= registry.min_confidence
+            ]
+            registry.count("items/low_confidence", len(result.drafts) - len(trusted))
+            return replace(result, drafts=trusted)
+        return DraftResult("other", [], None)
 
 
 class AnalysisRegistry:
@@ -64,7 +74,7 @@ class AnalysisRegistry:
     def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings
         self._crawler = crawler
-        self.model = load_model(settings.get("AUTOSCRAPE_MODEL"))
+        self._model = load_model(settings.get("AUTOSCRAPE_MODEL"))
         words = settings.get("AUTOSCRAPE_WORDS")
         self._lexicon = load_lexicon(str(words) if words else None)
         self.min_confidence = settings.getfloat("AUTOSCRAPE_MIN_CONFIDENCE")
@@ -73,9 +83,12 @@ class AnalysisRegistry:
             raise AutoscrapeError(
                 f"AUTOSCRAPE_ROLES may hold {', '.join(ROLES)}, not {sorted(unknown)}"
             )
+        self.components: set[str] = set()  # each stage's component adds its name
+        self._missing: list[str] = []
         self._by_response: WeakKeyDictionary[Response, Analysis | None] = WeakKeyDictionary()
         self.by_item: WeakValueDictionary[int, Analysis] = WeakValueDictionary()
         self.by_url: WeakValueDictionary[str, Analysis] = WeakValueDictionary()
+        crawler.signals.connect(self._warn_of_missing_stages, signals.spider_opened)
 
     @classmethod
     def of(cls, crawler: Crawler) -> AnalysisRegistry:
@@ -84,26 +97,44 @@ class AnalysisRegistry:
         registry: AnalysisRegistry = vars(crawler)["_autoscrape"]
         return registry
 
-    def analyse(self, response: Response, request: Request | None = None) -> Analysis | None:
-        """Stage 1, run once for a response. None if the response is not ours to read."""
-        if response not in self._by_response:
-            self._by_response[response] = None
-            request = request or response.request
-            if request and _is_page(response, request):
-                with self.guard(response.url):
-                    self._by_response[response] = self.by_url[response.url] = self._cut(
-                        response, request
-                    )
-        return self._by_response[response]
+    def _warn_of_missing_stages(self) -> None:
+        self._missing = [name for name in _LACKS if name not in self.components]
+        if self._missing:
+            logger.warning("%s", ". ".join(f"{n} is off: {_LACKS[n]}" for n in self._missing))
 
-    def _cut(self, response: Any, request: Request) -> Analysis:
-        check_size(response.body)
-        extractor = Extractor(
-            Page(Tree(response.selector.root), response.url, self._lexicon), self.model
-        )
-        analysis = Analysis(self, extractor, request)
-        extractor.blocks("news" if analysis.page_type == "article" else "shop")
-        return analysis
+    def cut(self, response: Response, request: Request) -> None:
+        """Stage 1."""
+        self._by_response[response] = None
+        if isinstance(response, HtmlResponse) and _is_page(response, request):
+            with self.guard(response.url):
+                check_size(response.body)
+                from_card = bool(request.meta.get(FROM_CARD))
+                page = Page(
+                    Tree(response.selector.root), response.url, self._lexicon, from_card=from_card
+                )
+                analysis = Analysis(self, Extractor(page, self._model), request)
+                for genre in self._genres(analysis.page_type):
+                    analysis.extractor.blocks(genre)
+                self._by_response[response] = self.by_url[response.url] = analysis
+
+    def _genres(self, page_type: str | None) -> list[Genre]:
+        if page_type == "article":
+            return ["news"]
+        return ["shop", "news"] if page_type is None and "article" in self.roles else ["shop"]
+
+    def analysis_of(self, response: Response) -> Analysis | None:
+        """None if the response is not ours to read, or if stage 1 is off."""
+        is_on = "BlocksMiddleware" not in self._missing
+        if is_on and response not in self._by_response and response.request:
+            self.cut(response, response.request)  # a later middleware has replaced the response
+        return self._by_response.get(response)
+
+    def link(self, item: Any, analysis: Analysis) -> None:
+        """Let the pipeline find the item's page."""
+        analysis.linked.append(item)
+        self.by_item[id(item)] = analysis
+        if isinstance(item, Item) and item.scraped_at:  # an earlier pipeline may copy one of ours
+            self.by_url[getattr(item, "page_url", item.url) or ""] = analysis
 
     @contextmanager
     def guard(self, url: str | None) -> Iterator[None]:
@@ -124,8 +155,7 @@ class AnalysisRegistry:
 
 def _is_page(response: Response, request: Request) -> bool:
     return (
-        isinstance(response, HtmlResponse)
-        and 200 <= response.status < 300
+        200 <= response.status < 300
         and request.meta.get("autoscrape", True)
         and request.callback is not NO_CALLBACK  # robots.txt and media
     )

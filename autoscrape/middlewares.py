@@ -22,13 +22,14 @@ class BlocksMiddleware:
 
     def __init__(self, crawler: Crawler) -> None:
         self._registry = AnalysisRegistry.of(crawler)
+        self._registry.components.add("BlocksMiddleware")
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        self._registry.analyse(response, request)
+        self._registry.cut(response, request)
         return response
 
 
@@ -58,16 +59,16 @@ class ItemsMiddleware:
 
     def _link(self, response: Response, output: Any) -> Any:
         is_item = output is not None and not isinstance(output, Request)
-        if is_item and (analysis := self._registry.analyse(response)):
-            analysis.linked.append(output)
-            self._registry.by_item[id(output)] = analysis
+        if is_item and (analysis := self._registry.analysis_of(response)):
+            self._registry.link(output, analysis)
         return output
 
     def _emit(self, response: Response) -> Iterator[Any]:
         registry = self._registry
-        analysis = registry.analyse(response) if self._emits else None
+        analysis = registry.analysis_of(response) if self._emits else None
         if analysis and not analysis.linked:
             for item in analysis.result.items:
                 if role_of(item) in registry.roles:
                     registry.count("items/emitted")
+                    registry.link(item, analysis)
                     yield item

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
-from autoscrape._analysis import Analysis, AnalysisRegistry, role_of
+from autoscrape._analysis import Analysis, AnalysisRegistry
+from autoscrape.extraction.drafts import Draft, Item
 from autoscrape.extraction.text.url_identity import url_identity
-from autoscrape.items import Article, Product
+from autoscrape.items import Product
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -19,10 +20,11 @@ __all__ = ["VotingPipeline"]
 
 
 class VotingPipeline:
-    """Stage 2: fills the empty fields that an item can hold, and never overwrites."""
+    """Stage 2: elects the empty fields of our items and of yours, and never overwrites."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._registry = AnalysisRegistry.of(crawler)
+        self._registry.components.add("VotingPipeline")
         self._field_map: dict[str, str | None] = crawler.settings.getdict("AUTOSCRAPE_FIELD_MAP")
 
     @classmethod
@@ -32,44 +34,56 @@ class VotingPipeline:
     def process_item(self, item: Any) -> Any:
         registry = self._registry
         analysis = registry.by_item.pop(id(item), None)
-        if isinstance(item, Product | Article) and item.scraped_at:  # one of ours
-            return item
         with registry.guard(analysis.extractor.page.url if analysis else "an item"):
             adapter = ItemAdapter(item)
-            url = adapter.get(self._field_map.get("url") or "url")
-            url = url if isinstance(url, str) else ""
-            # An earlier pipeline may have copied the item, but its URL still names the page.
-            analysis = analysis or registry.by_url.get(url)
-            if analysis and (source := self._source(analysis, url)):
-                self._fill(adapter, source)
-                registry.count("items/filled")
+            is_ours = isinstance(item, Item) and bool(item.scraped_at)
+            field_map = {} if is_ours else self._field_map
+            url, page_url = (
+                _text(adapter, field_map.get(name) or name) for name in ("url", "page_url")
+            )
+            # An earlier pipeline may have copied the item, but its URLs still name the page.
+            analysis = analysis or registry.by_url.get(page_url) or registry.by_url.get(url)
+            if analysis and (draft := _draft_of(item, analysis) or self._source(analysis, url)):
+                _fill(adapter, draft.complete(), field_map)
+                registry.count("items/filled", not is_ours)
         return item
 
-    def _source(self, analysis: Analysis, url: str) -> Product | Article | None:
+    def _source(self, analysis: Analysis, url: str) -> Draft | None:
         """The page's own product or article, or the card with the item's URL."""
-        page, items = analysis.extractor.page, analysis.result.items
+        page, drafts = analysis.extractor.page, analysis.result.drafts
         if "article" not in self._registry.roles and analysis.page_type != "article":
-            items = [item for item in items if isinstance(item, Product)]
-        own = next((item for item in items if role_of(item) in ("main", "article")), None)
+            drafts = [draft for draft in drafts if isinstance(draft.item, Product)]
+        own = next((draft for draft in drafts if not draft.card), None)
         if not url:
             return own
-        wanted = page.link(url) or ""
-        places = [(page.url or "", own), *((item.url or "", item) for item in items)]
-        matches = [
-            item for place, item in places if item and url_identity(place) == url_identity(wanted)
-        ]
+        wanted = url_identity(page.link(url) or "")
+        places = [(page.url, own), *((draft.item.url, draft) for draft in drafts)]
+        matches = (
+            draft for place, draft in places if draft and url_identity(place or "") == wanted
+        )
         # The item may hold the URL that was asked for, before a redirect.
-        return matches[0] if matches else own if url in analysis.aliases else None
+        return next(matches, own if url in analysis.aliases else None)
 
-    def _fill(self, adapter: ItemAdapter, source: Product | Article) -> None:
-        declared = ItemAdapter.get_field_names_from_class(type(adapter.item))
-        holds_any = declared is None and isinstance(adapter.item, MutableMapping)
-        for name, value in vars(source).items():
-            field = self._field_map.get(name, name)
-            if not field or not (holds_any or field in (declared or ())):
-                continue
-            # A dict gets unknown fields as None, since a CSV feed's first item fixes its columns.
-            if value is None and holds_any:
-                adapter.setdefault(field, None)
-            elif value is not None and adapter.get(field) in (None, "", []):
-                adapter[field] = value
+
+def _text(adapter: ItemAdapter, field: str) -> str:
+    value = adapter.get(field)
+    return value if isinstance(value, str) else ""
+
+
+def _draft_of(item: Any, analysis: Analysis) -> Draft | None:
+    """Where the item is one of ours, or a copy of it."""
+    return next((draft for draft in analysis.result.drafts if draft.item == item), None)
+
+
+def _fill(adapter: ItemAdapter, source: Item, field_map: dict[str, str | None]) -> None:
+    declared = ItemAdapter.get_field_names_from_class(type(adapter.item))
+    holds_any = declared is None and isinstance(adapter.item, MutableMapping)
+    for name, value in vars(source).items():
+        field = field_map.get(name, name)
+        if not field or not (holds_any or field in (declared or ())):
+            continue
+        # A dict gets unknown fields as None, since a CSV feed's first item fixes its columns.
+        if value is None and holds_any:
+            adapter.setdefault(field, None)
+        elif value is not None and adapter.get(field) in (None, "", []):
+            adapter[field] = value

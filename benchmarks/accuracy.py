@@ -9,10 +9,10 @@ import sys
 from pathlib import Path
 
 from autoscrape.cli.evaluate import write_predictions
+from autoscrape.extraction.fields.product.price import PRICE
 from autoscrape.training.corpus import read_corpus
 from autoscrape.training.evaluation import cross_validate, figures
-from autoscrape.training.measure import is_right
-from autoscrape.training.trainer import Recipe
+from autoscrape.training.recipe import Recipe
 
 RECORD = Path(__file__).with_name("accuracy.json")
 # A fall of two pages or 0.005, whichever is more, is within the noise of another machine's sums.
@@ -23,7 +23,7 @@ RARE = {"out_of_stock": 47, "regular_price": 129, "bare regular_price": 129}  # 
 def calibration(answers):
     """Of main products with a confidence of 0.9 or more: how many are right, and their share."""
     judged = [
-        (item.confidence, is_right("price", item.price, example.fields["price"]))
+        (item.confidence, PRICE.is_right(item.price, example.fields["price"]))
         for example, _, untold in answers
         for item in untold.items[:1]
         if getattr(item, "role", "") == "main" and "price" in example.fields

@@ -9,7 +9,8 @@ from pathlib import Path
 from autoscrape.training.corpus import read_corpus
 from autoscrape.training.evaluation import answer, figures, folds_of, without_markup
 from autoscrape.training.markup_labels import teachers
-from autoscrape.training.trainer import Recipe, train
+from autoscrape.training.recipe import Recipe
+from autoscrape.training.trainer import train
 
 FOLDS = 3
 
@@ -30,7 +31,6 @@ def main(corpus):
         known = [e for e, f in zip(products, assigned, strict=True) if f != fold]
         unseen = [e for e, f in zip(products, assigned, strict=True) if f == fold]
         base = train(known, Recipe()).model
-        del base.weights["sku"]
         mended = train(lessons, Recipe(base)).model
         trials = {
             "other shops, before teaching one": (base, unseen),

@@ -1,6 +1,7 @@
 """Real crawls by spiders that know nothing of the plugin."""
 
 import json
+import re
 import sys
 import textwrap
 
@@ -212,3 +213,49 @@ def test_the_addon_leaves_a_users_choices_alone():
     assert changed == {"SPIDER_MIDDLEWARES", "ITEM_PIPELINES", "FEED_EXPORTERS"}
     assert settings["FEED_EXPORTERS"]["csv"] == "mine.Exporter"
     assert BlocksMiddleware not in settings["DOWNLOADER_MIDDLEWARES"]
+
+
+NO_BLOCKS = 'DOWNLOADER_MIDDLEWARES = {"autoscrape.middlewares.BlocksMiddleware": None}'
+NO_VOTES = 'ITEM_PIPELINES = {"autoscrape.pipelines.VotingPipeline": None}'
+
+
+@pytest.mark.parametrize(
+    ("off", "ours", "named"),
+    [
+        ("", [("34.00", "USD", "InStock")], []),
+        (NO_VOTES, [("34.00", None, None)], ["VotingPipeline"]),
+        (NO_BLOCKS, [], ["BlocksMiddleware"]),
+        (f"{NO_BLOCKS}\n{NO_VOTES}", [], ["BlocksMiddleware", "VotingPipeline"]),
+    ],
+    ids=["on", "no-votes", "no-blocks", "neither"],
+)
+def test_each_component_is_its_stage(site, scrapy, off, ours, named):
+    url = site({"/p/ours": PRODUCT, "/p/mine": PRODUCT}).url
+    callbacks = """
+    def parse(self, response):
+        if "mine" in response.url:
+            yield {"mine": 1}
+    """
+    items = scrapy([url + "p/ours", url + "p/mine"], callbacks, f"{ADDON}\n{off}")
+    (mine,) = (item for item in items if "mine" in item)
+    assert [(i["price"], i["currency"], i["availability"]) for i in items if i != mine] == ours
+    assert ("price" in mine) == (not off)
+    warnings = [line for line in scrapy.log.splitlines() if "[autoscrape] WARNING" in line]
+    assert len(warnings) == bool(off)
+    assert re.findall(r"(\w+) is off", "".join(warnings)) == named
+
+
+def test_our_item_is_completed_after_a_pipeline_copied_it_and_a_middleware_its_page(site, scrapy):
+    preamble = """
+    import copy
+    class Copying:
+        def process_item(self, item):
+            return copy.copy(item)
+        def process_response(self, request, response):
+            return response.replace(body=response.body.replace(b"$34", b"$35"))
+    """
+    settings = BY_NAME.replace(": 0}", ': 9, "spider.Copying": 1}')
+    settings = settings.replace("540}", '540, "spider.Copying": 1}')
+    url = site({"/p/organiser": PRODUCT}).url + "p/organiser"
+    (item,) = scrapy([url], "def parse(self, response): pass", settings, preamble)
+    assert (item["price"], item["currency"]) == ("35.00", "USD")

@@ -11,7 +11,7 @@ from autoscrape.cli.fetching import fetch
 from autoscrape.errors import AutoscrapeError
 from autoscrape.training.corpus import read_corpus
 from autoscrape.training.evaluation import Answer, cross_validate, figures
-from autoscrape.training.trainer import Recipe
+from autoscrape.training.recipe import Recipe
 
 
 def run(arguments: Namespace) -> int:

@@ -17,7 +17,7 @@ from autoscrape.errors import AutoscrapeError
 from autoscrape.extraction.document.parsing import read_page
 from autoscrape.extraction.extract import extract
 from autoscrape.extraction.text.lexicon import load_lexicon
-from autoscrape.extraction.voting.model import load_model
+from autoscrape.extraction.voting.model_file import load_model
 
 _MANY = 40  # pages; for fewer, starting processes costs more than it saves
 

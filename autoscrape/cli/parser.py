@@ -6,6 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from functools import partial
 from pathlib import Path
 
+_CORPUS = "a folder with labels.jsonl, or a CSV file"
 _PAGE_TYPES = ("product", "listing", "article", "other")
 
 
@@ -70,7 +71,7 @@ def _train(command: ArgumentParser) -> None:
     add_flag = partial(command.add_argument, action="store_true")
     add_flag("--from-markup", help="label saved pages or an HTTP cache by their markup")
     add_flag("--from-scratch", help="do not start from a trained model")
-    _corpus_options(command, folds=3)
+    _corpus_options(command, f"{_CORPUS}, or a taught model to fit again", folds=3)
 
 
 def _evaluate(command: ArgumentParser) -> None:
@@ -79,12 +80,12 @@ def _evaluate(command: ArgumentParser) -> None:
     add("--bare", action="store_true", help="product pages only, with their markup removed")
     add("--told", action="store_true", help="give each page's type to the extractor")
     add("--without", action="append", default=[], choices=("blocks", "neighbours", "genetic"))
-    _corpus_options(command, folds=5)
+    _corpus_options(command, _CORPUS, folds=5)
 
 
-def _corpus_options(command: ArgumentParser, folds: int) -> None:
+def _corpus_options(command: ArgumentParser, corpus: str, folds: int) -> None:
     add = command.add_argument
-    add("corpus", type=Path, metavar="CORPUS", help="a folder with labels.jsonl, or a CSV file")
+    add("corpus", type=Path, metavar="CORPUS", help=corpus)
     add("--folds", type=int, default=folds, help="for the held-out figures (default: %(default)s)")
     add("--seed", type=int, default=0)
 

@@ -9,35 +9,46 @@ from autoscrape.cli import complain
 from autoscrape.cli.console import print_figures, progress_bar
 from autoscrape.cli.fetching import fetch
 from autoscrape.errors import AutoscrapeError
-from autoscrape.extraction.voting.model import load_model
+from autoscrape.extraction.voting.model import Model
+from autoscrape.extraction.voting.model_file import load_model, save_model
 from autoscrape.training.corpus import read_corpus
 from autoscrape.training.evaluation import answer, cross_validate, figures, folds_of
 from autoscrape.training.example import Example
 from autoscrape.training.markup_labels import saved_pages, teachers
-from autoscrape.training.trainer import UNTEACHABLE_FIELDS, Recipe, train
+from autoscrape.training.recipe import Recipe
+from autoscrape.training.stored_pages import resume, with_pages
+from autoscrape.training.trainer import train, unteachable_labels
 
 
 def run(arguments: Namespace) -> int:
     if arguments.output.resolve() == arguments.corpus.resolve():
-        raise AutoscrapeError(
-            f"-o would overwrite the labels {arguments.corpus}: choose another name"
-        )
-    start = None if arguments.from_scratch else load_model(arguments.model)
-    recipe = Recipe(start, arguments.seed, words=arguments.words)
-    examples = (
-        _from_markup(arguments) if arguments.from_markup else read_corpus(arguments.corpus, fetch)
-    )
-    if ignored := UNTEACHABLE_FIELDS & {field for example in examples for field in example.fields}:
+        raise AutoscrapeError(f"-o would overwrite {arguments.corpus}: choose another name")
+    start, examples = _inputs(arguments)
+    untaught, examples = resume(start, examples) if start else (None, examples)
+    if not examples:
+        raise AutoscrapeError(f"{arguments.corpus} keeps no pages: train it from its labels")
+    recipe = Recipe(untaught, arguments.seed, words=arguments.words)
+    if ignored := unteachable_labels(examples):
         print(f"Ignored, since they cannot be taught: {', '.join(sorted(ignored))}")
     with progress_bar() as progress:
         model, unfound = train(examples, recipe, progress)
-    model.save(arguments.output)
+    save_model(with_pages(model, examples) if start else model, arguments.output)
     for example, field in unfound:
-        print(f"Not found on {example.id}: {field} {str(example.fields[field])[1:-1][:80]}")
+        print(f"Not found on {example.id}: {field} {str(example.fields.get(field))[1:-1][:80]}")
     print(f"Wrote {arguments.output}, from {len(examples)} pages")
     if min(arguments.folds, len(examples)) > 1:
-        _print_held_out(examples, recipe, arguments.folds)
+        _print_held_out(examples, start, recipe, arguments.folds)
     return 0
+
+
+def _inputs(arguments: Namespace) -> tuple[Model | None, list[Example]]:
+    """The model to start from, and the new pages."""
+    if arguments.corpus.suffix.lower() == ".json":
+        return load_model(arguments.corpus), []
+    start = None if arguments.from_scratch else load_model(arguments.model)
+    if arguments.from_markup:
+        return start, _from_markup(arguments)
+    return start, read_corpus(arguments.corpus, fetch)
 
 
 def _from_markup(arguments: Namespace) -> list[Example]:
@@ -54,12 +65,14 @@ def _from_markup(arguments: Namespace) -> list[Example]:
     return examples
 
 
-def _print_held_out(examples: Sequence[Example], recipe: Recipe, folds: int) -> None:
+def _print_held_out(
+    examples: Sequence[Example], start: Model | None, recipe: Recipe, folds: int
+) -> None:
     columns = {}
     with progress_bar() as progress:
-        if recipe.start:
+        if start:
             progress("Trying the starting model", 0)
-            columns["before"] = figures([answer(e, recipe.start, recipe.words) for e in examples])
+            columns["before"] = figures([answer(e, start, recipe.words) for e in examples])
         columns["after"] = figures(cross_validate(examples, recipe, folds, progress)[0])
     print(f"Held-out F1, in {folds} folds by {folds_of(examples, folds, recipe.seed)[1]}")
     print_figures(columns)

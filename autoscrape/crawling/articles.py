@@ -10,7 +10,7 @@ from scrapy.settings import BaseSettings
 from autoscrape._analysis import Analysis
 from autoscrape.crawling import indexes, links
 from autoscrape.crawling.spider import SiteSpider
-from autoscrape.extraction.fields.listing.next_page import next_page
+from autoscrape.extraction.fields.listing.next_page import NEXT_PAGE
 from autoscrape.extraction.text.url_identity import url_identity
 
 _STORY_PATH = re.compile(r"\d{5}|(?:[^/-]+-){4}|/20\d\d/\d\d?/.*[^\d/]")
@@ -36,7 +36,7 @@ class ArticlesSpider(SiteSpider):
 
     def next_page(self, analysis: Analysis) -> str | None:
         is_article = analysis.result.page_type == "article"
-        return None if is_article else analysis.extractor.elect(next_page).value
+        return None if is_article else analysis.extractor.elect(NEXT_PAGE).value
 
     def feeds(self, analysis: Analysis) -> Iterable[str]:
         return indexes.feeds_of(analysis.extractor.page)

@@ -3,48 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
-from autoscrape._analysis import Analysis, role_of
+from scrapy import Request
+
+from autoscrape._analysis import FROM_CARD, Analysis, role_of
 from autoscrape.crawling import links
 from autoscrape.crawling.spider import SiteSpider
 from autoscrape.crawling.visit import Visit
 from autoscrape.extraction.blocks.cards import find_cards
-from autoscrape.extraction.document.tree import NOWHERE
-from autoscrape.extraction.fields.listing.card_fields import card_url
-from autoscrape.extraction.fields.page_type import page_type
-from autoscrape.extraction.fields.product.offer_area import in_other_card, main_button
-from autoscrape.extraction.fields.product.price import price
+from autoscrape.extraction.fields.listing.card_links import card_url
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.url_identity import url_identity
-from autoscrape.extraction.voting.extractor import Extractor
-
-_BENEFIT_OF_DOUBT = 0.1
-
-
-def _has_an_offer_of_its_own(extractor: Extractor) -> bool:
-    """A clear price and a buy button, neither on another product's card."""
-    election = extractor.elect(price)
-    seen = election.best_seen()
-    if seen is None or election.shares[seen.key] < 0.5:
-        return False
-    return main_button(extractor) != NOWHERE and not in_other_card(extractor, seen.node)
 
 
 class ProductsSpider(SiteSpider):
     name = "products"
     strategies = (*SiteSpider.strategies, "cards")
 
-    def prepare(self, analysis: Analysis, visit: Visit) -> None:
-        """A card led here, which settles a doubt about whether the page is a product."""
-        if visit.kind != "target":
-            return
-        election = analysis.extractor.elect(page_type)
-        if election.value == "listing":
-            is_product = _has_an_offer_of_its_own(analysis.extractor)
-        else:
-            is_product = election.shares["product"] > _BENEFIT_OF_DOUBT
-        if is_product:
-            analysis.page_type = "product"
+    def request(self, url: str, priority: int, meta: dict[str, Any]) -> Request:
+        request = super().request(url, priority, meta)
+        request.meta[FROM_CARD] = Visit.of(request).kind == "target"
+        return request
 
     def roles(self) -> list[str]:
         return [*super().roles(), *["listed"] * (self.plan.strategy == "cards")]

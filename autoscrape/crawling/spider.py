@@ -21,13 +21,13 @@ from autoscrape.crawling.plan import ARGUMENTS, Plan
 from autoscrape.crawling.sitemaps import Sitemaps
 from autoscrape.crawling.summary import SiteSummary, SiteTally
 from autoscrape.crawling.visit import INDEXES, MAX_BARREN_HOPS, PRIORITIES, TICKET, Lead, Visit
+from autoscrape.extraction.drafts import Item
 from autoscrape.extraction.text.url_identity import url_identity, without_tracking
-from autoscrape.items import Article, Product
+from autoscrape.items import Product
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-Item = Product | Article
 _HUB_LINKS = 3
 
 
@@ -66,9 +66,6 @@ class SiteSpider(Spider):
         spider.admission = Admission(spider.plan, spider.frontier)
         spider._tally, spider._sitemaps = SiteTally(crawler, spider.frontier), Sitemaps(crawler)
         return spider
-
-    def prepare(self, analysis: Analysis, visit: Visit) -> None:
-        """Called before the page's items are elected."""
 
     def roles(self) -> list[str]:
         """Which items to export."""
@@ -118,10 +115,7 @@ class SiteSpider(Spider):
             return
         if visit.kind == "start":
             visit = visit._replace(scope=links.host_of(response.url))
-        registry = AnalysisRegistry.of(self.crawler)
-        if analysis := registry.analyse(response):
-            with registry.guard(response.url):
-                self.prepare(analysis, visit)
+        analysis = AnalysisRegistry.of(self.crawler).analysis_of(response)
         if analysis and _needs_rendering(analysis):
             if self.settings.getbool("AUTOSCRAPE_BROWSER") and not response.meta.get("playwright"):
                 meta = visit.meta() | {"playwright": True, TICKET: response.meta[TICKET]}
@@ -138,7 +132,9 @@ class SiteSpider(Spider):
         page = analysis.extractor.page
         wanted = [item for item in analysis.result.items if role_of(item) in self.roles()]
         items = list(self._new_items(wanted, visit))
-        yield from items
+        for item in items:
+            AnalysisRegistry.of(self.crawler).link(item, analysis)
+            yield item
         if not items and "blocked" in page.lexicon.concepts(f"{page.title} {page.tree.text[:200]}"):
             self.frontier.count(visit.site, "blocked")
         if self.plan.strategy == "urls":

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from autoscrape.extraction.blocks.cards import card_around
+from autoscrape.extraction.blocks.scoring import derivative
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.extract import FilePath, open_page
-from autoscrape.extraction.fields.listing.listed import listed_cards
+from autoscrape.extraction.fields.article.container import CONTAINER
+from autoscrape.extraction.fields.listing.listed import LISTED, listed_cards
+from autoscrape.extraction.fields.product.availability import AVAILABILITY
+from autoscrape.extraction.fields.product.currency import CURRENCY
+from autoscrape.extraction.fields.registry import fields_of
+from autoscrape.extraction.fields.shared.definition import Field, Holder
 from autoscrape.extraction.results import Result, conclude
 from autoscrape.extraction.voting.election import Candidate, Election
 from autoscrape.extraction.voting.extractor import Extractor
@@ -15,12 +22,12 @@ from autoscrape.extraction.voting.extractor import Extractor
 _CONTENDERS = 4
 _CARDS = 2
 _EXCERPT = 160
-_FIELDS = {
-    "product": "name price regular_price currency out_of_stock sku gtin brand image "
-    "description category",
-    "listing": "listed card_name card_price currency next_page",
-    "article": "headline container date_published authors image",
-    "other": "",
+_MAX_BLOCKS = 500
+_HOLDERS: dict[str, tuple[Holder, ...]] = {
+    "product": ("product",),
+    "listing": ("listing", "card"),
+    "article": ("article",),
+    "other": (),
 }
 
 
@@ -42,7 +49,7 @@ class Contender:
 
 
 @dataclass(frozen=True)
-class Field:
+class Outcome:
     name: str
     threshold: float
     elected: bool  # whether the first contender passed the threshold
@@ -69,7 +76,7 @@ class Explanation:
     merged: list[bool]
     flag_threshold: float
     blocks: list[Block]
-    fields: list[Field]
+    fields: list[Outcome]
 
 
 def explain(
@@ -90,10 +97,10 @@ def explain(
         result,
         extractor.tree.depths,
         [blocks.scores.get(node, 0.0) for node in nodes],
-        [blocks.jump(node) for node in nodes],
+        [derivative(blocks.scores, node) for node in nodes],
         [node in blocks.flags for node in nodes],
         [node in blocks.merged for node in nodes],
-        extractor.model.cutting.flag_threshold,
+        extractor.model.genes.flag_threshold,
         _blocks(extractor, result.page_type),
         _fields(extractor, result.page_type),
     )
@@ -112,57 +119,71 @@ def _blocks(extractor: Extractor, page_type: str) -> list[Block]:
             roles[root] = "fragment"
     return [
         Block(node, tree.ends[node], roles[node], tree.xpath(node), tree.text_of(node)[:_EXCERPT])
-        for node in sorted(roles)[:500]
+        for node in sorted(roles)[:_MAX_BLOCKS]
     ]
 
 
-def _fields(extractor: Extractor, page_type: str) -> list[Field]:
-    names = ["page_type", *_FIELDS[page_type].split(), *extractor.model.taught_fields(page_type)]
-    fields = []
-    for name in names:
-        held = [election for key, election in extractor.elections.items() if key[0] == name]
-        if name == "listed":
-            held = sorted(held, key=lambda election: -election.share)[:1]
-        fields += [
-            _field(extractor, name, e) for e in held[: _CARDS if name.startswith("card_") else 1]
-        ]
-    return fields
+def _fields(extractor: Extractor, page_type: str) -> list[Outcome]:
+    holders: tuple[Holder, ...] = ("page", *_HOLDERS[page_type])
+    fields = [field for holder in holders for field in fields_of(extractor.model, holder)]
+    outcomes = []
+    for field in fields + [CURRENCY] * (page_type == "listing"):
+        held = [election for key, election in extractor.elections.items() if key[0] is field]
+        if field is LISTED:
+            held.sort(key=lambda election: -election.share)
+        elif field.holder == "card":
+            held = [election for election in held if election.candidates or field.early]
+        for election in held[: _CARDS if field.holder == "card" else 1] if field.shown_as else ():
+            outcomes.append(_outcome(extractor, field, election))
+            if field is AVAILABILITY:
+                outcomes.append(_out_of_stock(outcomes[-1]))
+    return outcomes
 
 
-def _field(extractor: Extractor, name: str, election: Election) -> Field:
-    leaders: dict[object, Candidate] = {}
+def _out_of_stock(availability: Outcome) -> Outcome:
+    """The same election as a question of yes or no, which programs look up by this name."""
+    contenders = [c for c in availability.contenders if c.value == "OutOfStock"]
+    elected = availability.elected and availability.contenders[:1] == contenders
+    return Outcome(
+        "out_of_stock",
+        availability.threshold,
+        elected,
+        [replace(c, value="yes") for c in contenders],
+    )
+
+
+def _outcome(extractor: Extractor, field: Field[Any], election: Election[Any]) -> Outcome:
+    leaders: dict[object, Candidate[Any]] = {}
     for candidate in election.ranking:
         leaders.setdefault(candidate.key, candidate)
     contenders = []
     for key, candidate in list(leaders.items())[:_CONTENDERS]:
         # Markup may lead a value's pool, but a node is what a reader can look for.
         nodes = (c.node for c in election.ranking if c.key == key and c.node != NOWHERE)
-        value, xpath = _shown(extractor, name, candidate), _xpath(extractor, next(nodes, NOWHERE))
-        voters = _voters(extractor, name, candidate)
+        value, xpath = _shown(extractor, field, candidate), _xpath(extractor, next(nodes, NOWHERE))
+        voters = _voters(extractor, field, candidate)
         contenders.append(Contender(value, election.shares[key], xpath, voters))
-    label = "body" if name == "container" else name
-    return Field(label, election.threshold, election.winner is not None, contenders)
+    return Outcome(field.shown_as, election.threshold, election.winner is not None, contenders)
 
 
-def _shown(extractor: Extractor, name: str, candidate: Candidate) -> str:
-    if name in ("container", "listed"):
+def _shown(extractor: Extractor, field: Field[Any], candidate: Candidate[Any]) -> str:
+    if field in (CONTAINER, LISTED):
         return extractor.tree.text_of(candidate.node)[:_EXCERPT]
     value = candidate.value
-    return "yes" if value is True else ", ".join(value) if isinstance(value, list) else str(value)
+    return ", ".join(value) if isinstance(value, list) else str(value)
 
 
-def _voters(extractor: Extractor, name: str, candidate: Candidate) -> list[Voter]:
+def _voters(extractor: Extractor, field: Field[Any], candidate: Candidate[Any]) -> list[Voter]:
     voters = []
-    for vote in candidate.votes:
-        node, relation, signals = vote
-        weights = extractor.model.weights.get(name, {}).get(relation, {})
-        weighed = sorted(filter(weights.__contains__, signals), key=lambda s: -abs(weights[s]))
-        if opinions := {signal: weights[signal] for signal in weighed}:
-            tag, xpath = (
-                None if node == NOWHERE else extractor.tree.tags[node],
-                _xpath(extractor, node),
-            )
-            voters.append(Voter(relation, tag, xpath, extractor.weigh(name, [vote]), opinions))
+    for weighting in extractor.model.weightings(field.name, extractor.site):
+        for vote in extractor.votes(field, candidate, weighting):
+            node, relation, signals = vote
+            weights = weighting.weights.get(relation, {})
+            weighed = sorted(filter(weights.__contains__, signals), key=lambda s: -abs(weights[s]))
+            if opinions := {signal: weights[signal] for signal in weighed}:
+                tag = None if node == NOWHERE else extractor.tree.tags[node]
+                strength = extractor.weigh(weighting, [vote])
+                voters.append(Voter(relation, tag, _xpath(extractor, node), strength, opinions))
     return sorted(voters, key=lambda voter: -abs(voter.strength))
 
 

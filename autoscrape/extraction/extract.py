@@ -11,7 +11,7 @@ from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.results import Result, conclude
 from autoscrape.extraction.text.lexicon import load_lexicon
 from autoscrape.extraction.voting.extractor import Extractor
-from autoscrape.extraction.voting.model import load_model
+from autoscrape.extraction.voting.model_file import load_model
 
 FilePath = str | os.PathLike[str]
 

@@ -1,15 +1,13 @@
-"""From a page's elections to its items."""
+"""From a page's type to its items."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
-from autoscrape.extraction.fields.article.item import article
-from autoscrape.extraction.fields.listing.items import card_products
-from autoscrape.extraction.fields.listing.next_page import next_page
-from autoscrape.extraction.fields.page_type import PAGE_TYPES, page_type
-from autoscrape.extraction.fields.product.item import main_product
-from autoscrape.extraction.fields.shared.name import name
+from autoscrape.extraction.drafts import Draft, Item, draft_article, draft_cards, draft_main_product
+from autoscrape.extraction.fields.listing.next_page import NEXT_PAGE
+from autoscrape.extraction.fields.page_type import PAGE_TYPE, PAGE_TYPES
+from autoscrape.extraction.fields.shared.name import NAME
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.items import Article, Product
 
@@ -21,24 +19,41 @@ class Result:
     next_page: str | None
 
 
-def conclude(extractor: Extractor, told: str | None = None) -> Result:
-    kind = type_of(extractor, told)
-    certainty = 1.0 if told else extractor.elect(page_type).share
-    items: list[Product | Article] = []
+@dataclass
+class DraftResult:
+    page_type: str
+    drafts: list[Draft]
+    next_page: str | None
+
+    @property
+    def items(self) -> list[Item]:
+        return [draft.item for draft in self.drafts]
+
+
+def draft_result(extractor: Extractor, told: str | None = None) -> DraftResult:
+    kind = _type_of(extractor, told)
+    certainty = 1.0 if told else extractor.elect(PAGE_TYPE).share
+    if kind == "listing":
+        return DraftResult(kind, draft_cards(extractor, "listed"), extractor.elect(NEXT_PAGE).value)
+    drafts = []
     if kind == "product":
-        items = [*main_product(extractor, certainty), *card_products(extractor, "related")]
-    elif kind == "listing":
-        items = [*card_products(extractor, "listed")]
+        drafts = draft_main_product(extractor, certainty) + draft_cards(extractor, "related")
     elif kind == "article":
-        items = [*article(extractor, certainty)]
-    return Result(kind, items, extractor.elect(next_page).value if kind == "listing" else None)
+        drafts = draft_article(extractor, certainty)
+    return DraftResult(kind, drafts, None)
 
 
-def type_of(extractor: Extractor, told: str | None) -> str:
+def conclude(extractor: Extractor, told: str | None = None) -> Result:
+    drafted = draft_result(extractor, told)
+    items = [draft.complete() for draft in drafted.drafts]
+    return Result(drafted.page_type, items, drafted.next_page)
+
+
+def _type_of(extractor: Extractor, told: str | None) -> str:
     if told is not None and told not in PAGE_TYPES:
         raise ValueError(f"page_type must be one of {', '.join(PAGE_TYPES)}, not {told!r}")
     if told:
         return told
-    kind: str = extractor.elect(page_type).value or "other"
+    kind: str = extractor.elect(PAGE_TYPE).value or "other"
     # A page that shows nothing to name is no product or article, whatever its address suggests.
-    return "other" if kind == "product" and not extractor.elect(name).winner else kind
+    return "other" if kind == "product" and not extractor.elect(NAME).winner else kind

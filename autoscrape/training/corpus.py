@@ -13,16 +13,20 @@ from autoscrape._sheets import read_text
 from autoscrape.errors import AutoscrapeError
 from autoscrape.extraction.document.parsing import read_page
 from autoscrape.extraction.fields.page_type import PAGE_TYPES
+from autoscrape.extraction.fields.registry import FIELDS, STANDARD_LABELS, field_labelled
+from autoscrape.extraction.fields.shared.labels import as_list
 from autoscrape.extraction.text.sites import site_of
 from autoscrape.extraction.text.vocabulary import terms
 from autoscrape.training.example import Example
 from autoscrape.training.label_sheet import column_name, sheet_rows
-from autoscrape.training.labels import ARTICLE_FIELDS, clean_fields
 
 Fetch = Callable[[list[str]], dict[str, tuple[str, str] | AutoscrapeError]]
 
 _MAX_LABELS_SIZE = 200_000_000
 _NO_VALUE = terms("sheets", "no value")
+_ARTICLE_LABELS = {f.label for f in FIELDS if f.holder == "article"} - {
+    f.label for f in FIELDS if f.holder == "product"
+}
 _DECLARED_UTF8 = b"\xef\xbb\xbf"
 
 
@@ -86,10 +90,19 @@ def _example(
             f"{place}: type must be one of {', '.join(PAGE_TYPES)} or front, not {kind!r}"
         )
     try:
-        cleaned = clean_fields({_field_name(key): value for key, value in fields.items()})
+        cleaned = dict(_read_label(_field_name(key), value) for key, value in fields.items())
     except ValueError as error:
         raise AutoscrapeError(f"{place}: {error}") from error
     return Example(name, url, str(site or site_of(url) or "unknown"), kind, cleaned, html)
+
+
+def _read_label(label: str, given: Any) -> tuple[str, list[Any]]:
+    if label not in STANDARD_LABELS and any(isinstance(value, dict) for value in as_list(given)):
+        return label, as_list(given)  # training reports it as ignored
+    try:
+        return label, field_labelled(label).read_label(given)
+    except ValueError as error:
+        raise ValueError(f"{label} {error}") from error
 
 
 def _field_name(heading: str) -> str:
@@ -119,5 +132,5 @@ def _read_sheet(path: Path, fetch: Fetch) -> Iterator[Example]:
         else:
             raise AutoscrapeError(f"{place}: {page or 'neither a file nor a URL is given'}")
         fields = {k: [] if v.lower() in _NO_VALUE else v for k, v in cells.items() if v}
-        kind = kind or ("article" if ARTICLE_FIELDS & cells.keys() else "product")
+        kind = kind or ("article" if _ARTICLE_LABELS & fields.keys() else "product")
         yield _example(place, file or url, url, kind, fields, html, site)

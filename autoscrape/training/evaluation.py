@@ -16,13 +16,15 @@ from lxml import etree
 from autoscrape.extraction.document.parsing import parse
 from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.fields.page_type import PAGE_TYPES
+from autoscrape.extraction.fields.shared.agreement import Tally
 from autoscrape.extraction.results import Result, conclude
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.model import Model
 from autoscrape.training import measure
-from autoscrape.training.example import Example, assign_folds
-from autoscrape.training.trainer import Progress, Recipe, load_page, train
+from autoscrape.training.example import Example, assign_folds, load_page
+from autoscrape.training.recipe import Progress, Recipe
+from autoscrape.training.trainer import train
 
 _MARKUP_ATTRIBUTES = ("itemprop", "itemtype", "itemscope", "property", "typeof", "content")
 _VISIBLE_FIELDS = ("name", "price", "regular_price")
@@ -109,7 +111,7 @@ def _hold_out(job: _Job) -> tuple[list[Answer], list[Answer]]:
 
 def figures(answers: Sequence[Answer], told: bool = True) -> dict[str, tuple[float, int]]:
     """F1 and pages by field. The figures for page types are never told the type."""
-    judgements: list[tuple[str, measure.Tally]] = []
+    judgements: list[tuple[str, Tally]] = []
     for example, with_type, without in answers:
         judgements += measure.judge_fields(example, with_type if told else without)
         judgements += measure.judge_type(example, without)

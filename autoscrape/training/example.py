@@ -7,6 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 from zlib import crc32
 
+from autoscrape.errors import PageLimitError
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.parsing import parse
+from autoscrape.extraction.document.tree import Tree
+from autoscrape.extraction.fields.page_type import PAGE_TYPE
+from autoscrape.extraction.fields.shared.definition import Field
+from autoscrape.extraction.text.lexicon import load_lexicon
 from autoscrape.extraction.text.sites import split_host
 
 
@@ -20,6 +27,13 @@ class Example:
     html: Callable[[], str | bytes]
     bare: bool = False  # to be learned from as if it had no markup
 
+    def labels_for(self, field: Field[Any]) -> list[Any] | None:
+        """None where the page says nothing of the field."""
+        if field is PAGE_TYPE:
+            return ["listing", "other"] if self.type == "front" else [self.type]
+        is_of_other_kind = {field.holder, self.type} == {"product", "article"}
+        return None if is_of_other_kind else self.fields.get(field.label)
+
     @property
     def family(self) -> str:
         """A shop's sites in several countries share a template, so they count as one."""
@@ -31,3 +45,11 @@ def assign_folds(groups: Sequence[str], folds: int, seed: int) -> list[int]:
     shuffled = sorted(set(groups), key=lambda group: (crc32(f"{seed} {group}".encode()), group))
     fold_of = {group: index % folds for index, group in enumerate(shuffled)}
     return [fold_of[group] for group in groups]
+
+
+def load_page(example: Example, words: str | None = None) -> Page:
+    try:
+        tree = Tree(parse(example.html()))
+    except PageLimitError as error:
+        raise PageLimitError(f"{example.id}: {error}") from error
+    return Page(tree, example.url, load_lexicon(words), bare=example.bare)

@@ -21,8 +21,7 @@ from autoscrape.extraction.fields.shared.surroundings import is_disowned
 from autoscrape.extraction.text.amounts import parse_amount
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.text.sites import site_of
-from autoscrape.training.example import Example
-from autoscrape.training.trainer import load_page
+from autoscrape.training.example import Example, load_page
 
 _PAGE_SUFFIXES = (".html", ".htm", ".html.gz", ".htm.gz")
 

@@ -15,8 +15,7 @@ from pathlib import Path
 import pytest
 
 from autoscrape.demo import catalogue, pages_of
-from benchmarks.shops import Shop
-from tests.pages import card, listing, page, product, shop
+from tests.pages import card, cards, listing, page, product, shop
 from tests.running import AUTOSCRAPE, QUICK, crawl, free_port, needs, read_feed, run, wait_until
 
 XML = {"Content-Type": "application/xml"}
@@ -168,11 +167,27 @@ def test_numbered_pages_are_reached_past_many_with_nothing_new(site, tmp_path):
     assert paths(items) == product_paths(14)
 
 
-def test_a_cards_page_with_its_own_offer_is_a_product_despite_its_recommendations(site, tmp_path):
-    plain = Shop(11)
-    served = site(plain)
-    plain.origin = served.url
-    assert len(crawl(tmp_path, served.url, "-a", "max_items=5")[1]) == 5
+def test_a_card_that_led_to_a_page_votes_on_its_type(site, tmp_path):
+    offer = '<h1>Oak Pencil Tray</h1><p class="price">$12.00</p><button>Add to cart</button>'
+    others = cards([f"Tray number {n}" for n in range(16)]).replace("/p/", "/gone/")
+    doubtful = page(f'{offer}<p>Sort by</p><ul class="grid">{others}</ul>', title="Desk")
+    served = site({"/desk": listing(cards().replace("/p/", "/category/")), "/category/2": doubtful})
+    assert crawl(tmp_path, served.url + "category/2", "-a", "strategy=urls")[1] == []
+    assert paths(crawl(tmp_path, served.url + "desk")[1]) == ["/category/2"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [
+        ('ITEM_PIPELINES={"autoscrape.pipelines.VotingPipeline": null}', [("10.00", None)]),
+        ('DOWNLOADER_MIDDLEWARES={"autoscrape.middlewares.BlocksMiddleware": null}', []),
+        ('SPIDER_MIDDLEWARES={"autoscrape.middlewares.ItemsMiddleware": null}', [("10.00", "USD")]),
+    ],
+)
+def test_the_generic_spider_needs_both_stages(site, tmp_path, setting, expected):
+    process, items = crawl(tmp_path, site(shop(1)).url + "p/0", "-s", setting)
+    assert [(item["price"], item["currency"]) for item in items] == expected
+    assert process.stderr.count(" is off: ") == ("SPIDER" not in setting)
 
 
 def test_a_pager_without_end(site, tmp_path):

@@ -2,6 +2,9 @@ import pytest
 
 import autoscrape
 from autoscrape.demo import SHOPS, catalogue, pages_of
+from autoscrape.extraction.blocks.cards import card_around
+from autoscrape.extraction.extract import open_page
+from autoscrape.extraction.fields.product.offer_area import in_other_card
 from benchmarks.shops import Shop
 from tests.pages import (
     NAME,
@@ -267,9 +270,42 @@ def test_recommendations_that_differ_in_build_keep_their_own_values():
 
 
 def test_a_pages_own_repeated_boxes_are_not_other_products():
-    box = '<div class="row"><img src="/{}.png">{} <a href="/help/{}">Details</a></div>'
+    box = '<div class="row"><img src="/{}.png">{} <a href="/help/{}">?</a></div>'
     rows = box.format(1, "Price: $34.00", 1) + box.format(2, "Gift wrap: $4.00", 2)
-    assert main_of(product(rows)).price == 34
+    extractor = open_page(product(rows, RECOMMENDED), URL, None, None)
+    prices = extractor.page.prices
+    assert all(card_around(extractor.page, found.node) for found in prices)
+    assert [in_other_card(extractor, found.node) for found in prices] == [False] * 2 + [True] * 4
+
+
+@pytest.mark.parametrize("count", [1, 4])
+def test_the_box_with_the_heading_is_no_card_though_it_links_elsewhere(count):
+    own = card(9, NAME, "$34.00").replace("h3", "h1").replace("/p/9", "/zoom?id=9")
+    items = autoscrape.extract(page(f"<ul>{own}{cards(OTHERS[:count])}</ul>"), URL, "product").items
+    assert [(item.name, item.price) for item in items] == [
+        (NAME, 34),
+        *((name, 12 + n) for n, name in enumerate(OTHERS[:count])),
+    ]
+    assert card_around(*heading_of(page(f"<ul>{own}{cards(OTHERS[:count])}</ul>"))) is None
+
+
+def heading_of(html):
+    opened = open_page(html, URL, None, None).page
+    return opened, opened.tree.by_tag["h1"][0]
+
+
+@pytest.mark.parametrize(
+    ("offer", "regular"),
+    [
+        ("<del>$30.00</del> $21.00", 30),
+        ("$21.00 <small>RRP $30.00</small>", 30),
+        ("$21.00 <small>$42.00/kg</small>", None),
+    ],
+)
+def test_a_cards_regular_price(offer, regular):
+    grid = "".join(card(n, name, offer) for n, name in enumerate(OTHERS))
+    item = autoscrape.extract(listing(grid), URL).items[0]
+    assert (item.price, item.regular_price) == (21, regular)
 
 
 @pytest.mark.parametrize(

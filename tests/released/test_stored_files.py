@@ -4,12 +4,15 @@ import csv
 import gzip
 import pickle
 import shutil
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
 import pytest
 
 import autoscrape
+from autoscrape.extraction.voting.model_file import load_model
+from tests.pages import product
 from tests.released.sites import (
     ODD_URL,
     PRODUCTS,
@@ -70,3 +73,22 @@ def test_a_half_finished_job_resumes_into_its_feed(stored, site, flag):
         (f"{SHOP_URL}p/{n}", f"{10 + n}.00", "USD") for n in range(PRODUCTS)
     )
     assert not {SHOP_URL, *(row["url"] for row in before)} & set(proxy.asked)
+
+
+def test_a_taught_model_gets_todays_shipped_weights(stored):
+    html, url = product("<del>$9.00</del> <b>$7.00</b><p>SKU: WD-4410</p>"), "https://a.example/p/1"
+    taught = autoscrape.extract(html, url, "product", stored / "taught.json").items[0]
+    shipped = autoscrape.extract(html, url, "product").items[0]
+    assert load_model(stored / "taught.json").elections == {}
+    assert vars(taught).items() >= vars(replace(shipped, confidence=taught.confidence)).items()
+
+
+def test_a_model_is_taught_further_and_keeps_what_it_knew(stored):
+    for n in range(5):
+        (stored / f"{n}.html").write_text(odd_page(n), "utf-8")
+    rows = (f"{n}.html,{ODD_URL.format(n)},{200 + n}" for n in range(5))
+    (stored / "labels.csv").write_text("\n".join(["file,url,weight", *rows]))
+    run([*AUTOSCRAPE, "train", "labels.csv", "--model", "taught.json", "-o", "more.json"], stored)
+    assert answers(21, stored / "more.json") == odd_labels(21)
+    result = autoscrape.extract(odd_page(21), ODD_URL.format(21), model=stored / "more.json")
+    assert result.items[0].weight == "221"

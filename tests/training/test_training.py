@@ -6,20 +6,13 @@ import pickle
 import pytest
 
 import autoscrape
-from autoscrape.extraction.voting.model import SHIPPED, load_model
+from autoscrape.extraction.fields.product.price import PRICE
+from autoscrape.extraction.fields.registry import field_labelled
+from autoscrape.extraction.voting.model_file import load_model
 from autoscrape.training.corpus import read_corpus
-from autoscrape.training.measure import agrees
-from tests.pages import OTHERS, json_ld, product
-from tests.running import AUTOSCRAPE, crawl, run
-
-URL = "https://odd.example/p/{}"
-
-
-def odd_page(n):
-    """A shop whose real price is not the one that looks like it."""
-    offer = f"""<p class="price">${70 + n}.00</p><p>Reward: {5 + 3 * n} points</p>
-    <div class="till"><i>${40 + n}.50</i></div><p>Weight: {200 + n} g</p>"""
-    return product(offer, name=f"{OTHERS[n % 4]} {n}")
+from tests.pages import json_ld, product
+from tests.released.sites import ODD_URL, odd_page, through
+from tests.running import AUTOSCRAPE, QUICK, crawl, read_feed, run
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +22,13 @@ def taught(tmp_path_factory):
     for n in range(11):
         (folder / f"{n}.html").write_text(odd_page(n), "utf-8")
         rows.append(
-            [f"{n}.html", URL.format(n), f"{40 + n},50" if n < 10 else "999", 5 + 3 * n, "checked"]
+            [
+                f"{n}.html",
+                ODD_URL.format(n),
+                f"{40 + n},50" if n < 10 else "999",
+                5 + 3 * n,
+                "checked",
+            ]
         )
     with (folder / "labels.csv").open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, delimiter=";").writerows([["My labels"], [], *rows])
@@ -42,8 +41,8 @@ def test_ten_pages_mend_one_shop_and_spoil_no_other(taught):
     def price(url, model):
         return autoscrape.extract(odd_page(20), url, model=model).items[0].price
 
-    assert price(URL.format(20), None) == 90
-    assert price(URL.format(20), taught[0]) == 60.5
+    assert price(ODD_URL.format(20), None) == 90
+    assert price(ODD_URL.format(20), taught[0]) == 60.5
     assert price("https://other.example/p/20", taught[0]) == 90
 
 
@@ -55,12 +54,15 @@ def test_training_names_lost_labels_and_prints_held_out_figures(taught):
 
 
 def test_a_new_field_reaches_items_and_feeds(taught, site, tmp_path):
-    item = autoscrape.extract(odd_page(30), URL.format(30), model=taught[0]).items[0]
+    item = autoscrape.extract(odd_page(30), ODD_URL.format(30), model=taught[0]).items[0]
     assert isinstance(item, autoscrape.Product)
     assert not hasattr(item, "remarks")
     assert pickle.loads(pickle.dumps(item)).points == "95"
-    url = site({"/p/1": odd_page(30)}).url + "p/1"
-    assert crawl(tmp_path, url, "--model", taught[0])[1][0]["points"] == "95"
+    url = "http://odd.example/p/1"
+    proxy = site({url: odd_page(30)})
+    command = [*AUTOSCRAPE, "crawl", url, *QUICK, "--model", taught[0], "-O", "feed.jsonl"]
+    run(command, tmp_path, through(proxy.url))
+    assert read_feed(tmp_path / "feed.jsonl")[0]["points"] == "95"
 
 
 def test_labelled_urls_are_fetched(site, tmp_path):
@@ -121,11 +123,11 @@ def corpus(tmp_path):
     return tmp_path
 
 
-def test_training_is_repeatable_and_evolves_tag_weights(corpus):
+def test_training_is_repeatable(corpus):
     for name in ("a.json", "b.json"):
         run([*AUTOSCRAPE, "train", ".", "--from-scratch", "--folds", "0", "-o", name], corpus)
     assert (corpus / "a.json").read_bytes() == (corpus / "b.json").read_bytes()
-    assert load_model(corpus / "a.json").tag_weights
+    assert load_model(corpus / "a.json").elections["price"].weights != PRICE.priors
 
 
 def test_evaluate_writes_an_answer_for_each_page(corpus):
@@ -158,28 +160,6 @@ def test_bad_labels_name_the_cause(tmp_path, text, message):
         read_corpus(tmp_path / "labels.csv", fetch=None)
 
 
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        (lambda text: text[:500], "damaged"),
-        (lambda text: "[]", "damaged"),
-        (lambda text: text.replace('"stands": ', '"stands": NaN, "x": '), "damaged"),
-        (lambda text: text.replace('"taught": {}', '"taught": {"no name": "product"}'), "damaged"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "upgrade autoscrape"),
-    ],
-)
-def test_bad_models(tmp_path, change, message):
-    (tmp_path / "model.json").write_text(change(SHIPPED.read_text("utf-8")), "utf-8")
-    with pytest.raises(autoscrape.ModelError, match=message):
-        autoscrape.extract("", model=tmp_path / "model.json")
-
-
 @pytest.mark.parametrize(("label", "expected"), [("4.9", True), ("4,90", True), ("490", False)])
 def test_numbers_are_compared_as_numbers(label, expected):
-    assert agrees("shipping_fee", "4,90", label) == expected
-
-
-def test_the_shipped_model_is_small_and_knows_no_site():
-    model = load_model()
-    assert SHIPPED.stat().st_size < 2_000_000
-    assert not any("layout" in weights for weights in model.weights.values())
+    assert field_labelled("shipping_fee").agrees("4,90", label) == expected

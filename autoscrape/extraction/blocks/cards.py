@@ -127,7 +127,7 @@ def shape_of(page: Page, node: int) -> int:
 
 def _may_be_card(page: Page, node: int) -> bool:
     tree = page.tree
-    if tree.length(node) > _MAX_CARD_TEXT or tree.ends[node] - node < 2:
+    if tree.length(node) > _MAX_CARD_TEXT or tree.size(node) < 2:
         return False
     pictured = tree.count(node, tree.by_tag["img"])
     if not (pictured or tree.count(node, tree.by_tag["a"])):
@@ -148,22 +148,31 @@ def _grids(page: Page, nodes: list[int]) -> list[list[int]]:
         for group in alike.values():
             merged[_build(tree, group[0])] += group
         alike = merged
-    grids = (_of_a_size(tree, _without_own_box(page, sorted(group))) for group in alike.values())
-    return [grid for grid in grids if len({_target(tree, node) for node in grid[:6]}) > 1]
+    return [grid for group in alike.values() if (grid := _grid(page, sorted(group)))]
 
 
-def _without_own_box(page: Page, nodes: list[int]) -> list[int]:
-    """A product's own box may be built like its recommendations, but it leads nowhere."""
-    titled = [node for node in nodes if page.tree.count(node, page.title_nodes)]
-    if len(titled) != 1 or len(nodes) < 3 or leads_away(page, titled[0]):
-        return nodes
-    others = [node for node in nodes if node != titled[0]]
-    return others if leads_away(page, others[0]) else nodes
+def _own_boxes(page: Page, nodes: list[int]) -> list[int]:
+    """A product's own box may be built like its recommendations, but only it has the heading."""
+    tree = page.tree
+    if len(headed := [node for node in nodes if tree.count(node, tree.by_tag["h1"])]) == 1:
+        return headed
+    titled = [n for n in nodes if tree.count(n, page.title_nodes) and not leads_away(page, n)]
+    return titled if len(titled) == 1 else []
+
+
+def _grid(page: Page, nodes: list[int]) -> list[int]:
+    """Those of the nodes that are cards, if they lead to different places."""
+    own = _own_boxes(page, nodes)
+    others = [node for node in nodes if node not in own]
+    if len(others) < 2:
+        return [node for node in others if own and leads_away(page, node)]
+    cards = _of_a_size(page.tree, others)
+    return cards if len({_target(page.tree, node) for node in cards[:6]}) > 1 else []
 
 
 def _of_a_size(tree: Tree, nodes: list[int]) -> list[int]:
     """Cards come from one template. A page's sections share only a class name."""
-    sizes = [tree.ends[node] - node for node in nodes]
+    sizes = [tree.size(node) for node in nodes]
     usual, spread = sorted(sizes)[len(sizes) // 2], 2 if len(nodes) < 4 else 4
     alike = [
         n
@@ -232,3 +241,10 @@ def _unpriced_siblings(page: Page, grid: list[int], priced: set[int]) -> list[in
         and (_kind(tree, node), _build(tree, node)) in kinds
         and _may_be_card(page, node)
     ]
+
+
+@memoized
+def holds_cards(page: Page, node: int) -> bool:
+    prices = page.tree.inside(node, page.price_nodes)
+    cards = (card_around(page, price) for price in (*prices[:1], *prices[-1:]))
+    return any(card and card.node > node for card in cards)

@@ -38,10 +38,19 @@ _MAX_TITLE = 400
 
 
 class Page:
-    def __init__(self, tree: Tree, url: str | None, lexicon: Lexicon, bare: bool = False) -> None:
+    def __init__(
+        self,
+        tree: Tree,
+        url: str | None,
+        lexicon: Lexicon,
+        *,
+        bare: bool = False,
+        from_card: bool = False,
+    ) -> None:
         """A `bare` page is read as if it had no markup and no scripts."""
         self.tree = tree
         self.lexicon = lexicon
+        self.from_card = from_card  # whether a product's card led here
         self.styles = Styles(tree)
         self.markup = Markup(None if bare else tree)
         self.state = ScriptState(None if bare else tree)

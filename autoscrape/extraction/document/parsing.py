@@ -30,10 +30,13 @@ def too_many_nodes() -> PageLimitError:
     return PageLimitError(f"the page is past the limit of {MAX_NODES:,} nodes")
 
 
+def decode(html: str | bytes) -> str:
+    return html_to_unicode(None, html)[1] if isinstance(html, bytes) else html
+
+
 def parse(html: str | bytes) -> etree._Element:
     check_size(html)
-    text = html_to_unicode(None, html)[1] if isinstance(html, bytes) else html
-    body = text.encode(errors="replace").replace(b"\0", b"")
+    body = decode(html).encode(errors="replace").replace(b"\0", b"")
     parser = etree.HTMLParser(
         encoding="utf-8", huge_tree=True, collect_ids=False, remove_comments=True
     )

@@ -171,6 +171,10 @@ class Tree:
     def length(self, node: int) -> int:
         return self.run_starts[self.last_runs[node]] - self.run_starts[self.first_runs[node]]
 
+    def size(self, node: int) -> int:
+        """The tags in its subtree."""
+        return self.ends[node] - node
+
     def text_of(self, node: int) -> str:
         starts = self.run_starts
         return self.between(starts[self.first_runs[node]], starts[self.last_runs[node]])

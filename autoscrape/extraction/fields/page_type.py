@@ -9,12 +9,15 @@ from urllib.parse import unquote
 from autoscrape.extraction.blocks.cards import card_around, find_cards
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE, or_root
-from autoscrape.extraction.fields.product.offer_area import main_button
-from autoscrape.extraction.fields.product.price import price
-from autoscrape.extraction.fields.shared.name import anchor_of, name
+from autoscrape.extraction.fields.product.offer_area import in_other_card, main_button
+from autoscrape.extraction.fields.product.price import PRICE
+from autoscrape.extraction.fields.shared.agreement import identical
+from autoscrape.extraction.fields.shared.definition import Field
+from autoscrape.extraction.fields.shared.name import NAME, anchor_of
+from autoscrape.extraction.fields.shared.priors import alike
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.url_meaning import is_action
-from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, scale, share, words
 from autoscrape.extraction.voting.voters import position
@@ -25,18 +28,19 @@ _COUNTED = (
     "published updated comments forum share read_more contact next shipping tax_in"
 ).split()
 _COUNTED_TAGS = "article time h2 h3 select form textarea section img".split()
+_CLEAR_PRICE = 0.5  # its share of the votes
 _SORT_REACH = 30  # runs
 _DATE_KEYS = ("datepublished", "article:published_time")
 
 
-@contest
-def page_type(extractor: Extractor) -> list[Candidate]:
+def _types(extractor: Extractor) -> list[Candidate[str]]:
     page = extractor.page
     opinions = {
         "selling": _selling(extractor),
         "text": _prose(page) + _heading(extractor) + _tags(page),
         "address": _address(page),
         "markup": _markup(page),
+        "link": _link(extractor),
         "words": [
             s for concept in _COUNTED for s in scale(concept, min(len(page.mentions[concept]), 16))
         ],
@@ -50,12 +54,12 @@ def page_type(extractor: Extractor) -> list[Candidate]:
 
 def _selling(extractor: Extractor) -> list[str]:
     page, tree, anchor = extractor.page, extractor.tree, anchor_of(extractor)
-    election, cards = extractor.elect(price), find_cards(page)
+    election, cards = extractor.elect(PRICE), find_cards(page)
     largest = max((card.grid for card in cards), key=len, default=())
     signals = [
         "stands",
         *share("price", election.share),
-        *share("name", extractor.elect(name).share),
+        *share("name", extractor.elect(NAME).share),
         *scale("prices", len(page.prices)),
         *scale("cards", len(largest)),
         *scale("grids", len({card.grid[0] for card in cards})),
@@ -83,6 +87,20 @@ def _selling(extractor: Extractor) -> list[str]:
     return signals
 
 
+def _link(extractor: Extractor) -> list[str]:
+    """A card leads to a product, and surely so if that has a clear offer on no other card."""
+    if not extractor.page.from_card:
+        return []
+    election = extractor.elect(PRICE)
+    seen = election.best_seen()
+    is_clear = (
+        seen
+        and election.shares[seen.key] > _CLEAR_PRICE
+        and not in_other_card(extractor, seen.node)
+    )
+    return indicators(card=True, own_offer=is_clear and main_button(extractor) != NOWHERE)
+
+
 def _prose(page: Page) -> list[str]:
     tree = page.tree
     prose: dict[int, int] = defaultdict(int)
@@ -101,7 +119,7 @@ def _prose(page: Page) -> list[str]:
 
 def _heading(extractor: Extractor) -> list[str]:
     page, tree, anchor = extractor.page, extractor.tree, or_root(anchor_of(extractor))
-    text, named = tree.text_of(anchor)[:200], extractor.elect(name).value or ""
+    text, named = tree.text_of(anchor)[:200], extractor.elect(NAME).value or ""
     titles, below = f"{page.title} {text[:100] if anchor else ''}", tree.span(anchor)[0]
     *_, box = islice(tree.lineage(anchor), 3)
     inputs = tree.inside(box, tree.by_tag["input"])[:50]
@@ -155,3 +173,20 @@ def _markup(page: Page) -> list[str]:
             headline=markup.first("headline"),
         ),
     ]
+
+
+PAGE_TYPE = Field(
+    name="page_type",
+    nominate=_types,
+    holder="page",
+    agrees=identical,
+    learns_bare=True,
+    priors={
+        "text for product": alike(-4, "login basket missing blocked", "named "),
+        "text for other": alike(2, "login basket missing blocked", "named "),
+        "selling for product": {"price_in_card": -2},
+        "selling for listing": {"price_in_card": 1, "sortable": 2},
+        "link for product": {"card": 2, "own_offer": 5},
+        "address for product": {"action": -3, "home": -1},
+    },
+)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from autoscrape.extraction.blocks.blocks import Blocks, Genre
+from autoscrape.extraction.blocks.blocks import Blocks
+from autoscrape.extraction.blocks.scoring import Genre, substance_of
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.voting.election import Vote
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, scale
+
+BLOCK_SIZES = ("nodes", "strength", "substance")  # signals; an article's blocks are of any size
 
 
 def block_vote(extractor: Extractor, genre: Genre, node: int, anchor: int = NOWHERE) -> Vote:
@@ -35,9 +38,9 @@ def _describe(blocks: Blocks, root: int) -> list[str]:
         return ["outside"]
     page, tree = blocks.page, blocks.page.tree
     return [
-        *scale("nodes", (tree.ends[root] - root) // 4),
+        *scale("nodes", tree.size(root) // 4),
         *scale("strength", int(blocks.strength(root)) // 2),
-        *scale("substance", tree.count(root, blocks.evidence.substance)),
+        *scale("substance", tree.count(root, substance_of(page, blocks.genre))),
         *indicators(
             title=tree.count(root, page.title_nodes),
             buy=blocks.genre == "shop" and tree.count(root, page.buy_buttons),

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
+from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.document.tree import NOWHERE
 
 
@@ -16,35 +17,30 @@ class Vote(NamedTuple):
     signals: Sequence[str]
 
 
+Value = TypeVar("Value")
+
+
 @dataclass(slots=True)
-class Candidate:
-    value: Any
+class Candidate(Generic[Value]):
+    value: Value
     key: Hashable  # candidates with one key pool their votes
     node: int
     votes: list[Vote]
-    origin: Any = None  # what the value was read from
+    price: Price | None = None  # the shown amount that the value was read from
+    source: str = ""  # where a short value was found
 
 
-class Contest(NamedTuple):
-    """A question that is put to the vote, once a page or once for each of its parts."""
-
-    name: str
-    nominate: Callable[..., list[Candidate]]
-
-
-def contest(nominate: Callable[..., list[Candidate]]) -> Contest:
-    return Contest(nominate.__name__, nominate)
-
-
-def motion(node: int, votes: list[Vote]) -> list[Candidate]:
+def motion(node: int, votes: list[Vote]) -> list[Candidate[bool]]:
     """A question of yes or no: one candidate against abstention."""
     return [Candidate(True, True, node, votes)]
 
 
-class Election:
+class Election(Generic[Value]):
     """The outcome. Abstention always stands, with no votes, so shares sum to less than one."""
 
-    def __init__(self, candidates: list[Candidate], scores: list[float], threshold: float) -> None:
+    def __init__(
+        self, candidates: list[Candidate[Value]], scores: list[float], threshold: float
+    ) -> None:
         self.candidates, self.scores, self.threshold = candidates, scores, threshold
         top = max([0.0, *scores])
         odds = [math.exp(score - top) for score in scores]
@@ -57,10 +53,14 @@ class Election:
         self.winner = self.ranking[0] if candidates and self.share >= threshold else None
 
     @property
-    def value(self) -> Any:
+    def value(self) -> Value | None:
         return self.winner.value if self.winner else None
 
-    def _rank(self) -> list[Candidate]:
+    def shown_prices(self) -> list[Price]:
+        """Where the page shows the winning amount, the strongest first."""
+        return [c.price for c in self.ranking if c.price and c.key == self.value]
+
+    def _rank(self) -> list[Candidate[Value]]:
         """By their value's share, then by their own votes."""
         candidates, shares, scores = self.candidates, self.shares, self.scores
         if len(candidates) < 2:
@@ -68,6 +68,6 @@ class Election:
         order = sorted(range(len(scores)), key=lambda i: (-shares[candidates[i].key], -scores[i]))
         return [candidates[i] for i in order]
 
-    def best_seen(self) -> Candidate | None:
+    def best_seen(self) -> Candidate[Value] | None:
         """The leading candidate that is a node of the page rather than a claim in markup."""
         return next((c for c in self.ranking if c.node != NOWHERE), None)

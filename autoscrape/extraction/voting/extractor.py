@@ -2,47 +2,90 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from itertools import repeat
-from typing import Any
+from typing import Any, Generic
 
-from autoscrape.extraction.blocks.blocks import Blocks, Genre
+from autoscrape.extraction.blocks.blocks import Blocks
+from autoscrape.extraction.blocks.scoring import Genre
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.voting.election import Candidate, Contest, Election, Vote
-from autoscrape.extraction.voting.model import DEFAULT_THRESHOLD, Model
+from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.text.sites import site_of
+from autoscrape.extraction.voting import format1
+from autoscrape.extraction.voting.election import Candidate, Election, Value, Vote
+from autoscrape.extraction.voting.layout import layout_relation, layout_signals
+from autoscrape.extraction.voting.model import DEFAULT_THRESHOLD, Model, Weighting
 
 _ZEROS = repeat(0.0)
 
 
+@dataclass(eq=False, kw_only=True)
+class Contest(Generic[Value]):
+    """A question that is put to the vote, once a page or once for each of its parts."""
+
+    name: str  # the model's key for it
+    nominate: Callable[..., list[Candidate[Value]]]
+    # For a value that is no node of the page: what may stand for it on a taught site.
+    site_signals: Callable[[Extractor, Value], list[str]] | None = None
+
+
 class Extractor:
-    """A page under a model. Elections are held on demand, and may consult earlier ones."""
+    """Elections are held on demand, and may consult earlier ones."""
 
     def __init__(self, page: Page, model: Model) -> None:
         self.page, self.tree, self.model = page, page.tree, model
+        self.site = site_of(page.url)
         self.memo: dict[Any, Any] = {}
-        self.elections: dict[tuple[Any, ...], Election] = {}
+        self.elections: dict[tuple[Any, ...], Election[Any]] = {}
 
     @memoized
     def blocks(self, genre: Genre) -> Blocks:
-        return Blocks(self.page, genre, self.model.cutting)
+        return Blocks(self.page, genre, self.model.genes)
 
-    def elect(self, contest: Contest, *part: Hashable) -> Election:
-        key = (contest.name, *part)
+    def elect(self, contest: Contest[Value], *part: Hashable) -> Election[Value]:
+        key = (contest, *part)
         if key not in self.elections:
-            self.elections[key] = self.count(contest.name, contest.nominate(self, *part))
+            self.elections[key] = self.count(contest, contest.nominate(self, *part))
         return self.elections[key]
 
-    def count(self, name: str, candidates: list[Candidate]) -> Election:
-        scores = [self.weigh(name, candidate.votes) for candidate in candidates]
-        return Election(candidates, scores, self.model.thresholds.get(name, DEFAULT_THRESHOLD))
+    def count(self, contest: Contest[Value], candidates: list[Candidate[Value]]) -> Election[Value]:
+        """No one stands in an election that the model does not know."""
+        weightings = self.model.weightings(contest.name, self.site)
+        threshold, standing = DEFAULT_THRESHOLD, candidates if weightings else []
+        scores = [0.0] * len(standing)
+        for weighting in weightings:
+            threshold = threshold if weighting.threshold is None else weighting.threshold
+            for index, candidate in enumerate(standing):
+                scores[index] += self.weigh(weighting, self.votes(contest, candidate, weighting))
+        return Election(standing, scores, threshold)
 
-    def weigh(self, name: str, votes: Sequence[Vote]) -> float:
+    def votes(
+        self, contest: Contest[Value], candidate: Candidate[Value], weighting: Weighting
+    ) -> list[Vote]:
+        """With the vote of the site's layout, where that was taught."""
+        if layout_relation(self.site) in weighting.weights:
+            return [*candidate.votes, self.layout_vote(contest, candidate)]
+        if format1.LAYOUT in weighting.weights and candidate.node != NOWHERE:
+            signals = format1.layout_signals(self.page, candidate.node)
+            return [*candidate.votes, Vote(NOWHERE, format1.LAYOUT, signals)]
+        return candidate.votes
+
+    def layout_vote(self, contest: Contest[Value], candidate: Candidate[Value]) -> Vote:
+        signals = []
+        if contest.site_signals:
+            signals = contest.site_signals(self, candidate.value)
+        elif candidate.node != NOWHERE:
+            signals = layout_signals(self.page, candidate.node)
+        return Vote(NOWHERE, layout_relation(self.site), signals)
+
+    def weigh(self, weighting: Weighting, votes: Sequence[Vote]) -> float:
         """The sum of the voters' opinions, each times the weight of the voter's tag."""
-        weights, tag_weights = self.model.weights.get(name, {}), self.model.tag_weights
+        weights, tag_weights = weighting.weights, weighting.tag_weights
         tags, total = self.tree.tags, 0.0
         for voter, relation, signals in votes:
             if signals and relation in weights:
                 opinion = sum(map(weights[relation].get, signals, _ZEROS))
-                total += opinion if voter < 0 else opinion * tag_weights.get(tags[voter], 1.0)
+                total += opinion if voter == NOWHERE else opinion * tag_weights.get(tags[voter], 1)
         return total

@@ -1,87 +1,64 @@
-"""The trained model, and its JSON file."""
+"""What weighs the votes: trained elections, and what users taught on top of them."""
 
 from __future__ import annotations
 
-import json
-import keyword
-import math
-import os
 from dataclasses import dataclass, field
-from functools import lru_cache
-from pathlib import Path
-from typing import Any
 
-from autoscrape.errors import ModelError
-from autoscrape.extraction.blocks.blocks import Cutting
+from autoscrape.extraction.blocks.genes import BlockGenes
 
-FORMAT_VERSION = 1
-SHIPPED = Path(__file__).with_name("model.json")
 DEFAULT_THRESHOLD = 0.3
-_SIGNS_OF_DAMAGE = (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError)
+UNKNOWN_SITE = ""
 
 Weights = dict[str, dict[str, float]]  # by the voter's relation to the candidate, then by signal
 
 
 @dataclass
-class Model:
-    weights: dict[str, Weights] = field(default_factory=dict)  # by contest
-    thresholds: dict[str, float] = field(default_factory=dict)  # by contest
+class Weighting:
+    """One election's weights."""
+
+    weights: Weights
+    threshold: float | None = None
     tag_weights: dict[str, float] = field(default_factory=dict)
-    cutting: Cutting = field(default_factory=Cutting)
-    taught: dict[str, str] = field(default_factory=dict)  # a user's fields, and their page types
-    knows_layouts: bool = False  # whether it was taught on particular sites' templates
-
-    def taught_fields(self, page_type: str) -> tuple[str, ...]:
-        return tuple(name for name, kind in self.taught.items() if kind == page_type)
-
-    def save(self, path: Path) -> None:
-        document = {"format": FORMAT_VERSION, **vars(self), "cutting": self.cutting._asdict()}
-        text = json.dumps(document, ensure_ascii=False, indent=0, sort_keys=True)
-        path.write_text(text + "\n", encoding="utf-8")
 
 
-def load_model(path: str | os.PathLike[str] | None = None) -> Model:
-    file = Path(path or SHIPPED)
-    try:
-        status = file.stat()
-        return _load(file, status.st_ino, status.st_mtime_ns, status.st_size)
-    except OSError as error:
-        raise ModelError(f"cannot read the model {file}: {error.strerror}") from error
+@dataclass(kw_only=True)
+class Overlay(Weighting):
+    """What a user taught one election. It is added to the installed weights."""
+
+    election: str
+    sites: list[str]  # on which it was taught
+    has_pages: bool = False  # whether the model keeps what is needed to fit it again
+
+    def applies_to(self, site: str | None) -> bool:
+        return len(self.sites) != 1 or self.sites[0] in (site, UNKNOWN_SITE)
 
 
-@lru_cache(maxsize=4)
-def _load(path: Path, *_version_on_disk: int) -> Model:
-    try:
-        document = json.loads(path.read_bytes())
-        if document["format"] > FORMAT_VERSION:
-            raise ModelError(
-                f"the model {path} has format {document['format']}, and this release reads up to "
-                f"format {FORMAT_VERSION}: upgrade autoscrape"
-            )
-        return Model(
-            weights={
-                contest: {relation: _numbers(table) for relation, table in weights.items()}
-                for contest, weights in document["weights"].items()
-            },
-            thresholds=_numbers(document["thresholds"]),
-            tag_weights=_numbers(document["tag_weights"]),
-            cutting=Cutting(**_numbers(document["cutting"])),
-            taught=_field_names(document["taught"]),
-            knows_layouts=bool(document["knows_layouts"]),
-        )
-    except _SIGNS_OF_DAMAGE as error:
-        raise ModelError(
-            f"{path} is damaged or not an autoscrape model ({type(error).__name__}: {error})"
-        ) from error
+@dataclass
+class Model:
+    """What it leaves out comes from its `base`, the installed model."""
+
+    elections: dict[str, Weighting] = field(default_factory=dict)
+    block_genes: BlockGenes | None = None
+    overlays: list[Overlay] = field(default_factory=list)
+    taught_fields: dict[str, str] = field(default_factory=dict)  # with their page types
+    pages: str = ""  # the labelled pages behind the overlays, packed
+    base: Model | None = None
+
+    @property
+    def genes(self) -> BlockGenes:
+        return self.block_genes or (self.base.genes if self.base else BlockGenes())
+
+    def trained(self, election: str) -> Weighting | None:
+        return self.elections.get(election) or (self.base.trained(election) if self.base else None)
+
+    def weightings(self, election: str, site: str | None) -> list[Weighting]:
+        """Those whose opinions add up on this site. Empty where the election is unknown."""
+        taught = [o for o in self.overlays if o.election == election and o.applies_to(site)]
+        if trained := self.trained(election):
+            return [trained, *taught]
+        return [*taught] if election in map(taught_election, self.taught_fields) else []
 
 
-def _field_names(table: dict[str, Any]) -> dict[str, str]:
-    if not all(name.isidentifier() and not keyword.iskeyword(name) for name in table):
-        raise ValueError("a taught field has no usable name")
-    return dict(table)
-
-
-def _numbers(table: dict[str, Any]) -> dict[str, float]:
-    if not all(map(math.isfinite, table.values())):
-        raise ValueError("a weight is not a finite number")
-    return table
+def taught_election(name: str) -> str:
+    """Apart from the shipped elections, one of which may some day have the same name."""
+    return f"taught {name}"

@@ -60,3 +60,9 @@ def indicators(**conditions: object) -> list[str]:
 
 def is_lexical(signal: str) -> bool:
     return signal[0] in '."'
+
+
+@lru_cache(maxsize=256)
+def tag_signals(tag: str) -> tuple[str, str]:
+    """A voter's tag counts through its tag weight times `tag`, or else by its name."""
+    return f"<{tag}>", "tag"

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from itertools import islice
-from zlib import crc32
 
 from autoscrape.extraction.document.class_names import read_names
 from autoscrape.extraction.document.markup import Claim
@@ -12,36 +10,31 @@ from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.styles import Look
 from autoscrape.extraction.document.tree import NOWHERE, or_root
-from autoscrape.extraction.text.sites import site_of
 from autoscrape.extraction.voting.election import Vote
-from autoscrape.extraction.voting.extractor import Extractor
-from autoscrape.extraction.voting.signals import indicators, offset, scale, words
+from autoscrape.extraction.voting.signals import indicators, offset, scale, tag_signals, words
 
 # The relations in which nodes other than the candidate vote.
 NEIGHBOURS = frozenset(
     "parent ancestor region before after beside above below previous next "
     "partner label heading".split()
 )
-LAYOUT = "layout"
 _SIZES = (11, 13, 15, 17, 20, 24, 30)
 _LABEL_LENGTH = 40
 
 
-def own_votes(extractor: Extractor, node: int) -> list[Vote]:
+def own_votes(page: Page, node: int) -> list[Vote]:
     """The node on its tag and names, and its ancestors on theirs."""
-    page, tags, parents = extractor.page, extractor.tree.tags, extractor.tree.parents
+    tags, parents = page.tree.tags, page.tree.parents
     parent = or_root(parents[node])
     grandparent = or_root(parents[parent])
     votes = [
-        Vote(node, "self", (f"<{tags[node]}>", *page.names(node))),
-        Vote(parent, "parent", (f"<{tags[parent]}>", *page.names(parent))),
+        Vote(node, "self", (*tag_signals(tags[node]), *page.names(node))),
+        Vote(parent, "parent", (*tag_signals(tags[parent]), *page.names(parent))),
         Vote(grandparent, "ancestor", page.names(grandparent)),
         Vote(NOWHERE, "region", page.region(parent)),
     ]
     if label := page.markup.properties.get(node):
         votes.append(Vote(node, "markup", ("itemprop " + label,)))
-    if extractor.model.knows_layouts:
-        votes.append(Vote(NOWHERE, LAYOUT, _layout(page, node)))
     return votes
 
 
@@ -60,16 +53,6 @@ def _look(look: Look) -> tuple[str, ...]:
     )
 
 
-def _layout(page: Page, node: int) -> list[str]:
-    """The node's place in its own site's template. Only taught models weigh this."""
-    tree, path, signals = page.tree, site_of(page.url) or "", []
-    for ancestor in islice(tree.lineage(node), 3):
-        path += f" {tree.tags[ancestor]}.{' '.join(page.names(ancestor))}"
-        signals.append(f"{crc32(path.encode()):08x}")
-    label = "".join(words(tree.runs[tree.first_runs[node] - 1][-20:])) if tree.runs else ""
-    return [*signals, f"{crc32((path + label).encode()):08x}"]
-
-
 def neighbour_votes(page: Page, first_run: int, last_run: int) -> list[Vote]:
     """The runs just before `first_run` and from `last_run` on."""
     nodes, votes = page.tree.run_nodes, list[Vote]()
@@ -84,7 +67,7 @@ def run_signals(page: Page, run: int) -> list[str]:
     tree = page.tree
     start, stop = tree.run_starts[run : run + 2]
     node = tree.run_nodes[run]
-    signals = [f"<{tree.tags[node]}>", *page.hints(node)]
+    signals = [*tag_signals(tree.tags[node]), *page.hints(node)]
     if stop - start > 2 * _LABEL_LENGTH:
         return [*signals, "prose"]
     return signals + said(page, start, stop)

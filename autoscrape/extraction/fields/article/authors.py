@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 from autoscrape.extraction.document.markup import Claim
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE, Tree, or_root
 from autoscrape.extraction.fields.article.body import frame_of
 from autoscrape.extraction.fields.article.lines import lines_of
+from autoscrape.extraction.fields.shared.agreement import Tally, tally_overlap
+from autoscrape.extraction.fields.shared.definition import Field, Question
+from autoscrape.extraction.fields.shared.labels import as_typed, each
 from autoscrape.extraction.fields.shared.name import anchor_of
 from autoscrape.extraction.text.normalising import SEAM, squash, tidy
 from autoscrape.extraction.text.vocabulary import any_of, terms
-from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, offset, scale
 from autoscrape.extraction.voting.voters import claim_vote, neighbour_votes, own_votes, position
@@ -40,8 +44,7 @@ _REPORTER = re.compile(
 _MAX_BYLINES = 24
 
 
-@contest
-def authors(extractor: Extractor) -> list[Candidate]:
+def _name_lists(extractor: Extractor) -> list[Candidate[list[str]]]:
     """A candidate is a whole list of names, as one source gives it."""
     page = extractor.page
     claims: dict[tuple[str, str], list[Claim]] = defaultdict(list)
@@ -98,7 +101,10 @@ def _bylines(extractor: Extractor) -> Iterator[tuple[str, int, list[Vote]]]:
         wording = [*dict.fromkeys("says " + concept for concept in page.lexicon.concepts(text))]
         wording += indicators(to_author=_AUTHOR_PAGE.search(href), reporter=_REPORTER.search(text))
         place = [*position(page, node, anchor), *offset("body's end", run - last)]
-        votes = [*own_votes(extractor, node), *neighbour_votes(page, run, tree.last_runs[node])]
+        votes = [
+            *own_votes(extractor.page, node),
+            *neighbour_votes(page, run, tree.last_runs[node]),
+        ]
         yield text, node, [*votes, Vote(node, "text", wording), Vote(NOWHERE, "position", place)]
 
 
@@ -138,3 +144,28 @@ def names_in(page: Page, byline: str) -> list[str]:
 def _may_be_name(text: str) -> bool:
     is_short = 2 <= len(text) <= 40 and len(text.split()) <= 5
     return is_short and text[0].isalpha() and not any(map(str.isdigit, text))
+
+
+def _read_label(given: Any) -> list[str]:
+    return each(as_typed)(re.split("[;,]", given) if isinstance(given, str) else given)
+
+
+def _ask(_: Extractor, labels: list[str]) -> Iterator[Question]:
+    names = frozenset(map(squash, labels))
+    yield Question((), lambda candidate: candidate.key == names, bool(names))
+
+
+def _tally(answer: list[str] | None, labels: list[str]) -> Tally:
+    return tally_overlap(Counter(map(squash, answer or ())), Counter(map(squash, labels)))
+
+
+AUTHORS = Field(
+    name="authors",
+    nominate=_name_lists,
+    holder="article",
+    read_label=_read_label,
+    ask=_ask,
+    tally=_tally,
+    thresholds=(0.2, 0.7),
+    priors={"text": {"reporter": 2}},
+)

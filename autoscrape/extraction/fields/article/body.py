@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,11 +11,15 @@ from autoscrape.extraction.blocks.cards import shape_of
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE, or_root
-from autoscrape.extraction.fields.article.container import container
+from autoscrape.extraction.fields.article.body_labels import lines_in_body, shingles
+from autoscrape.extraction.fields.article.container import CONTAINER
 from autoscrape.extraction.fields.article.lines import Line, lines_of, prose_totals
-from autoscrape.extraction.fields.shared.name import anchor_of, headline
+from autoscrape.extraction.fields.shared.agreement import Tally, tally_overlap
+from autoscrape.extraction.fields.shared.definition import Field, Question, yes_or_no
+from autoscrape.extraction.fields.shared.name import HEADLINE, anchor_of
+from autoscrape.extraction.fields.shared.priors import alike, says
 from autoscrape.extraction.text.normalising import tidy
-from autoscrape.extraction.voting.election import Candidate, Vote, contest, motion
+from autoscrape.extraction.voting.election import Candidate, Vote, motion
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, offset, scale, share, words
 
@@ -38,7 +43,7 @@ class _Frame(NamedTuple):
 @memoized
 def frame_of(extractor: Extractor) -> _Frame:
     page, tree, lines = extractor.page, extractor.tree, lines_of(extractor.page)
-    leader = extractor.elect(container).best_seen()
+    leader = extractor.elect(CONTAINER).best_seen()
     node = leader.node if leader else 0
     start, stop = tree.span(node)
     inside = [index for index, line in enumerate(lines) if start <= line.start < stop] or [0]
@@ -61,13 +66,12 @@ def frame_of(extractor: Extractor) -> _Frame:
         shapes,
         max(shapes.total(), 1),
         Counter(line.text for line in lines),
-        extractor.elect(headline).value or "",
+        extractor.elect(HEADLINE).value or "",
         anchor_of(extractor, "news"),
     )
 
 
-@contest
-def paragraph(extractor: Extractor, index: int) -> list[Candidate]:
+def _motion(extractor: Extractor, index: int) -> list[Candidate[bool]]:
     page, tree, frame = extractor.page, extractor.tree, frame_of(extractor)
     lines, looks = lines_of(page), _line_looks(extractor)
     line = lines[index]
@@ -205,9 +209,48 @@ def _headings(extractor: Extractor) -> dict[int, Vote]:
     return votes
 
 
-def body(extractor: Extractor) -> str | None:
+def _text(extractor: Extractor) -> str | None:
     lines = lines_of(extractor.page)
-    kept = (
-        lines[i].text for i in frame_of(extractor).lines if extractor.elect(paragraph, i).winner
-    )
+    kept = (lines[i].text for i in frame_of(extractor).lines if extractor.elect(BODY, i).winner)
     return "\n\n".join(filter(None, map(tidy, kept))) or None
+
+
+def _ask(extractor: Extractor, labels: list[str]) -> Iterator[Question]:
+    verdicts, standing = lines_in_body(extractor.page, labels), frame_of(extractor).lines
+    total = sum(verdicts[index][0] for index in standing)
+    for index in standing:
+        size, held = verdicts[index]
+        yield yes_or_no((index,), held, 20 * size / total)
+
+
+def _tally(answer: str | None, labels: list[str]) -> Tally:
+    return tally_overlap(shingles(answer or ""), shingles("".join(labels[:1])))
+
+
+BODY: Field[bool] = Field(
+    name="paragraph",
+    nominate=_motion,
+    holder="article",
+    attribute="body",
+    shown_as="",
+    value=_text,
+    label="body",
+    ask=_ask,
+    figure="body",
+    tally=_tally,
+    averages_pages=True,
+    weighs_tags=False,
+    priors={
+        "ancestor": alike(-1.5, "<figure> <aside> caption comment related share advert author"),
+        "holder": alike(-1.5, "caption comment related share advert author"),
+        "self": {"<figcaption>": -2, "teaser": -2},
+        "outside": {"teaser": -3},
+        "region": {"among comments": -4},
+        "text": {
+            **says(-1.5, "notice read_more"),
+            **{"opens with notice": -4, "opens with read_more and links": -4},
+            "opens with related and links": -4,
+        },
+        "position": {"is_headline": -3},
+    },
+)

@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.tree import NOWHERE, or_root
+from autoscrape.extraction.fields.article.body_labels import lines_in_body
 from autoscrape.extraction.fields.article.lines import lines_of, prose_totals
+from autoscrape.extraction.fields.shared.agreement import f1
+from autoscrape.extraction.fields.shared.definition import Field, Question
 from autoscrape.extraction.fields.shared.name import anchor_of
-from autoscrape.extraction.voting.block_votes import block_vote
-from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.fields.shared.priors import alike
+from autoscrape.extraction.voting.block_votes import BLOCK_SIZES, block_vote
+from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, scale, share
 from autoscrape.extraction.voting.voters import own_votes, position
@@ -14,8 +21,8 @@ from autoscrape.extraction.voting.voters import own_votes, position
 _MAX_CONTAINERS = 16
 
 
-@contest
-def container(extractor: Extractor) -> list[Candidate]:
+@memoized
+def _containers(extractor: Extractor) -> list[Candidate[int]]:
     page, tree = extractor.page, extractor.tree
     total, direct = prose_totals(page)
     anchor, lines = anchor_of(extractor, "news"), lines_of(page)
@@ -35,7 +42,7 @@ def container(extractor: Extractor) -> list[Candidate]:
     teasers = [line for line in lines if line.teaser]
     candidates = []
     for (start, stop), node in list(chosen.items())[:_MAX_CONTAINERS]:
-        prose, tags = total.get(node, 0), tree.ends[node] - node
+        prose, tags = total.get(node, 0), tree.size(node)
         wrappers = [a for a in tree.lineage(node) if tree.length(a) == stop - start][:4]
         richest = max((total.get(child, 0) for child in tree.children(node)), default=0)
         outer = total.get(tree.parents[wrappers[-1]], prose)
@@ -68,9 +75,44 @@ def container(extractor: Extractor) -> list[Candidate]:
             *position(page, node, anchor),
         ]
         votes = [
-            *own_votes(extractor, node),
+            *own_votes(extractor.page, node),
             Vote(NOWHERE, "container", signals),
             block_vote(extractor, "news", node, anchor),
         ]
         candidates.append(Candidate(node, node, node, votes))
     return candidates
+
+
+def _ask(extractor: Extractor, labels: list[str]) -> Iterator[Question]:
+    tree, lines = extractor.tree, lines_of(extractor.page)
+    verdicts = lines_in_body(extractor.page, labels)
+    total = sum(size for size, held in verdicts if held)
+
+    def quality(node: int) -> float:
+        start, stop = tree.span(node)
+        inside = [v for line, v in zip(lines, verdicts, strict=True) if start <= line.start < stop]
+        right = sum(size for size, held in inside if held)
+        # Stray lines can still be voted out, but lines outside are lost.
+        return f1(right, 0.5 * (sum(size for size, _ in inside) - right), total - right)
+
+    qualities = {c.node: quality(c.node) for c in _containers(extractor)}
+    good = max(0.3, max(qualities.values(), default=0.0) - 0.02)
+    yield Question((), lambda candidate: qualities[candidate.node] > good, True)
+
+
+CONTAINER = Field(
+    name="container",
+    nominate=_containers,
+    holder="article",
+    attribute="",
+    shown_as="body",
+    label="body",
+    ask=_ask,
+    weighs_tags=False,
+    ignored_signals=BLOCK_SIZES,
+    priors={
+        "self": {"comment": -3},
+        "region": {"comment": -2},
+        "container": alike(-1, "0.1 0.3 0.5", "teasers>"),
+    },
+)

@@ -10,12 +10,16 @@ from datetime import date
 from autoscrape.extraction.document.markup import Claim
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE, or_root
+from autoscrape.extraction.fields.shared.agreement import identical
+from autoscrape.extraction.fields.shared.definition import Field
+from autoscrape.extraction.fields.shared.labels import each
 from autoscrape.extraction.fields.shared.name import anchor_of
+from autoscrape.extraction.fields.shared.priors import says
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.dates import find_dates
 from autoscrape.extraction.text.vocabulary import any_of
-from autoscrape.extraction.voting.block_votes import block_vote
-from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.block_votes import BLOCK_SIZES, block_vote
+from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, scale, words
 from autoscrape.extraction.voting.voters import claim_vote, own_votes, position
@@ -29,8 +33,7 @@ _MAX_SEEN = 12
 _Entry = tuple[date, str, int, list[Vote]]  # the day, its source, its node, its votes
 
 
-@contest
-def date_published(extractor: Extractor) -> list[Candidate]:
+def _dates(extractor: Extractor) -> list[Candidate[str]]:
     entries = [*_claimed_dates(extractor.page), *_shown_dates(extractor)]
     sources: dict[date, set[str]] = defaultdict(set)
     for day, source, _, _ in entries:
@@ -94,10 +97,34 @@ def _shown_dates(extractor: Extractor) -> Iterator[_Entry]:
         place = [dated.form, *position(page, node, anchor), *scale("rank", rank)]
         place += scale("run", (len(tree.runs[run]) - dated.stop + dated.start) // 16)
         votes = [
-            *own_votes(extractor, node),
+            *own_votes(extractor.page, node),
             Vote(node, "before", before + words(text[start : dated.start])[-1:]),
             Vote(node, "after", ["says " + concept for concept in after]),
             Vote(NOWHERE, "position", place),
             block_vote(extractor, "news", node, anchor),
         ]
         yield dated.day, "near" if abs(run - anchor_run) < 20 else "far", node, votes
+
+
+def _as_day(text: str) -> list[str]:
+    readings = find_dates(text, "de")  # dots mean that the day comes first
+    days = {dated.day for dated in readings if dated.form != "other order" or "." not in text}
+    if len(days) != 1:
+        problem = "ambiguous" if days else "not a date"
+        raise ValueError(f"{text!r} is {problem}: write it as YYYY-MM-DD")
+    return [days.pop().isoformat()]
+
+
+DATE_PUBLISHED = Field(
+    name="date_published",
+    nominate=_dates,
+    holder="article",
+    read_label=each(_as_day),
+    agrees=identical,
+    thresholds=(0.25, 0.7),
+    ignored_signals=BLOCK_SIZES,
+    priors={
+        "before": says(2, "published") | says(-2, "updated"),
+        "value": {"update": -1},
+    },
+)

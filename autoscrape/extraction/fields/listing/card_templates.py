@@ -8,7 +8,8 @@ from autoscrape.extraction.blocks.cards import Card
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.document.tree import Tree, or_root
-from autoscrape.extraction.fields.listing.card_fields import card_name, card_price
+from autoscrape.extraction.fields.listing.card_name import CARD_NAME
+from autoscrape.extraction.fields.listing.card_prices import CARD_PRICE
 from autoscrape.extraction.text.normalising import tidy
 from autoscrape.extraction.voting.extractor import Extractor
 
@@ -30,6 +31,7 @@ class _Template(NamedTuple):
     prices: dict[tuple[_Place, ...], tuple[int, float]]  # by all amounts' places: rank and share
 
 
+@memoized
 def read_card(extractor: Extractor, card: Card, quickly: bool) -> CardValues:
     template = _template_of(extractor, card.grid[0]) if quickly else _Template({}, {})
     name, name_share = _name(extractor, card, template)
@@ -50,7 +52,7 @@ def _name(extractor: Extractor, card: Card, template: _Template) -> tuple[str | 
         nodes = [n for n in alike if tree.depths[n] == depth and _place(tree, n) == place]
         if len(nodes) == 1 and (text := _text(tree, nodes[0])):
             return text, share
-    election = extractor.elect(card_name, card)
+    election = extractor.elect(CARD_NAME, card)
     nodes = [c.node for c in election.ranking if c.value == election.value]
     node = next((node for node in nodes if _text(tree, node) == election.value), None)
     if node is not None and election.share > _CLEAR:
@@ -64,8 +66,8 @@ def _price(extractor: Extractor, card: Card, template: _Template) -> tuple[Price
     if places in template.prices:
         rank, share = template.prices[places]
         return prices[rank], share
-    election = extractor.elect(card_price, card)
-    paid = election.winner.origin if election.winner else None
+    election = extractor.elect(CARD_PRICE, card)
+    paid = election.winner.price if election.winner else None
     if paid and election.share > _CLEAR:
         template.prices[places] = prices.index(paid), election.share
     return paid, election.share

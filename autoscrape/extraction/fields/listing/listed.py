@@ -2,28 +2,36 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from autoscrape.extraction.blocks.cards import Card, find_cards
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
-from autoscrape.extraction.fields.listing.card_fields import (
-    card_is_sold_out,
-    card_url,
-    product_href,
+from autoscrape.extraction.fields.listing.card_availability import CARD_AVAILABILITY
+from autoscrape.extraction.fields.listing.card_labels import (
+    CardLabel,
+    labelled_cards,
+    read_cards,
+    tally_cards,
 )
+from autoscrape.extraction.fields.listing.card_links import card_url, product_href
+from autoscrape.extraction.fields.shared.definition import Field, Question, yes_or_no
 from autoscrape.extraction.fields.shared.name import anchor_of
+from autoscrape.extraction.fields.shared.priors import alike, says
 from autoscrape.extraction.text import urls
-from autoscrape.extraction.voting.election import Candidate, Vote, contest, motion
+from autoscrape.extraction.voting.election import Candidate, Vote, motion
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, nearest, offset, scale, share
 from autoscrape.extraction.voting.voters import look_vote, own_votes, position, run_signals
 
+_NEARLY_AS_CLOSE = 1 / 3
 
-@contest
-def listed(extractor: Extractor, card: Card) -> list[Candidate]:
+
+def _motion(extractor: Extractor, card: Card) -> list[Candidate[bool]]:
     """Whether the card belongs to a listing's main grid."""
     page, tree, node = extractor.page, extractor.tree, card.node
-    is_unpriced = not page.prices_in(node) and not card_is_sold_out(page, card)
+    is_unpriced = not page.prices_in(node) and not _says_sold_out(extractor, card)
     neighbour = next((other for other in card.grid[:5] if page.prices_in(other)), node)
     own = indicators(
         priced=page.prices_in(node),
@@ -35,8 +43,17 @@ def listed(extractor: Extractor, card: Card) -> list[Candidate]:
     grid = _grid_votes(page, card.grid)
     return motion(
         node,
-        [*own_votes(extractor, node), look_vote(page, node), Vote(NOWHERE, "card", own), *grid],
+        [
+            *own_votes(extractor.page, node),
+            look_vote(page, node),
+            Vote(NOWHERE, "card", own),
+            *grid,
+        ],
     )
+
+
+def _says_sold_out(extractor: Extractor, card: Card) -> bool:
+    return bool(extractor.elect(CARD_AVAILABILITY, card).winner)
 
 
 def _folder(page: Page, card: int) -> str:
@@ -48,11 +65,11 @@ def _folder(page: Page, card: int) -> str:
 def listed_cards(extractor: Extractor) -> list[Card]:
     """A listing has a main grid: where no card wins, the one that came closest."""
     cards = find_cards(extractor.page)
-    elections = {card.node: extractor.elect(listed, card) for card in cards}
+    elections = {card.node: extractor.elect(LISTED, card) for card in cards}
     if winners := [card for card in cards if elections[card.node].winner]:
         return winners
     best = max((election.share for election in elections.values()), default=0.0)
-    return [card for card in cards if elections[card.node].share >= best / 3]
+    return [card for card in cards if elections[card.node].share >= best * _NEARLY_AS_CLOSE]
 
 
 def related_cards(extractor: Extractor) -> list[Card]:
@@ -89,3 +106,31 @@ def _grid_votes(page: Page, grid: tuple[int, ...]) -> list[Vote]:
     if first:
         votes.append(Vote(tree.run_nodes[first - 1], "heading", run_signals(page, first - 1)))
     return votes
+
+
+def _ask(extractor: Extractor, labels: list[CardLabel]) -> Iterator[Question]:
+    pairs = labelled_cards(extractor.page, labels)
+    matched = {card.node for card, label in pairs if label}
+    for card, label in pairs:
+        # A recommendation may repeat a listed product, so its grid decides too.
+        in_main_grid = 2 * len(matched.intersection(card.grid)) > len(card.grid)
+        yield yes_or_no((card,), bool(label) and in_main_grid, 2 / len(card.grid) ** 0.7)
+
+
+LISTED = Field(
+    name="listed",
+    nominate=_motion,
+    holder="listing",
+    label="products",
+    read_label=read_cards,
+    ask=_ask,
+    figure="cards",
+    tally=tally_cards,
+    averages_pages=True,
+    thresholds=(0.3, 0.7),
+    priors={
+        "card": {"promotion": -5, "unpriced_among_priced": -2},
+        "region": {"related": -1.5, **alike(-1, "slider nav basket")},
+        "heading": says(-2, "related"),
+    },
+)

@@ -10,10 +10,13 @@ from w3lib.url import canonicalize_url
 from autoscrape.extraction.document.class_names import read_names
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.fields.shared.agreement import same_address
+from autoscrape.extraction.fields.shared.definition import Field
+from autoscrape.extraction.fields.shared.priors import alike
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.sites import site_of
 from autoscrape.extraction.text.url_meaning import page_number
-from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators
 from autoscrape.extraction.voting.voters import own_votes
@@ -25,12 +28,11 @@ _ARROWS = {
 _MAX_CANDIDATES = 30
 
 
-@contest
-def next_page(extractor: Extractor) -> list[Candidate]:
+def _links(extractor: Extractor) -> list[Candidate[str]]:
     page, tree = extractor.page, extractor.tree
     current = _current_number(page)
     here = page.url and canonicalize_url(page.url)
-    candidates: list[Candidate] = []
+    candidates: list[Candidate[str]] = []
     for node in (*tree.by_tag["link"], *tree.by_tag["a"]):
         signals = _claims_to_be_next(page, node, current)
         url = page.link(tree.get(node, "href")) if signals else None
@@ -45,7 +47,7 @@ def next_page(extractor: Extractor) -> list[Candidate]:
             number_skips=number is not None and number > current + 1,
             unnumbered=not any(map(str.isdigit, url.partition("//")[2].partition("/")[2])),
         )
-        votes = [Vote(node, "link", signals), *own_votes(extractor, node)]
+        votes = [Vote(node, "link", signals), *own_votes(extractor.page, node)]
         candidates.append(Candidate(url, canonicalize_url(url), node, votes))
         if len(candidates) == _MAX_CANDIDATES:
             break
@@ -91,3 +93,22 @@ def _current_number(page: Page) -> int:
                 pagers[marked].append(int(text))
     shown = pagers[True] or ([] if page_number(page.url) else pagers[False])
     return shown[0] if shown else page_number(page.url) or 1
+
+
+NEXT_PAGE = Field(
+    name="next_page",
+    nominate=_links,
+    holder="listing",
+    agrees=same_address,
+    priors={
+        "link": {
+            **alike(2, "rel_next says_next number_follows"),
+            **alike(1, "next_number arrow"),
+            **alike(-2, "number_skips unnumbered"),
+            **alike(-4, "number_behind says_previous"),
+        },
+        "self": {"disabled": -3},
+        "parent": {"disabled": -3},
+        "region": {"pager": 1, "slider": -2},
+    },
+)

@@ -1,4 +1,4 @@
-"""Whether the main product can be bought."""
+"""Whether the main product can be bought now, later or not at all."""
 
 from __future__ import annotations
 
@@ -9,13 +9,18 @@ from itertools import islice
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.product.offer_area import in_other_card, main_button
-from autoscrape.extraction.fields.product.price import price
+from autoscrape.extraction.fields.product.price import PRICE
+from autoscrape.extraction.fields.shared.agreement import Tally, identical, tally_verdict
+from autoscrape.extraction.fields.shared.definition import Field, Question
+from autoscrape.extraction.fields.shared.labels import each
 from autoscrape.extraction.fields.shared.name import anchor_of, is_about
+from autoscrape.extraction.fields.shared.short_values import around_name
 from autoscrape.extraction.fields.shared.variants import selected_first
 from autoscrape.extraction.text.normalising import squash
-from autoscrape.extraction.text.vocabulary import terms
-from autoscrape.extraction.voting.election import Candidate, Vote, contest, motion
+from autoscrape.extraction.text.vocabulary import terms, terms_by_name
+from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.layout import letters_of, selector_of
 from autoscrape.extraction.voting.signals import indicators
 
 _KEYS = ("availability", "product:availability", "og:availability")
@@ -23,12 +28,15 @@ _GONE = terms("values", "gone")
 _ORDERED_AHEAD = terms("values", "ordered ahead")
 _CONCEPTS = ("sold_out", "in_stock", "notify", "preorder", "quantity")
 _ZERO = re.compile(r"^0 \D+$|^\D+[:：] ?0$")
+_LABELS = terms_by_name("availability labels")
+_OUT_OF_STOCK_WEIGHT = 2.0  # such pages are rare, and a miss costs more
 _NEAR, _FAR = 15, 60  # runs
 _MAX_MENTIONS = 40
+_LABEL_LENGTH = 40
+_ON_PREORDERS = ("preorder", "in_stock near")
 
 
-@contest
-def out_of_stock(extractor: Extractor) -> list[Candidate]:
+def _availabilities(extractor: Extractor) -> list[Candidate[str]]:
     page, button = extractor.page, main_button(extractor)
     if button == NOWHERE or _distance(extractor, page.tree.first_runs[button]) > 2 * _FAR:
         state = "no button"
@@ -40,30 +48,42 @@ def out_of_stock(extractor: Extractor) -> list[Candidate]:
     statements = {
         signal: node for concept in _CONCEPTS for node, signal in _statements(extractor, concept)
     }
-    own = ["stands", state, *indicators(no_price=extractor.elect(price).winner is None)]
+    own = ["stands", state, *indicators(no_price=extractor.elect(PRICE).winner is None)]
     if "sold_out near" in statements or "sold_out around" in statements:
         own.append(f"sold_out with {state}")
         own += indicators(no_way_to_buy=state != "live button")
     if ("sold_out alone" in statements) != ("in_stock alone" in statements):
         own.append("plainly gone" if "sold_out alone" in statements else "plainly there")
-    votes = [Vote(NOWHERE, "page", own), Vote(NOWHERE, "markup", _claimed(extractor))]
-    votes += [Vote(node, "label", [signal]) for signal, node in statements.items()]
-    return motion(NOWHERE, votes)
+    claimed = _claimed(extractor)
+    is_offered = state == "live button" or "no_price" not in own
+    ahead = [signal for signal in (*statements, *claimed) if signal.startswith(_ON_PREORDERS)]
+    votes = {
+        "InStock": [Vote(NOWHERE, "page for InStock", indicators(no_offer=not is_offered))],
+        "PreOrder": [Vote(NOWHERE, "page for PreOrder", ["stands", *ahead])],
+        "OutOfStock": [
+            Vote(NOWHERE, "page for OutOfStock", own),
+            Vote(NOWHERE, "markup for OutOfStock", claimed),
+            *(Vote(node, "label for OutOfStock", [signal]) for signal, node in statements.items()),
+        ],
+    }
+    # Where something is offered, one of the three must hold.
+    offer = Vote(NOWHERE, "offer", indicators(offered=is_offered))
+    return [Candidate(value, value, NOWHERE, [offer, *cast]) for value, cast in votes.items()]
 
 
-def availability(extractor: Extractor) -> str | None:
-    if extractor.elect(out_of_stock).winner:
-        return "OutOfStock"
-    (candidate,) = extractor.elect(out_of_stock).candidates
-    signals = {signal for _, _, vote in candidate.votes for signal in vote}
-    if signals & {"preorder near", "preorder"} and "in_stock near" not in signals:
-        return "PreOrder"
-    return "InStock" if extractor.elect(price).winner or "live button" in signals else None
+def _site_signals(extractor: Extractor, value: str) -> list[str]:
+    """A shop may say it in any words, or with a class alone."""
+    page, tree, signals = extractor.page, extractor.tree, []
+    for run in around_name(extractor, _NEAR, _FAR):
+        node = tree.run_nodes[run]
+        if not (page.styles.look(node).hidden or in_other_card(extractor, node)):
+            signals += [selector_of(tree, node), letters_of(tree.runs[run][:_LABEL_LENGTH])]
+    return [f"{value}: {signal}" for signal in dict.fromkeys(signals) if signal]
 
 
 def _distance(extractor: Extractor, run: int) -> int:
     """In runs, from the name or the price. What stands above them counts as farther."""
-    seen = extractor.elect(price).best_seen() if extractor.elect(price).winner else None
+    seen = extractor.elect(PRICE).best_seen() if extractor.elect(PRICE).winner else None
     nodes = [or_root(anchor_of(extractor)), *([seen.node] if seen else [])]
     gaps = (run - extractor.tree.first_runs[node] for node in nodes)
     return min(gap if gap >= 0 else -2 * gap for gap in gaps)
@@ -199,3 +219,58 @@ def _verdict(key: str, value: str) -> bool | None:
     if key.startswith("availability"):
         return True if value.endswith(_GONE) else False if value.endswith("instock") else None
     return None
+
+
+def _as_availability(text: str) -> list[str]:
+    if meanings := [value for value, spellings in _LABELS.items() if squash(text) in spellings]:
+        return meanings
+    raise ValueError(f"{text!r} is not one of {', '.join(_LABELS)}")
+
+
+def _ask(_: Extractor, labels: list[str]) -> Iterator[Question]:
+    yield AVAILABILITY.question(
+        labels, weight=_OUT_OF_STOCK_WEIGHT if labels == ["OutOfStock"] else 1
+    )
+
+
+def _tally(answer: str | None, labels: list[str]) -> Tally | None:
+    """Measured by its rare value, or always answering InStock would look good."""
+    is_clear = len(labels) == 1
+    return tally_verdict(answer == "OutOfStock", labels == ["OutOfStock"]) if is_clear else None
+
+
+AVAILABILITY: Field[str] = Field(
+    name="availability",
+    nominate=_availabilities,
+    holder="product",
+    site_signals=_site_signals,
+    read_label=each(_as_availability),
+    agrees=identical,
+    ask=_ask,
+    figure="out_of_stock",
+    tally=_tally,
+    thresholds=(0.3, 0.45),
+    implied_labels={"InStock": "PreOrder"},
+    priors={
+        "offer": {"offered": 4},
+        "page for InStock": {"no_offer": -5},
+        "page for PreOrder": {
+            "stands": -6,
+            "preorder near": 9,
+            "preorder": 9,
+            "in_stock near": -14,
+        },
+        "page for OutOfStock": {
+            **{"stands": -2.5, "live button": -0.5, "disabled button": 1, "no_price": 1},
+            **{"plainly gone": 2, "plainly there": -2, "no_way_to_buy": 2},
+        },
+        "markup for OutOfStock": {"all_gone": 3.5, "state first gone": 1, "state_all_gone": 1.5},
+        "label for OutOfStock": {
+            "sold_out near": 2,
+            "sold_out around": 1.5,
+            "in_stock near": -2,
+            "notify near": 1,
+            "sold_out alone": 2.5,
+        },
+    },
+)

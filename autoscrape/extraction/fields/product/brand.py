@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterator
 
 from autoscrape.extraction.document.tree import NOWHERE
-from autoscrape.extraction.fields.shared.name import name, name_key
+from autoscrape.extraction.fields.shared.definition import Field
+from autoscrape.extraction.fields.shared.name import NAME, name_key
+from autoscrape.extraction.fields.shared.priors import CLAIMED
 from autoscrape.extraction.fields.shared.short_values import (
     PHRASE,
     ShortValue,
@@ -19,7 +21,7 @@ from autoscrape.extraction.fields.shared.short_values import (
 )
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.text.vocabulary import any_of
-from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators
 
@@ -29,8 +31,7 @@ _TRIMMINGS = "[]【】®™,-"
 _BRAND_KEYS = ("brand", "manufacturer", "product:brand", "og:brand")
 
 
-@contest
-def brand(extractor: Extractor) -> list[Candidate]:
+def _brands(extractor: Extractor) -> list[Candidate[str]]:
     page = extractor.page
     values = [
         *claimed(extractor, page.markup.find(*_BRAND_KEYS)),
@@ -52,7 +53,7 @@ def brand(extractor: Extractor) -> list[Candidate]:
 
 def _first_words(extractor: Extractor, found: set[str]) -> Iterator[ShortValue]:
     """A name's first words are a brand only if the page also shows them on their own."""
-    page, parts = extractor.page, (extractor.elect(name).value or "").split()
+    page, parts = extractor.page, (extractor.elect(NAME).value or "").split()
     for count in range(1, min(len(parts), 3)):
         start = " ".join(parts[:count]).strip(_TRIMMINGS)
         if squash(start) in found | page.site_names or page.shows_alone(start):
@@ -61,7 +62,7 @@ def _first_words(extractor: Extractor, found: set[str]) -> Iterator[ShortValue]:
 
 def _before_the_name(extractor: Extractor) -> Iterator[ShortValue]:
     """Titles put the brand before a name that lacks it: "Acme Oak Tray | Corner Shop"."""
-    parts = [squash(part) for part in (extractor.elect(name).value or "").split()[:2]]
+    parts = [squash(part) for part in (extractor.elect(NAME).value or "").split()[:2]]
     title = extractor.page.title.split()
     for count in range(1, 4):
         is_joined = title[count - 1 : count] and title[count - 1][-1] not in "|:-–—"
@@ -85,3 +86,16 @@ def _links_by_the_name(extractor: Extractor) -> Iterator[ShortValue]:
             yield seen(
                 extractor, text, "beside", tree.run_nodes[run], Vote(NOWHERE, "link", signals)
             )
+
+
+BRAND = Field(
+    name="brand",
+    nominate=_brands,
+    holder="product",
+    thresholds=(0.4, 0.7),
+    priors={
+        "markup": {**CLAIMED, "site": -1},
+        "label": {"brand": 3},
+        "name": {"first 1": -1, "first 2": -1},
+    },
+)

@@ -7,9 +7,10 @@ from itertools import islice
 
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE, or_root
+from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.name import anchor_of, is_about, name_key
 from autoscrape.extraction.text.normalising import squash, tidy
-from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.voters import claim_vote
 
@@ -18,8 +19,7 @@ _WAYS_BACK = frozenset({"home", "previous", "back"})
 _MOST_OF_A_STEP = 0.45
 
 
-@contest
-def category(extractor: Extractor) -> list[Candidate]:
+def _trails(extractor: Extractor) -> list[Candidate[str]]:
     """The breadcrumb trail between the home page and the product, joined by ` > `."""
     markup, tree = extractor.page.markup, extractor.tree
     trails: list[tuple[list[str], Vote]] = [
@@ -72,3 +72,15 @@ def _is_category(page: Page, step: str, product: str) -> bool:
         for start, stop, concepts in page.lexicon.find(step)
         if not _WAYS_BACK.isdisjoint(concepts)
     )
+
+
+CATEGORY = Field(
+    name="category",
+    nominate=_trails,
+    holder="product",
+    label="",
+    priors={
+        "markup": {"same subject": 1, "meta": 1, "other subject": -4},
+        "trail": {"claimed": 3, "shown": 2},
+    },
+)

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
-from autoscrape.extraction.fields.product.price import price
+from autoscrape.extraction.fields.product.price import PRICE
+from autoscrape.extraction.fields.shared.agreement import identical
+from autoscrape.extraction.fields.shared.definition import Field, Question
+from autoscrape.extraction.fields.shared.labels import each
 from autoscrape.extraction.text import currencies, urls
-from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators
 
@@ -20,8 +23,7 @@ _LOCAL = frozenset({"markup", "domain", "language", "path"})
 _CODE = re.compile(r"[A-Z][A-Z][A-Z](?<![A-Za-z]...)(?![A-Za-z])")
 
 
-@contest
-def currency(extractor: Extractor, sign: str) -> list[Candidate]:
+def _currencies(extractor: Extractor, sign: str) -> list[Candidate[str]]:
     """The currency of an amount that is written with `sign`, which may be empty."""
     meanings = currencies.signs().get(sign, ())
     backers = {} if len(meanings) == 1 else _backers(extractor.page)
@@ -40,10 +42,9 @@ def currency(extractor: Extractor, sign: str) -> list[Candidate]:
     return candidates
 
 
-def main_sign(extractor: Extractor) -> str:
-    election = extractor.elect(price)
-    seen = (c.origin for c in election.ranking if c.node != NOWHERE and c.key == election.value)
-    return next((found.amount.sign for found in seen if found.amount.sign), "")
+def _main_sign(extractor: Extractor) -> str:
+    shown = extractor.elect(PRICE).shown_prices()
+    return next((found.amount.sign for found in shown if found.amount.sign), "")
 
 
 @memoized
@@ -71,3 +72,38 @@ def _backers(page: Page) -> dict[str, list[str]]:
             if code and code in currencies.codes():
                 backers[code].append(source)
     return backers
+
+
+def _of_the_price(extractor: Extractor) -> str | None:
+    is_priced = extractor.elect(PRICE).winner
+    return extractor.elect(CURRENCY, _main_sign(extractor)).value if is_priced else None
+
+
+def _as_code(text: str) -> list[str]:
+    meanings = currencies.signs().get(text, ())
+    code = meanings[0] if len(meanings) == 1 else text.upper()
+    if not re.fullmatch("[A-Z]{3}", code):
+        raise ValueError(f"{text!r} is not a code such as USD")
+    return [code]
+
+
+def _ask(extractor: Extractor, labels: list[str]) -> Iterator[Question]:
+    yield CURRENCY.question(labels, _main_sign(extractor))
+
+
+CURRENCY: Field[str] = Field(
+    name="currency",
+    nominate=_currencies,
+    holder="product",
+    value=_of_the_price,
+    site_signals=lambda _, code: [code],
+    read_label=each(_as_code),
+    agrees=identical,
+    ask=_ask,
+    priors={
+        "page": {
+            **{"only_meaning": 4, "usual": 3, "markup": 3, "domain": 2.5, "language": 2},
+            **{"path": 1, "state": 2.5, "code in text": 1},
+        }
+    },
+)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from itertools import islice
 
 from autoscrape.extraction.blocks.cards import card_around
-from autoscrape.extraction.document.markup import Claim
 from autoscrape.extraction.document.tree import NOWHERE, or_root
+from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.name import anchor_of, is_about, name_key
+from autoscrape.extraction.fields.shared.priors import ELSEWHERE
 from autoscrape.extraction.text.normalising import squash, tidy
-from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators
 from autoscrape.extraction.voting.voters import claim_vote, own_votes
@@ -18,11 +19,10 @@ _MAX_LENGTH = 5000
 _REACH = 300  # runs after the name
 
 
-@contest
-def description(extractor: Extractor) -> list[Candidate]:
+def _descriptions(extractor: Extractor) -> list[Candidate[str]]:
     tree, product = extractor.tree, name_key(extractor)
 
-    def stand(text: str, node: int, *votes: Vote) -> Candidate:
+    def stand(text: str, node: int, *votes: Vote) -> Candidate[str]:
         signals = indicators(
             just_the_name=len(text) < 2 * len(product) + 20 and squash(text) in product,
             short=len(text.encode()) < 40,
@@ -34,24 +34,17 @@ def description(extractor: Extractor) -> list[Candidate]:
         stand(claim.value, NOWHERE, claim_vote(claim, is_about(extractor, claim.subject)))
         for claim in claims
     ]
-    if any(_is_unbeatable(extractor, claim) for claim in claims):
-        return candidates
     count = 2 if any(claim.kind == "product" for claim in claims) else 8
     return candidates + [
         stand(
-            tidy(tree.text_of(node)), node, *own_votes(extractor, node), Vote(node, "text", signals)
+            tidy(tree.text_of(node)),
+            node,
+            *own_votes(extractor.page, node),
+            Vote(node, "text", signals),
         )
         for node, signals in _prose_after_name(extractor, count).items()
         if tree.length(node) <= _MAX_LENGTH
     ]
-
-
-def _is_unbeatable(extractor: Extractor, claim: Claim) -> bool:
-    """No text on the page could outvote a full description of this very product."""
-    is_full = len(claim.value) > 2 * len(claim.subject) + 40
-    return (
-        claim.kind == "product" and is_full and is_about(extractor, claim.subject) == "same subject"
-    )
 
 
 def _prose_after_name(extractor: Extractor, count: int) -> dict[int, list[str]]:
@@ -75,3 +68,20 @@ def _prose_after_name(extractor: Extractor, count: int) -> dict[int, list[str]]:
         )
         nodes.setdefault(node, signals)
     return nodes
+
+
+DESCRIPTION = Field(
+    name="description",
+    nominate=_descriptions,
+    holder="product",
+    label="",
+    priors={
+        "markup": {"kind product": 6, "kind productgroup": 6, "meta": 1, "other subject": -6},
+        "text": {
+            **{"shown": -1.8, "first": 0.7, "under_heading": 3},
+            **{"in_card": -6, "priced": -2, "just_the_name": -9, "short": -3},
+        },
+        "self": {"description": 3},
+        "region": {"description": 1, "aside": -3, **ELSEWHERE},
+    },
+)

@@ -10,6 +10,10 @@ from stdnum import ean
 
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.fields.shared.agreement import identical
+from autoscrape.extraction.fields.shared.definition import Field
+from autoscrape.extraction.fields.shared.labels import each
+from autoscrape.extraction.fields.shared.priors import CLAIMED
 from autoscrape.extraction.fields.shared.short_values import (
     CODE,
     ShortValue,
@@ -20,7 +24,7 @@ from autoscrape.extraction.fields.shared.short_values import (
 )
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.vocabulary import any_of
-from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import scale
 from autoscrape.extraction.voting.voters import read_key
@@ -33,8 +37,7 @@ _DIGITS = re.compile(r"\d[\d-]{6,16}\d")
 _ID_FIELD = re.compile(any_of("keys", "product ids"), re.I)
 
 
-@contest
-def sku(extractor: Extractor) -> list[Candidate]:
+def _skus(extractor: Extractor) -> list[Candidate[str]]:
     page = extractor.page
     values = [
         *claimed(extractor, page.markup.find(*_SKU_KEYS)),
@@ -51,8 +54,7 @@ def sku(extractor: Extractor) -> list[Candidate]:
     return stand(extractor, [found for found in values if len(found.value) <= 50])
 
 
-@contest
-def gtin(extractor: Extractor) -> list[Candidate]:
+def _gtins(extractor: Extractor) -> list[Candidate[str]]:
     page = extractor.page
     values = [
         *claimed(extractor, page.markup.find(*_GTIN_KEYS)),
@@ -62,15 +64,19 @@ def gtin(extractor: Extractor) -> list[Candidate]:
     # Other codes pass the check digit by chance one time in ten, so only long ones may stand.
     values += [
         ShortValue(code.value, "sku", NOWHERE, [Vote(NOWHERE, "code", ["sku"])])
-        for code in extractor.elect(sku).candidates
-        if len(code.value) == 13 and code.origin != "url"
+        for code in extractor.elect(SKU).candidates
+        if len(code.value) == 13 and code.source != "url"
     ]
-    digits = (found._replace(value=re.sub(r"[\s-]", "", found.value)) for found in values)
+    digits = (found._replace(value=_digits(found.value)) for found in values)
     return stand(
         extractor,
         [found for found in digits if _is_gtin(found.value)],
         lambda value: value.lstrip("0"),
     )
+
+
+def _digits(text: str) -> str:
+    return re.sub(r"[\s-]", "", text)
 
 
 def _is_gtin(value: str) -> bool:
@@ -96,3 +102,24 @@ def in_url(page: Page) -> Iterator[ShortValue]:
     for rank, (code, place) in enumerate(codes):
         signals = ["url", *scale("rank", rank), *(["path"] if place == "path" else read_key(place))]
         yield ShortValue(code, "url", NOWHERE, [Vote(NOWHERE, "url", signals)])
+
+
+SKU = Field(
+    name="sku",
+    nominate=_skus,
+    holder="product",
+    agrees=identical,
+    thresholds=(0.3, 0.7),
+    priors={"markup": CLAIMED, "label": {"sku": 2}},
+)
+
+
+GTIN = Field(
+    name="gtin",
+    nominate=_gtins,
+    holder="product",
+    read_label=each(lambda text: [_digits(text)]),
+    agrees=lambda answer, label: answer.lstrip("0") == label.lstrip("0"),
+    thresholds=(0.3, 0.7),
+    priors={"markup": CLAIMED, "label": {"gtin": 2}},
+)

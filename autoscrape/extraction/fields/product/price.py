@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
+from decimal import Decimal
 
 from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.document.tree import NOWHERE, or_root
@@ -16,10 +17,14 @@ from autoscrape.extraction.fields.product.offers import (
 )
 from autoscrape.extraction.fields.product.price_places import price_places
 from autoscrape.extraction.fields.product.rivals import among_rivals
+from autoscrape.extraction.fields.shared.agreement import same_amount
+from autoscrape.extraction.fields.shared.definition import Field
+from autoscrape.extraction.fields.shared.labels import as_amount, each
 from autoscrape.extraction.fields.shared.name import anchor_of
+from autoscrape.extraction.fields.shared.priors import CLAIMED, PRICE_WORDING, alike
 from autoscrape.extraction.fields.shared.surroundings import surroundings
 from autoscrape.extraction.voting.block_votes import block_vote
-from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, scale
 from autoscrape.extraction.voting.voters import claim_vote, own_votes
@@ -27,8 +32,7 @@ from autoscrape.extraction.voting.voters import claim_vote, own_votes
 _MIN_SEEN, _MAX_SEEN = 2, 10
 
 
-@contest
-def price(extractor: Extractor) -> list[Candidate]:
+def _prices(extractor: Extractor) -> list[Candidate[Decimal]]:
     page, anchor, offers = extractor.page, anchor_of(extractor), claimed_offers(extractor)
     seen, agreement = _nearest_prices(extractor), backers_by_amount(extractor)
     own = [found for found in seen if not in_other_card(extractor, found.node)]
@@ -40,7 +44,7 @@ def price(extractor: Extractor) -> list[Candidate]:
         value = found.amount.value
         place += [*scale("repeated", counts[value] - 1), *indicators(past_sold_out=unavailable)]
         votes = [
-            *own_votes(extractor, found.node),
+            *own_votes(extractor.page, found.node),
             *surroundings(page, found),
             Vote(NOWHERE, "position", place),
             Vote(NOWHERE, "agreement", backing(page, found, agreement, offers)),
@@ -54,7 +58,7 @@ def price(extractor: Extractor) -> list[Candidate]:
             claim_vote(offer.claim, *offer.signals, *signals),
             Vote(NOWHERE, "unseen agreement", agreement[offer.value]),
         ]
-        candidates.append(Candidate(offer.value, offer.value, NOWHERE, votes, offer.claim))
+        candidates.append(Candidate(offer.value, offer.value, NOWHERE, votes))
     return candidates
 
 
@@ -85,3 +89,36 @@ def _says_sold_out(extractor: Extractor) -> bool:
     page, anchor_run = extractor.page, extractor.tree.first_runs[or_root(anchor_of(extractor))]
     runs = [run for run in page.mentions["sold_out"] if -5 < run - anchor_run < 25]
     return any(not page.styles.look(page.tree.run_nodes[run]).hidden for run in runs)
+
+
+PRICE = Field(
+    name="price",
+    nominate=_prices,
+    holder="product",
+    early=True,
+    read_label=each(as_amount),
+    agrees=same_amount,
+    learns_bare=True,
+    priors={
+        **PRICE_WORDING,
+        "position": {
+            "selected variant": 2.5,
+            "unselected variant": -2,
+            "lowest variant": 1,
+            "higher variant": -1,
+            "past_related": -1.5,
+            **alike(-4, "conditional recommended net_somewhere"),
+        },
+        "agreement": {
+            **{"selected": 2, "unselected": -1, "lowest": 0.5, "list_price": -1},
+            **{"after tax": 2, "partner of markup": 2},
+        },
+        "markup": {
+            **CLAIMED,
+            **{"lowest": 1, "list_price": -3, "seen disowned": -4, "before tax": -3},
+            **{"others seen": -1.5, "nothing seen": 2},
+        },
+        "block": {"tight lowest": 1},
+        "region": {"related": -1, "basket": -0.5},
+    },
+)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from autoscrape.extraction.blocks.blocks import Genre
 from autoscrape.extraction.blocks.cards import card_around
+from autoscrape.extraction.blocks.scoring import Genre
 from autoscrape.extraction.document.markup import Claim
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE

@@ -1,31 +1,38 @@
-"""The main picture. No labels exist for it, so its weights are the priors."""
+"""The main picture."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
-from autoscrape.extraction.blocks.blocks import Genre
 from autoscrape.extraction.blocks.cards import card_around
+from autoscrape.extraction.blocks.scoring import Genre
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE, or_root
+from autoscrape.extraction.fields.shared.agreement import same_address
+from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.name import anchor_of, is_about
+from autoscrape.extraction.fields.shared.priors import ELSEWHERE, alike
+from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.text.vocabulary import any_of
-from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.model import Weights
 from autoscrape.extraction.voting.signals import indicators
 from autoscrape.extraction.voting.voters import claim_vote, own_votes
 
 _SOURCES = "data-zoom-image data-src data-original data-lazy-src src data-srcset srcset".split()
 _DECORATION = re.compile(any_of("urls", "decorations"))
+_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif)$", re.I)
 _OWNERS = ("organization", "person", "website")  # their pictures are logos and portraits
 
 _Entry = tuple[str | None, int, list[Vote]]  # the URL, its node, its votes
 
 
-@contest
-def image(extractor: Extractor, genre: Genre) -> list[Candidate]:
+def _pictures(extractor: Extractor, genre: Genre) -> list[Candidate[str]]:
     entries = list(_claimed(extractor, genre))
     entries += _shown(extractor, genre, count=2 if entries else 8)
     candidates = []
@@ -67,7 +74,7 @@ def _shown(extractor: Extractor, genre: Genre, count: int) -> Iterator[_Entry]:
         yield (
             _source(page, node),
             node,
-            [*own_votes(extractor, node), Vote(node, "picture", signals)],
+            [*own_votes(extractor.page, node), Vote(node, "picture", signals)],
         )
 
 
@@ -95,3 +102,35 @@ def _source(page: Page, node: int) -> str | None:
 def _is_decoration(url: str) -> bool:
     file = "/" + "/".join(url.lower().partition("?")[0].split("/")[3:][-2:])
     return bool(_DECORATION.search(file))
+
+
+def _same_picture(answer: str, label: str) -> bool:
+    """A query only sizes or dates a picture whose path names a file."""
+    if _PICTURE_FILE.search(urls.split(label).path):
+        return same_address(answer.partition("?")[0], label.partition("?")[0])
+    return same_address(answer, label)
+
+
+_PRIORS: Weights = {
+    "markup": {"key image": 4, "key og:image": 3, "key twitter:image": 2, "other subject": -5},
+    "picture": {
+        **{"shown": -1, "first": 1, "alt_is_name": 2, "large": 1},
+        **{"small": -3, "in_card": -4, "decoration": -7},
+    },
+    "self": {"product": 0.7, "main": 0.7, "logo": -4},
+    "region": {"caption": 1, "product": 0.5, **alike(-3, "logo share author"), **ELSEWHERE},
+}
+IMAGE: Field[str] = Field(
+    name="image",
+    nominate=partial(_pictures, genre="shop"),
+    holder="product",
+    early=True,
+    agrees=_same_picture,
+    priors=_PRIORS,
+)
+ARTICLE_IMAGE = replace(
+    IMAGE,
+    name="article_image",
+    nominate=partial(_pictures, genre="news"),
+    holder="article",
+)

@@ -6,17 +6,21 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 
-from autoscrape.extraction.blocks.blocks import Genre
+from autoscrape.extraction.blocks.scoring import Genre
 from autoscrape.extraction.document.markup import Claim
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.fields.shared.agreement import similar_text
+from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.headings import heading_nodes
+from autoscrape.extraction.fields.shared.priors import alike, says
 from autoscrape.extraction.fields.shared.titles import References, names_site, segments
 from autoscrape.extraction.text.normalising import squash, tidy, tokens
-from autoscrape.extraction.voting.block_votes import block_vote
-from autoscrape.extraction.voting.election import Candidate, Election, Vote, contest
+from autoscrape.extraction.voting.block_votes import BLOCK_SIZES, block_vote
+from autoscrape.extraction.voting.election import Candidate, Election, Vote
 from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.model import Weights
 from autoscrape.extraction.voting.signals import indicators, nearest, offset, scale, share
 from autoscrape.extraction.voting.voters import claim_vote, look_vote, neighbour_votes, own_votes
 
@@ -25,8 +29,7 @@ _MAX_LENGTH = 300
 _Entry = tuple[str, int, list[Vote]]  # the text, its node, its votes
 
 
-@contest
-def name(extractor: Extractor) -> list[Candidate]:
+def _names(extractor: Extractor) -> list[Candidate[str]]:
     page = extractor.page
     claims = [c for c in page.markup.find("name") if c.value == c.subject or "product" in c.kind]
     claims = [c for c in claims if not c.aside][:4]
@@ -43,8 +46,7 @@ def name(extractor: Extractor) -> list[Candidate]:
     return _nominate(extractor, "shop", claims, landmarks)
 
 
-@contest
-def headline(extractor: Extractor) -> list[Candidate]:
+def _headlines(extractor: Extractor) -> list[Candidate[str]]:
     page = extractor.page
     landmarks = {
         "prose": [run for run, length in enumerate(page.tree.run_lengths) if length > 100],
@@ -57,10 +59,10 @@ def headline(extractor: Extractor) -> list[Candidate]:
 @memoized
 def anchor_of(extractor: Extractor, genre: Genre = "shop") -> int:
     """The node that shows the name or headline: other fields are sought around it."""
-    return _shown_at(extractor.elect(name if genre == "shop" else headline))
+    return _shown_at(extractor.elect(NAME if genre == "shop" else HEADLINE))
 
 
-def _shown_at(election: Election) -> int:
+def _shown_at(election: Election[str]) -> int:
     seen = [
         (s, -c.node)
         for c, s in zip(election.candidates, election.scores, strict=True)
@@ -71,7 +73,7 @@ def _shown_at(election: Election) -> int:
 
 @memoized
 def name_key(extractor: Extractor) -> str:
-    return squash(extractor.elect(name).value or "")
+    return squash(extractor.elect(NAME).value or "")
 
 
 @memoized
@@ -79,14 +81,14 @@ def is_about(extractor: Extractor, subject: str) -> str:
     """Whether a claim's subject is the product that the page shows."""
     if not subject:
         return "no subject"
-    given, elected = set(tokens(subject)), set(tokens(extractor.elect(name).value or ""))
+    given, elected = set(tokens(subject)), set(tokens(extractor.elect(NAME).value or ""))
     overlap = len(given & elected) / max(min(len(given), len(elected)), 1)
     return "same subject" if overlap > 0.7 else "other subject"
 
 
 def _nominate(
     extractor: Extractor, genre: Genre, claims: list[Claim], landmarks: dict[str, list[int]]
-) -> list[Candidate]:
+) -> list[Candidate[str]]:
     page = extractor.page
     entries = [
         *_shown(extractor, genre, claims, landmarks),
@@ -124,7 +126,7 @@ def _shown(
         if node in h1s:
             place += [*scale("h1s", len(h1s) - 1), *indicators(first_h1=node == h1s[0])]
         votes = [
-            *own_votes(extractor, node),
+            *own_votes(extractor.page, node),
             look_vote(page, node),
             *neighbour_votes(page, first, last),
             Vote(NOWHERE, "position", place),
@@ -164,3 +166,37 @@ def _forms(page: Page, node: int) -> Iterator[tuple[str, list[str]]]:
         signals = ["longest run", *share("run", len(tree.runs[run]) / tree.length(node))]
         signals += indicators(own_run=tree.run_nodes[run] == node, rest_priced=page.prices_in(node))
         yield tidy(tree.runs[run]), signals
+
+
+_PRIORS: Weights = {
+    "match": {"site": -6},
+    "unseen match": {"site": -6},
+    "self": {"logo": -2, "spoken": -1, "crumb": -2, "tag": 1},
+    "look": {"hidden": -1},
+    "previous": says(2, "name"),
+    "region": alike(-1.5, "crumb <nav> <li> popup"),
+}
+_ALWAYS_THERE = (0.05, 0.15)  # a name loses votes only to other spellings of itself
+
+NAME = Field(
+    name="name",
+    nominate=_names,
+    holder="product",
+    early=True,
+    agrees=similar_text,
+    thresholds=_ALWAYS_THERE,
+    learns_bare=True,
+    priors=_PRIORS,
+)
+
+
+HEADLINE = Field(
+    name="headline",
+    nominate=_headlines,
+    holder="article",
+    early=True,
+    agrees=similar_text,
+    thresholds=_ALWAYS_THERE,
+    ignored_signals=BLOCK_SIZES,
+    priors=_PRIORS,
+)

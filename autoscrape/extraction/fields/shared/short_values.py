@@ -39,7 +39,7 @@ class ShortValue(NamedTuple):
 
 def stand(
     extractor: Extractor, values: list[ShortValue], key_of: Callable[[str], str] = squash
-) -> list[Candidate]:
+) -> list[Candidate[str]]:
     """Candidates, each backed by the other places in which its value was found."""
     if not values:
         return []
@@ -73,7 +73,7 @@ def stand(
             ),
         ]
         votes = [*found.votes, Vote(NOWHERE, "value", signals)]
-        candidates.append(Candidate(found.value, key, found.node, votes, found.source))
+        candidates.append(Candidate(found.value, key, found.node, votes, source=found.source))
     return candidates
 
 
@@ -95,7 +95,7 @@ def claimed(extractor: Extractor, claims: list[Claim]) -> Iterator[ShortValue]:
 def seen(extractor: Extractor, value: str, source: str, node: int, *votes: Vote) -> ShortValue:
     anchor = anchor_of(extractor)
     place = Vote(NOWHERE, "position", [source, *position(extractor.page, node, anchor)])
-    shared = [*own_votes(extractor, node), place, block_vote(extractor, "shop", node, anchor)]
+    shared = [*own_votes(extractor.page, node), place, block_vote(extractor, "shop", node, anchor)]
     return ShortValue(tidy(value), source, node, [*shared, *votes])
 
 

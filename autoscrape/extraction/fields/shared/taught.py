@@ -9,10 +9,12 @@ from functools import cache
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE, or_root
+from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.name import anchor_of
 from autoscrape.extraction.fields.shared.short_values import ShortValue, claimed, seen, stand
-from autoscrape.extraction.voting.election import Candidate, Contest, Vote
+from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.model import taught_election
 from autoscrape.extraction.voting.signals import words
 
 _PIECE = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9_./,-]{0,38}[A-Za-z0-9])?")
@@ -23,12 +25,22 @@ _MAX_RUN = 100
 
 
 @cache
-def taught(field: str) -> Contest:
-    return Contest(field, _nominate)
+def taught_field(name: str, page_type: str) -> Field[str]:
+    return Field(
+        name=taught_election(name),
+        nominate=_nominate,
+        holder="article" if page_type == "article" else "product",
+        attribute=name,
+        shown_as=name,
+        label=name,
+        figure=name,
+        penalty=0.3,
+        weighs_tags=False,
+    )
 
 
 @memoized
-def _nominate(extractor: Extractor) -> list[Candidate]:
+def _nominate(extractor: Extractor) -> list[Candidate[str]]:
     page = extractor.page
     claims = [
         c

@@ -1,58 +1,25 @@
-"""What a card says: its name, its price and its link."""
+"""The name on a card."""
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from collections import Counter, defaultdict
-from decimal import Decimal
+from collections import Counter
 
 from autoscrape.extraction.blocks.cards import Card, find_cards
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import BREAKING, NOWHERE
-from autoscrape.extraction.fields.shared.surroundings import is_conditional, is_struck, surroundings
+from autoscrape.extraction.fields.listing.card_labels import card_questions
+from autoscrape.extraction.fields.listing.card_links import card_links, product_href
+from autoscrape.extraction.fields.shared.agreement import similar_text
+from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.text.normalising import squash, tidy, tokens
-from autoscrape.extraction.text.url_meaning import is_action
-from autoscrape.extraction.voting.election import Candidate, Vote, contest
+from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, nearest, offset, scale, share
 from autoscrape.extraction.voting.voters import own_votes
 
 _MAX_RUNS = 30
 _MAX_NAMES = 5
-_MAX_PRICES = 6
-
-
-@memoized
-def _links(page: Page, card: int) -> dict[int, str]:
-    """The card's links that could lead to its product, with their hrefs."""
-    tree = page.tree
-    nodes = [*tree.inside(card, tree.by_tag["a"])[:15]] or [tree.enclosing(card, "a")]
-    hrefs = {node: tree.get(node, "href").strip() for node in nodes if node != NOWHERE}
-    usable = {
-        href
-        for href in set(hrefs.values())
-        if href[:1] not in "#" and not href.startswith("javascript:") and not is_action(href)
-    }
-    return {node: href for node, href in hrefs.items() if href in usable}
-
-
-@memoized
-def product_href(page: Page, card: int) -> str:
-    """The target that the card's picture and longest text agree on."""
-    tree, links = page.tree, _links(page, card)
-    if len(targets := set(links.values())) < 2:
-        return next(iter(targets), "").partition("#")[0]
-    weights: dict[str, int] = defaultdict(int)
-    for node, href in links.items():
-        pictured = tree.count(node, tree.by_tag["img"]) > 0
-        weights[href.partition("#")[0]] += 10 + 25 * pictured + min(tree.length(node), 40)
-    return max(weights, key=weights.__getitem__, default="")
-
-
-@memoized
-def card_url(page: Page, card: int) -> str | None:
-    return page.link(product_href(page, card))
 
 
 @memoized
@@ -64,10 +31,9 @@ def _common_texts(page: Page) -> Counter[str]:
     return Counter(texts)
 
 
-@contest
-def card_name(extractor: Extractor, card: Card) -> list[Candidate]:
+def _names(extractor: Extractor, card: Card) -> list[Candidate[str]]:
     page, tree = extractor.page, extractor.tree
-    href, links = product_href(page, card.node), _links(page, card.node)
+    href, links = product_href(page, card.node), card_links(page, card.node)
     slug = set(tokens(href))
     labels = {
         (attribute, tidy(tree.get(node, attribute))): node
@@ -116,7 +82,7 @@ def card_name(extractor: Extractor, card: Card) -> list[Candidate]:
             )
         if len(text) < 25:
             signals += ["says " + concept for concept in page.lexicon.concepts(text)]
-        votes = [*own_votes(extractor, node), Vote(NOWHERE, "card", signals)]
+        votes = [*own_votes(extractor.page, node), Vote(NOWHERE, "card", signals)]
         candidates.append(Candidate(text, key, node, votes))
     return candidates
 
@@ -142,38 +108,14 @@ def _texts(page: Page, card: int) -> list[tuple[str, int, str]]:
     return [entry for text, entry in texts.items() if text in rare]
 
 
-@contest
-def card_price(extractor: Extractor, card: Card) -> list[Candidate]:
-    page = extractor.page
-    prices = page.prices_in(card.node)[:_MAX_PRICES]
-    values = [found.amount.value for found in prices]
-    has_plain = any(not (is_struck(page, p) or is_conditional(page, p)) for p in prices)
-    candidates = []
-    for rank, (found, value) in enumerate(zip(prices, values, strict=True)):
-        signals = [*scale("rank", rank), *scale("values", len(set(values)) - 1)]
-        signals += indicators(
-            lowest=value == min(values),
-            highest=value == max(values),
-            repeated=values.count(value) > 1,
-            conditional=has_plain and is_conditional(page, found),
-        )
-        votes = [
-            *own_votes(extractor, found.node),
-            *surroundings(page, found),
-            Vote(NOWHERE, "card", signals),
-        ]
-        candidates.append(Candidate(value, value, found.node, votes, found))
-    return candidates
-
-
-def card_regular_price(page: Page, card: Card, paid: Decimal) -> Decimal | None:
-    higher = (found for found in page.prices_in(card.node) if found.amount.value > paid)
-    return next((found.amount.value for found in higher if is_struck(page, found)), None)
-
-
-def card_is_sold_out(page: Page, card: Card) -> bool:
-    tree = page.tree
-    runs, edges = page.mentions["sold_out"], (tree.first_runs[card.node], tree.last_runs[card.node])
-    first, stop = (bisect_left(runs, edge) for edge in edges)
-    nodes = (tree.run_nodes[run] for run in runs[first:stop])
-    return any(not page.styles.look(node).hidden for node in nodes)
+CARD_NAME: Field[str] = Field(
+    name="card_name",
+    nominate=_names,
+    holder="card",
+    attribute="name",
+    early=True,
+    label="products",
+    agrees=similar_text,
+    ask=lambda extractor, labels: card_questions(CARD_NAME, "names", extractor.page, labels),
+    priors={"self": {"tag": 1}},
+)

@@ -1,0 +1,42 @@
+"""Where a card leads."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from autoscrape.extraction.document.memo import memoized
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.text.url_meaning import is_action
+
+
+@memoized
+def card_links(page: Page, card: int) -> dict[int, str]:
+    """The card's links that could lead to its product, with their hrefs."""
+    tree = page.tree
+    nodes = [*tree.inside(card, tree.by_tag["a"])[:15]] or [tree.enclosing(card, "a")]
+    hrefs = {node: tree.get(node, "href").strip() for node in nodes if node != NOWHERE}
+    usable = {
+        href
+        for href in set(hrefs.values())
+        if href[:1] not in "#" and not href.startswith("javascript:") and not is_action(href)
+    }
+    return {node: href for node, href in hrefs.items() if href in usable}
+
+
+@memoized
+def product_href(page: Page, card: int) -> str:
+    """The target that the card's picture and longest text agree on."""
+    tree, links = page.tree, card_links(page, card)
+    if len(targets := set(links.values())) < 2:
+        return next(iter(targets), "").partition("#")[0]
+    weights: dict[str, int] = defaultdict(int)
+    for node, href in links.items():
+        pictured = tree.count(node, tree.by_tag["img"]) > 0
+        weights[href.partition("#")[0]] += 10 + 25 * pictured + min(tree.length(node), 40)
+    return max(weights, key=weights.__getitem__, default="")
+
+
+@memoized
+def card_url(page: Page, card: int) -> str | None:
+    return page.link(product_href(page, card))
