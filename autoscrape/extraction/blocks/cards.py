@@ -13,6 +13,13 @@ from autoscrape.extraction.document.tree import NOWHERE, Tree, or_root
 
 _MAX_CARD_TEXT = 2500
 _MAX_CARDS = 1000
+_MAX_LONE_PRICES = 4  # on a page whose one card may stand alone
+_MAX_LONE_TEXT = 300
+_CARD_LEVELS = 5  # from a price up to a lone card
+_LINKS_READ = 6
+_NAME_SHARE = 1 / 4  # of a card's text, from which a link is its name
+_ALIKE_SHARE = 2 / 3  # of a grid's nodes that are of one size
+_ROW_COVER_PICTURED, _ROW_COVER = 0.3, 0.8  # of a row's text that its cards hold
 _PICTURES = (".jpg", ".jpeg", ".png", ".webp")
 _DIGITS = re.compile(r"\d+")
 _LETTERS = re.compile(r"[^\W\d]{4}|[^\x00-\u0e00\W\d]{2}")
@@ -63,9 +70,9 @@ def _seeds(page: Page) -> list[int]:
 def _lone_card(page: Page) -> list[list[int]]:
     """A listing's last page may hold one card: a picture and a name that share a link."""
     tree = page.tree
-    for found in page.prices[:3] if len(page.prices) < 5 else ():
-        for node in islice(tree.lineage(found.node), 5):
-            if tree.length(node) > 300 or tree.count(node, tree.by_tag["h1"]):
+    for found in page.prices if len(page.prices) <= _MAX_LONE_PRICES else ():
+        for node in islice(tree.lineage(found.node), _CARD_LEVELS):
+            if tree.length(node) > _MAX_LONE_TEXT or tree.count(node, tree.by_tag["h1"]):
                 break
             links = tree.inside(node, tree.by_tag["a"])
             pictured = {tree.get(a, "href") for a in links if tree.count(a, tree.by_tag["img"])}
@@ -83,9 +90,10 @@ def leads_away(page: Page, card: int) -> bool:
     tree = page.tree
     if not tree.count(card, tree.by_tag["img"]):
         return False
-    for link in tree.inside(card, tree.by_tag["a"])[:6] or [tree.enclosing(card, "a")]:
+    for link in tree.inside(card, tree.by_tag["a"])[:_LINKS_READ] or [tree.enclosing(card, "a")]:
         if link != NOWHERE and (
-            tree.count(link, tree.by_tag["img"]) or 4 * tree.length(link) > tree.length(card)
+            tree.count(link, tree.by_tag["img"])
+            or tree.length(link) > _NAME_SHARE * tree.length(card)
         ):
             url = page.link(tree.get(link, "href"))
             if url and not url.lower().endswith(_PICTURES):
@@ -179,7 +187,7 @@ def _of_a_size(tree: Tree, nodes: list[int]) -> list[int]:
         for n, size in zip(nodes, sizes, strict=True)
         if usual <= spread * size <= spread**2 * usual
     ]
-    return alike if 3 * len(alike) >= 2 * len(nodes) else []
+    return alike if len(alike) >= _ALIKE_SHARE * len(nodes) else []
 
 
 def _kind(tree: Tree, node: int) -> str:
@@ -192,7 +200,7 @@ def _build(tree: Tree, node: int) -> str:
 
 def _target(tree: Tree, node: int) -> tuple[str, ...]:
     """Where the card leads, or what it pictures if it has no link."""
-    hrefs = (tree.get(link, "href") for link in tree.inside(node, tree.by_tag["a"])[:6])
+    hrefs = (tree.get(link, "href") for link in tree.inside(node, tree.by_tag["a"])[:_LINKS_READ])
     targets = tuple(href for href in hrefs if href[:1] not in "#" and "javascript:" not in href)
     return targets or tuple(
         tree.text_of(node)[:60] for _ in tree.inside(node, tree.by_tag["img"])[:1]
@@ -225,7 +233,7 @@ def _is_row(tree: Tree, node: int, parts: list[int], owners: dict[int, int]) -> 
         return False
     pictured = sum(1 for part in parts if tree.count(part, tree.by_tag["img"]))
     covered = sum(map(tree.length, parts)) / max(tree.length(node), 1)
-    return covered > (0.3 if pictured > 1 else 0.8)
+    return covered > (_ROW_COVER_PICTURED if pictured > 1 else _ROW_COVER)
 
 
 def _unpriced_siblings(page: Page, grid: list[int], priced: set[int]) -> list[int]:

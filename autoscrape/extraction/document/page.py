@@ -35,6 +35,9 @@ _PRICE_LABELS = frozenset({"price", "sale", "regular"})
 _LABEL_REACH = 12  # characters
 _MAX_WORDED = 1_000_000  # characters of text that are searched for words
 _MAX_TITLE = 400
+LABEL_LIMIT = 70  # characters; a longer run is prose
+_PAGE_WIDE = 0.8  # of the text, from which a wrapper's names say nothing of one place
+_TELLING_MATCHES, _OVERRULING_MATCHES = 5, 20  # of a script, against what the page declares
 
 
 class Page:
@@ -99,8 +102,9 @@ class Page:
         declared = self.tree.get(0, "lang") or self.tree.get(0, "xml:lang")
         declared = (declared or self.markup.first("og:locale")).strip()[:20]
         sample = self.title + self.tree.text[:2000]
+        least = _OVERRULING_MATCHES if declared[:2] in _SCRIPTS else _TELLING_MATCHES
         for language, script in _SCRIPTS.items() if _EAST_ASIAN.search(sample) else ():
-            if len(script.findall(sample)) > (20 if declared[:2] in _SCRIPTS else 5):
+            if len(script.findall(sample)) > least:
                 return declared if declared.startswith(language) else language
         return declared
 
@@ -139,7 +143,7 @@ class Page:
         tree, mentions = self.tree, defaultdict(list)
         for start, _, concepts in self.hits:
             run = tree.run_at(start)
-            if tree.run_lengths[run] < 70:
+            if tree.run_lengths[run] < LABEL_LIMIT:
                 for concept in concepts:
                     mentions[concept].append(run)
         return mentions
@@ -235,7 +239,7 @@ class Page:
         while node not in regions:
             unknown.append(node)
             node = tree.parents[node]
-        region, most = regions[node], 0.8 * len(tree.text)
+        region, most = regions[node], _PAGE_WIDE * len(tree.text)
         for node in reversed(unknown):
             own = self.hints(node) if tree.length(node) < most else ()
             if tree.tags[node] in _REGION_TAGS:

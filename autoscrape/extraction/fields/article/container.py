@@ -19,6 +19,8 @@ from autoscrape.extraction.voting.signals import indicators, scale, share
 from autoscrape.extraction.voting.voters import own_votes, position
 
 _MAX_CONTAINERS = 16
+_STRAY_COST = 0.5  # of a lost line's: stray lines can still be voted out
+_LEAST_QUALITY, _QUALITY_SLACK = 0.3, 0.02  # F1 of a right container, and its gap to the best
 
 
 @memoized
@@ -92,11 +94,10 @@ def _ask(extractor: Extractor, labels: list[str]) -> Iterator[Question]:
         start, stop = tree.span(node)
         inside = [v for line, v in zip(lines, verdicts, strict=True) if start <= line.start < stop]
         right = sum(size for size, held in inside if held)
-        # Stray lines can still be voted out, but lines outside are lost.
-        return f1(right, 0.5 * (sum(size for size, _ in inside) - right), total - right)
+        return f1(right, _STRAY_COST * (sum(size for size, _ in inside) - right), total - right)
 
     qualities = {c.node: quality(c.node) for c in _containers(extractor)}
-    good = max(0.3, max(qualities.values(), default=0.0) - 0.02)
+    good = max(_LEAST_QUALITY, max(qualities.values(), default=0.0) - _QUALITY_SLACK)
     yield Question((), lambda candidate: qualities[candidate.node] > good, True)
 
 

@@ -13,6 +13,10 @@ from autoscrape.extraction.document.tree import BREAKING, or_root
 _ASIDES = frozenset({"comment", "<footer>", "<nav>", "popup"})
 _BOXES = ("div", "td", "article", "section", "body")
 _MAX_LINES = 6000
+_PROSE_SIZE = 60  # bytes
+_ASIDE_DISCOUNT = 8
+_LINKED_HEADING = 0.9  # the share of its text that is in links
+_MIN_HEADING, _TEASER_TRIMMINGS = 10, 80  # characters
 
 
 class Line(NamedTuple):
@@ -45,9 +49,9 @@ def lines_of(page: Page) -> list[Line]:
         links = (linked[stop] - linked[first]) / (starts[stop] - starts[first])
         # In bytes, since a character of Chinese, Japanese or Korean says more than a letter.
         size = len(text.encode()) * (1 - links)
-        if size >= 60 and not _ASIDES.isdisjoint(page.region(node)):
-            size = max(size / 8, 60)
-        weight = int(size) if size >= 60 else 0
+        if size >= _PROSE_SIZE and not _ASIDES.isdisjoint(page.region(node)):
+            size = max(size / _ASIDE_DISCOUNT, _PROSE_SIZE)
+        weight = int(size) if size >= _PROSE_SIZE else 0
         teaser = bool(weight and lines) and _is_teaser(page, lines[-1], node)
         lines.append(Line(text, starts[first], node, inner, links, weight, teaser))
     return lines
@@ -55,10 +59,10 @@ def lines_of(page: Page) -> list[Line]:
 
 def _is_teaser(page: Page, heading: Line, node: int) -> bool:
     tree = page.tree
-    if heading.linked < 0.9 or len(heading.text) < 10:
+    if heading.linked < _LINKED_HEADING or len(heading.text) < _MIN_HEADING:
         return False
     box = tree.common_ancestor(heading.node, node)
-    return tree.length(box) < tree.length(node) + len(heading.text) + 80
+    return tree.length(box) < tree.length(node) + len(heading.text) + _TEASER_TRIMMINGS
 
 
 @memoized

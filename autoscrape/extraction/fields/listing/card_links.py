@@ -9,12 +9,16 @@ from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.text.url_meaning import is_action
 
+_MAX_LINKS = 15
+# What a link counts for its target: in itself, for a picture, and at most for its text.
+_LINK, _PICTURE, _TEXT = 10, 25, 40
+
 
 @memoized
 def card_links(page: Page, card: int) -> dict[int, str]:
     """The card's links that could lead to its product, with their hrefs."""
     tree = page.tree
-    nodes = [*tree.inside(card, tree.by_tag["a"])[:15]] or [tree.enclosing(card, "a")]
+    nodes = [*tree.inside(card, tree.by_tag["a"])[:_MAX_LINKS]] or [tree.enclosing(card, "a")]
     hrefs = {node: tree.get(node, "href").strip() for node in nodes if node != NOWHERE}
     usable = {
         href
@@ -33,7 +37,9 @@ def product_href(page: Page, card: int) -> str:
     weights: dict[str, int] = defaultdict(int)
     for node, href in links.items():
         pictured = tree.count(node, tree.by_tag["img"]) > 0
-        weights[href.partition("#")[0]] += 10 + 25 * pictured + min(tree.length(node), 40)
+        weights[href.partition("#")[0]] += (
+            _LINK + _PICTURE * pictured + min(tree.length(node), _TEXT)
+        )
     return max(weights, key=weights.__getitem__, default="")
 
 

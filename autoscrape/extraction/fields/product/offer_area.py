@@ -8,6 +8,8 @@ from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.shared.name import anchor_of
 from autoscrape.extraction.voting.extractor import Extractor
 
+_ABOVE_FACTOR = 3  # what stands above the name counts as this many times farther
+
 
 @memoized
 def main_button(extractor: Extractor) -> int:
@@ -24,4 +26,4 @@ def in_other_card(extractor: Extractor, node: int) -> bool:
 def remoteness(page: Page, node: int, anchor: int) -> tuple[int, int]:
     tree, anchor = page.tree, or_root(anchor)
     runs = tree.first_runs[node] - tree.first_runs[anchor]
-    return -tree.common_ancestor(anchor, node), runs if runs >= 0 else -3 * runs
+    return -tree.common_ancestor(anchor, node), runs if runs >= 0 else -_ABOVE_FACTOR * runs

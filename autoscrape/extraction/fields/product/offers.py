@@ -23,6 +23,7 @@ _PRICE_KEYS = (
 )  # fmt: skip
 _LIST_PRICE_TYPES = ("listprice", "strikethroughprice", "msrp")
 _MAX_CLAIMED = 12
+_PARTNER_REACH = 8  # runs
 
 
 class Offer(NamedTuple):
@@ -101,7 +102,9 @@ def backing(
     ]
     beside = page.prices[max(found.order - 1, 0) : found.order + 2]
     if any(
-        p.amount.value in claimed and abs(p.run - found.run) < 8 and is_disowned(page, p)
+        p.amount.value in claimed
+        and abs(p.run - found.run) < _PARTNER_REACH
+        and is_disowned(page, p)
         for p in beside
     ):
         return ["partner of markup"]

@@ -30,6 +30,8 @@ from autoscrape.extraction.voting.signals import indicators, scale
 from autoscrape.extraction.voting.voters import claim_vote, own_votes
 
 _MIN_SEEN, _MAX_SEEN = 2, 10
+_BY_THE_BUTTON = range(-24, 5)  # runs
+_BY_THE_NAME = range(-4, 25)
 
 
 def _prices(extractor: Extractor) -> list[Candidate[Decimal]]:
@@ -81,13 +83,15 @@ def _nearest_prices(extractor: Extractor) -> list[Price]:
         chosen += others(lambda p: p.amount.value in claimed)[:2]
     if button != NOWHERE:
         run = page.tree.first_runs[button]
-        chosen += others(lambda p: -25 < p.run - run < 5 and p.amount.value not in values)[-4:]
+        chosen += others(lambda p: p.run - run in _BY_THE_BUTTON and p.amount.value not in values)[
+            -4:
+        ]
     return chosen
 
 
 def _says_sold_out(extractor: Extractor) -> bool:
     page, anchor_run = extractor.page, extractor.tree.first_runs[or_root(anchor_of(extractor))]
-    runs = [run for run in page.mentions["sold_out"] if -5 < run - anchor_run < 25]
+    runs = [run for run in page.mentions["sold_out"] if run - anchor_run in _BY_THE_NAME]
     return any(not page.styles.look(page.tree.run_nodes[run]).hidden for run in runs)
 
 

@@ -21,6 +21,8 @@ from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, nearest, offset, scale
 from autoscrape.extraction.voting.voters import position
 
+_RIVAL_REACH = 12  # runs
+
 
 def price_places(
     extractor: Extractor, seen: list[Price], own: list[Price], shown: list[Price]
@@ -41,7 +43,7 @@ def price_places(
 
     for rank, found in enumerate(seen):
         value, alike = found.amount.value, by_template[template_of(page, found)]
-        has_plain_rival = any(abs(other.run - found.run) < 12 for other in plain)
+        has_plain_rival = any(abs(other.run - found.run) < _RIVAL_REACH for other in plain)
         place = [
             *position(page, found.node, anchor),
             *position(page, found.node, button, "main button"),

@@ -10,6 +10,8 @@ from autoscrape.extraction.voting.signals import indicators
 
 _REACH = 8  # amounts
 _MAX_VALUES = 4
+_TINY = 3  # times smaller than the highest amount: a saving or a fee
+_TIGHT_TEXT, _TEXT_A_PRICE = 40, 15  # characters
 
 
 def among_rivals(page: Page, blocks: Blocks, found: Price) -> list[str]:
@@ -28,12 +30,12 @@ def among_rivals(page: Page, blocks: Blocks, found: Price) -> list[str]:
     sizes = [page.styles.look(p.node).size for p in prices if p.amount.value != value]
     ranks = indicators(
         highest=value == highest,
-        lowest=value == min(other for other in values if 3 * other > highest),
-        tiny=3 * value <= highest,
+        lowest=value == min(other for other in values if _TINY * other > highest),
+        tiny=_TINY * value <= highest,
         first=prices[0].amount.value == value,
         last=prices[-1].amount.value == value,
         largest=size > max(sizes, default=0),
         smaller=size < max(sizes, default=0),
     )
-    fit = "tight" if tree.length(block) < 40 + 15 * len(prices) else "loose"
+    fit = "tight" if tree.length(block) < _TIGHT_TEXT + _TEXT_A_PRICE * len(prices) else "loose"
     return [f"{fit} {rank}" for rank in ranks]

@@ -11,6 +11,10 @@ from autoscrape.extraction.fields.shared.titles import names_site
 from autoscrape.extraction.text.normalising import squash
 
 _MAX_NODES = 12
+_MOST_OF_TITLE = 0.4
+_OFFER_REACH = 120  # runs, from the buy button up to its first price
+_NAME_REACH = 12  # runs above that
+_PARAGRAPH_LENGTH = 150
 
 
 def heading_nodes(page: Page, genre: Genre, claims: list[Claim]) -> list[int]:
@@ -37,7 +41,7 @@ def _is_confirmed(page: Page, heading: int, claims: list[Claim]) -> bool:
         return True
     # A shop's own name is in the title too, but then another node shows the rest of it.
     others = (_key(page, node) for node in page.title_nodes[:5])
-    is_most_of_title = key in title and 0.4 * len(title) < len(key) < len(title)
+    is_most_of_title = key in title and _MOST_OF_TITLE * len(title) < len(key) < len(title)
     return is_most_of_title and all(other in key or other in page.site_names for other in others)
 
 
@@ -71,7 +75,7 @@ def _over_offer(page: Page) -> list[int]:
     buttons = [node for node in page.buy_buttons[:30] if not card_around(page, node)]
     prices = [found.run for found in page.prices[:60] if not card_around(page, found.node)]
     stop = tree.first_runs[buttons[0]] if buttons else next(iter(prices), 0)
-    start = max(min([stop, *(run for run in prices if run > stop - 120)]) - 12, 0)
+    start = max(min([stop, *(run for run in prices if run > stop - _OFFER_REACH)]) - _NAME_REACH, 0)
     runs = [run for run in range(start, stop) if len(tree.runs[run]) > 3 and run not in prices]
     nodes = list(dict.fromkeys(tree.run_nodes[run] for run in runs[:30]))
     named = [node for node in nodes if page.is_named(node, "name")]
@@ -85,7 +89,6 @@ def _over_offer(page: Page) -> list[int]:
 
 def _over_prose(page: Page) -> list[int]:
     tree = page.tree
-    first = next(
-        (node for node, run in zip(tree.run_nodes, tree.runs, strict=True) if len(run) > 150), 0
-    )
+    runs = zip(tree.run_nodes, tree.run_lengths, strict=True)
+    first = next((node for node, length in runs if length > _PARAGRAPH_LENGTH), 0)
     return sorted(node for tag in ("h2", "h3") for node in tree.by_tag[tag] if node < first)[-1:]

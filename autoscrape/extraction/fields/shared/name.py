@@ -25,6 +25,8 @@ from autoscrape.extraction.voting.signals import indicators, nearest, offset, sc
 from autoscrape.extraction.voting.voters import claim_vote, look_vote, neighbour_votes, own_votes
 
 _MAX_LENGTH = 300
+_SAME_SUBJECT = 0.7  # the share of the shorter name's words that the other has
+_LOOK_AHEAD = 30  # runs
 
 _Entry = tuple[str, int, list[Vote]]  # the text, its node, its votes
 
@@ -83,7 +85,7 @@ def is_about(extractor: Extractor, subject: str) -> str:
         return "no subject"
     given, elected = set(tokens(subject)), set(tokens(extractor.elect(NAME).value or ""))
     overlap = len(given & elected) / max(min(len(given), len(elected)), 1)
-    return "same subject" if overlap > 0.7 else "other subject"
+    return "same subject" if overlap > _SAME_SUBJECT else "other subject"
 
 
 def _nominate(
@@ -148,9 +150,9 @@ def _in_titles(page: Page) -> Iterator[_Entry]:
 
 def _what_follows(page: Page, run: int) -> tuple[str, ...]:
     """The main heading is followed by the page's substance rather than by a menu."""
-    prose = sum(length for length in page.tree.run_lengths[run : run + 30] if length > 60)
+    prose = sum(length for length in page.tree.run_lengths[run : run + _LOOK_AHEAD] if length > 60)
     runs = page.price_runs[:100]
-    prices = bisect_left(runs, run + 30) - bisect_left(runs, run)
+    prices = bisect_left(runs, run + _LOOK_AHEAD) - bisect_left(runs, run)
     return scale("text ahead", prose // 128) + scale("prices ahead", prices)
 
 

@@ -17,6 +17,12 @@ from autoscrape.extraction.voting.voters import look_vote, said
 
 _REACH = 45  # characters
 _PARTNER_REACH = 70
+_MAX_LINE = 300
+_RANGE_GAP = 7
+_ATTACHED_LENGTH = 20
+_TAX_NOTE_BEFORE, _TAX_NOTE_AFTER = 120, 60
+_FAR_APART = 3  # times
+_ROUNDED_FROM = 500  # whole amounts above it are of currencies without cents
 _TAX_RATES = (5, 5.5, 6, 7, 7.7, 8, 8.1, 9, 10, 12, 13, *range(15, 26), 25.5, 27)
 _RANGE_MARKS = terms("values", "range marks")
 _CONDITIONS = frozenset(
@@ -31,9 +37,9 @@ _OPENING, _CLOSING = "(（[【", ")）]】"
 def surroundings(page: Page, price: Price) -> list[Vote]:
     tree, amount = page.tree, price.amount
     text = tree.text
-    line_start = text.rfind("\n", max(amount.start - 300, 0), amount.start) + 1
-    line_stop = text.find("\n", amount.stop, amount.stop + 300)
-    line = line_stop - line_start if line_start and line_stop > 0 else 300
+    line_start = text.rfind("\n", max(amount.start - _MAX_LINE, 0), amount.start) + 1
+    line_stop = text.find("\n", amount.stop, amount.stop + _MAX_LINE)
+    line = line_stop - line_start if line_start and line_stop > 0 else _MAX_LINE
     own = [
         "stands",
         amount.shape,
@@ -56,7 +62,7 @@ def surroundings(page: Page, price: Price) -> list[Vote]:
 
 def _ends_range(page: Page, price: Price) -> bool:
     previous, amount = page.prices[price.order - 1].amount, price.amount
-    is_close = previous.value < amount.value and 0 < amount.start - previous.stop < 7
+    is_close = previous.value < amount.value and 0 < amount.start - previous.stop < _RANGE_GAP
     return is_close and page.tree.text[previous.stop : amount.start].strip() in _RANGE_MARKS
 
 
@@ -86,7 +92,7 @@ def _wording(page: Page, price: Price) -> Iterator[Vote]:
         signals = _concepts(page, stop, line_stop) + words(after)[:2] + _mark(after[0])
         # Words in a box of their own may only happen to share the line.
         voter = tree.run_nodes[tree.run_at(min(stop + 1, line_stop - 1))]
-        attached = len(after) < 20 or (voter == price.node and not after[0].isupper())
+        attached = len(after) < _ATTACHED_LENGTH or (voter == price.node and not after[0].isupper())
         yield Vote(voter, "after" if attached else "beside", signals)
     elif line_stop + 1 < right:
         below = _concepts(page, line_stop, max(text.find("\n", line_stop + 1, right), 0) or right)
@@ -134,7 +140,7 @@ def _partners(page: Page, price: Price) -> Iterator[Vote]:
         signals = []
         if abs(other.order - price.order) == 1:
             signals += [side, f"{side} {'before' if other.order < price.order else 'after'}"]
-            signals.append(f"{side} by {'little' if high < 3 * low else 'far'}")
+            signals.append(f"{side} by {'little' if high < _FAR_APART * low else 'far'}")
             if is_struck(page, other):
                 signals.append(f"{side} struck")
             elif adds_tax(low, high) and not is_struck(page, price) and _mentions_tax(page, price):
@@ -181,12 +187,13 @@ def is_disowned(page: Page, price: Price) -> bool:
 
 def adds_tax(low: Decimal, high: Decimal) -> bool:
     net, gross = float(low), float(high)
-    rounding = 1.0 if gross > 500 and gross.is_integer() else 0.011
-    return net < gross < 1.28 * net and any(
+    rounding = 1.0 if gross > _ROUNDED_FROM and gross.is_integer() else 0.011
+    return net < gross < (1.01 + _TAX_RATES[-1] / 100) * net and any(
         abs(net * (1 + rate / 100) - gross) < rounding for rate in _TAX_RATES
     )
 
 
 def _mentions_tax(page: Page, price: Price) -> bool:
-    concepts = page.concepts_between(price.amount.start - 120, price.amount.stop + 60)
+    amount = price.amount
+    concepts = page.concepts_between(amount.start - _TAX_NOTE_BEFORE, amount.stop + _TAX_NOTE_AFTER)
     return "tax_in" in concepts or "tax_out" in concepts
