@@ -16,6 +16,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 
+from autoscrape._stylesheets import Stylesheets
 from autoscrape.errors import AutoscrapeError, PageLimitError
 from autoscrape.extraction.blocks.scoring import Genre
 from autoscrape.extraction.document.page import Page
@@ -83,6 +84,9 @@ class AnalysisRegistry:
             raise AutoscrapeError(
                 f"AUTOSCRAPE_ROLES may hold {', '.join(ROLES)}, not {sorted(unknown)}"
             )
+        self.stylesheets = (
+            Stylesheets(crawler) if settings.getbool("AUTOSCRAPE_STYLESHEETS") else None
+        )
         self.components: set[str] = set()  # each stage's component adds its name
         self._missing: list[str] = []
         self._by_response: WeakKeyDictionary[Response, Analysis | None] = WeakKeyDictionary()
@@ -102,20 +106,24 @@ class AnalysisRegistry:
         if self._missing:
             logger.warning("%s", ". ".join(f"{n} is off: {_LACKS[n]}" for n in self._missing))
 
-    def cut(self, response: Response, request: Request) -> None:
-        """Stage 1."""
+    def open(self, response: Response, request: Request) -> Page | None:
+        """None if the response is not ours to read."""
         self._by_response[response] = None
         if isinstance(response, HtmlResponse) and _is_page(response, request):
             with self.guard(response.url):
                 check_size(response.body)
                 from_card = bool(request.meta.get(FROM_CARD))
-                page = Page(
-                    Tree(response.selector.root), response.url, self._lexicon, from_card=from_card
-                )
-                analysis = Analysis(self, Extractor(page, self._model), request)
-                for genre in self._genres(analysis.page_type):
-                    analysis.extractor.blocks(genre)
-                self._by_response[response] = self.by_url[response.url] = analysis
+                tree = Tree(response.selector.root)
+                return Page(tree, response.url, self._lexicon, from_card=from_card)
+        return None
+
+    def cut(self, page: Page, response: Response, request: Request) -> None:
+        """Stage 1."""
+        with self.guard(response.url):
+            analysis = Analysis(self, Extractor(page, self._model), request)
+            for genre in self._genres(analysis.page_type):
+                analysis.extractor.blocks(genre)
+            self._by_response[response] = self.by_url[response.url] = analysis
 
     def _genres(self, page_type: str | None) -> list[Genre]:
         if page_type == "article":
@@ -125,8 +133,11 @@ class AnalysisRegistry:
     def analysis_of(self, response: Response) -> Analysis | None:
         """None if the response is not ours to read, or if stage 1 is off."""
         is_on = "BlocksMiddleware" not in self._missing
-        if is_on and response not in self._by_response and response.request:
-            self.cut(response, response.request)  # a later middleware has replaced the response
+        request = response.request
+        was_replaced = is_on and response not in self._by_response  # by a later middleware
+        if was_replaced and request and (page := self.open(response, request)):
+            page.find_sheet = self.stylesheets.known if self.stylesheets else None
+            self.cut(page, response, request)
         return self._by_response.get(response)
 
     def link(self, item: Any, analysis: Analysis) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
@@ -10,6 +10,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from autoscrape._analysis import AnalysisRegistry, role_of
+from autoscrape._stylesheets import Stylesheets
+from autoscrape.extraction.document.page import Page
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -28,8 +30,23 @@ class BlocksMiddleware:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def process_response(self, request: Request, response: Response) -> Response:
-        self._registry.cut(response, request)
+    def process_response(
+        self, request: Request, response: Response
+    ) -> Response | Awaitable[Response]:
+        """Awaitable only with `AUTOSCRAPE_STYLESHEETS`."""
+        registry = self._registry
+        if page := registry.open(response, request):
+            if registry.stylesheets:
+                return self._cut_with_sheets(registry.stylesheets, page, response, request)
+            registry.cut(page, response, request)
+        return response
+
+    async def _cut_with_sheets(
+        self, stylesheets: Stylesheets, page: Page, response: Response, request: Request
+    ) -> Response:
+        with self._registry.guard(response.url):
+            page.find_sheet = (await stylesheets.of(page)).get
+        self._registry.cut(page, response, request)
         return response
 
 

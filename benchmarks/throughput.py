@@ -61,7 +61,16 @@ def real_pages(corpus, folder, stack):
     plain, addon = ("scrapy", "runspider", "plain.py"), 'ADDONS={"autoscrape.Addon": 500}'
     pace("a plain spider", len(urls), start(folder, *plain))
     pace("with the add-on", len(urls), start(folder, *plain, "-s", addon, "-O", "feed.jsonl"))
-    ours = ("autoscrape", "crawl", "urls.txt", "-a", "strategy=urls")
+    # Saved pages link sheets on real hosts, which a benchmark must not ask.
+    ours = (
+        "autoscrape",
+        "crawl",
+        "urls.txt",
+        "-a",
+        "strategy=urls",
+        "-s",
+        "AUTOSCRAPE_STYLESHEETS=0",
+    )
     pace("autoscrape crawl", len(urls), start(folder, *ours, "-O", "0.jsonl"))
     pace(
         "two shards",

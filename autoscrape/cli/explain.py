@@ -16,7 +16,9 @@ def run(arguments: Namespace) -> int:
         raise AutoscrapeError(
             f"-o would overwrite the page {arguments.source}: choose another name"
         )
-    html, url = load(download([arguments.source])[0], arguments.url)
-    explanation = explain(html, url, arguments.type, arguments.model, words=arguments.words)
+    html, url, sheets = load(download([arguments.source])[0], arguments.url)
+    explanation = explain(
+        html, url, arguments.type, arguments.model, words=arguments.words, stylesheets=sheets
+    )
     arguments.output.write_text(explanation_page(explanation), encoding="utf-8")
     return 0

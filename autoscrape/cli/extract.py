@@ -14,14 +14,14 @@ from pathlib import Path
 
 from autoscrape.cli import complain
 from autoscrape.errors import AutoscrapeError
-from autoscrape.extraction.document.parsing import read_page
+from autoscrape.extraction.document.parsing import SavedPage, read_page
 from autoscrape.extraction.extract import extract
 from autoscrape.extraction.text.lexicon import load_lexicon
 from autoscrape.extraction.voting.model_file import load_model
 
 _MANY = 40  # pages; for fewer, starting processes costs more than it saves
 
-Source = tuple[str, "tuple[str, str] | AutoscrapeError | None"]  # a name, and its download if any
+Source = tuple[str, "SavedPage | AutoscrapeError | None"]  # a name, and its download if any
 
 
 def run(arguments: Namespace) -> int:
@@ -46,12 +46,12 @@ def download(names: list[str]) -> list[Source]:
     return [(name, pages.get(name)) for name in names]
 
 
-def load(source: Source, url: str | None) -> tuple[str | bytes, str | None]:
-    """A source's HTML and address."""
+def load(source: Source, url: str | None) -> SavedPage:
     name, downloaded = source
     if isinstance(downloaded, AutoscrapeError):
         raise downloaded
-    return (downloaded[1], url or downloaded[0]) if downloaded else (read_page(Path(name)), url)
+    page = downloaded or SavedPage(read_page(Path(name)), None, {})
+    return page._replace(url=url or page.url)
 
 
 def _outcomes(sources: list[Source], arguments: Namespace) -> Iterator[str | AutoscrapeError]:
@@ -67,7 +67,8 @@ def _lines(
     url: str | None, page_type: str | None, model: str | None, words: str | None, source: Source
 ) -> str | AutoscrapeError:
     try:
-        result = extract(*load(source, url), page_type, model, words=words)
+        html, url, sheets = load(source, url)
+        result = extract(html, url, page_type, model, words=words, stylesheets=sheets)
     except AutoscrapeError as error:
         return error if source[0] in str(error) else AutoscrapeError(f"{source[0]}: {error}")
     return "".join(

@@ -11,25 +11,34 @@ from scrapy.http import Response, TextResponse
 from scrapy.settings import Settings
 from scrapy.spidermiddlewares.httperror import HttpError
 
+from autoscrape._stylesheets import Stylesheets
 from autoscrape.crawling.settings import be_polite
-from autoscrape.errors import AutoscrapeError
-from autoscrape.extraction.document.parsing import MAX_SIZE
+from autoscrape.errors import AutoscrapeError, PageLimitError
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.parsing import MAX_SIZE, SavedPage, parse
+from autoscrape.extraction.document.tree import Tree
+from autoscrape.extraction.text.lexicon import load_lexicon
 from autoscrape.extraction.text.urls import absolute
 
 
-def fetch(urls: list[str]) -> dict[str, tuple[str, str] | AutoscrapeError]:
-    """For each URL, its final address and its text, or why there are none."""
-    pages: dict[str, tuple[str, str] | AutoscrapeError] = {
+def fetch(urls: list[str], with_sheets: bool = True) -> dict[str, SavedPage | AutoscrapeError]:
+    """For each URL, its page, or why there is none."""
+    pages: dict[str, SavedPage | AutoscrapeError] = {
         url: AutoscrapeError(f"cannot fetch {url}: not an http or https address") for url in urls
     }
 
-    def keep(response: Response, asked: str) -> None:
-        is_text = isinstance(response, TextResponse)
-        pages[asked] = (
-            (response.url, response.text)
-            if is_text
-            else AutoscrapeError(f"{asked} is not a web page")
-        )
+    async def keep(response: Response, asked: str) -> None:
+        if not isinstance(response, TextResponse):
+            pages[asked] = AutoscrapeError(f"{asked} is not a web page")
+            return
+        try:
+            page = Page(Tree(parse(response.text)), response.url, load_lexicon())
+        except PageLimitError as error:
+            pages[asked] = PageLimitError(f"{asked}: {error}")
+            return
+        sheets = await stylesheets.of(page) if with_sheets else {}
+        texts = {url: sheet.css for url, sheet in sheets.items()}
+        pages[asked] = SavedPage(response.text, response.url, texts)
 
     def fail(failure: Any) -> None:
         error, asked = failure.value, failure.request.cb_kwargs["asked"]
@@ -49,6 +58,8 @@ def fetch(urls: list[str]) -> dict[str, tuple[str, str] | AutoscrapeError]:
     settings = Settings({"LOG_ENABLED": False, "DOWNLOAD_MAXSIZE": MAX_SIZE})
     be_polite(settings)
     process = AsyncCrawlerProcess(settings)
-    process.crawl(Fetcher)
+    crawler = process.create_crawler(Fetcher)
+    stylesheets = Stylesheets(crawler)
+    process.crawl(crawler)
     process.start()
     return pages

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Sequence
+from functools import partial
 
 from autoscrape.cli import complain
 from autoscrape.cli.console import print_figures, progress_bar
@@ -48,7 +49,7 @@ def _inputs(arguments: Namespace) -> tuple[Model | None, list[Example]]:
     start = None if arguments.from_scratch else load_model(arguments.model)
     if arguments.from_markup:
         return start, _from_markup(arguments)
-    return start, read_corpus(arguments.corpus, fetch)
+    return start, read_corpus(arguments.corpus, partial(fetch, with_sheets=False))
 
 
 def _from_markup(arguments: Namespace) -> list[Example]:

@@ -20,6 +20,7 @@ _AMENDED = (
     "FEED_EXPORTERS",
 )
 _DEFAULTS = {
+    "AUTOSCRAPE_STYLESHEETS": True,
     "ROBOTSTXT_OBEY": True,
     "ROBOTSTXT_USER_AGENT": "autoscrape",
     "AUTOTHROTTLE_ENABLED": True,

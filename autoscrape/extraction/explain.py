@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -86,9 +87,10 @@ def explain(
     model: FilePath | None = None,
     *,
     words: FilePath | None = None,
+    stylesheets: Mapping[str, str] | None = None,
 ) -> Explanation:
     """What `extract` returns, with the evidence of both stages."""
-    extractor = open_page(html, url, model, words)
+    extractor = open_page(html, url, model, words, stylesheets)
     result = conclude(extractor, page_type)
     blocks = extractor.blocks("news" if result.page_type == "article" else "shop")
     nodes = range(len(extractor.tree.tags))

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
+from urllib.parse import unquote
 
 from autoscrape.extraction.collector import collector_paused
+from autoscrape.extraction.document.css.sheet import compile_sheet
+from autoscrape.extraction.document.css.sources import SheetFinder
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.parsing import parse
 from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.results import Result, conclude
+from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.lexicon import load_lexicon
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.model_file import load_model
@@ -23,19 +28,36 @@ def extract(
     model: FilePath | None = None,
     *,
     words: FilePath | None = None,
+    stylesheets: Mapping[str, str] | None = None,
 ) -> Result:
     """The products or the article on a page.
 
     Pass `page_type` when you know it. `model` is a file from `autoscrape train`, and `words` a
-    further word list. Raises `PageLimitError` for a page past the limits, `ModelError` for a
-    bad model.
+    further word list. `stylesheets` holds the CSS that the page links, by absolute URL. Raises
+    `PageLimitError` for a page past the limits, `ModelError` for a bad model.
     """
     with collector_paused():
-        return conclude(open_page(html, url, model, words), page_type)
+        return conclude(open_page(html, url, model, words, stylesheets), page_type)
 
 
 def open_page(
-    html: str | bytes, url: str | None, model: FilePath | None, words: FilePath | None
+    html: str | bytes,
+    url: str | None,
+    model: FilePath | None,
+    words: FilePath | None,
+    stylesheets: Mapping[str, str] | None = None,
 ) -> Extractor:
     lexicon = load_lexicon(os.fspath(words) if words else None)
-    return Extractor(Page(Tree(parse(html)), url, lexicon), load_model(model))
+    find_sheet = _finder(stylesheets) if stylesheets else None
+    return Extractor(
+        Page(Tree(parse(html)), url, lexicon, find_sheet=find_sheet), load_model(model)
+    )
+
+
+def _finder(stylesheets: Mapping[str, str]) -> SheetFinder:
+    texts = {}
+    for url, css in stylesheets.items():
+        if not (address := urls.absolute(None, url)) or not isinstance(css, str):
+            raise ValueError(f"stylesheets must map absolute URLs to text, unlike that of {url!r}")
+        texts[unquote(address)] = css
+    return lambda url: compile_sheet(texts.get(unquote(url), ""))

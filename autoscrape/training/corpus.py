@@ -11,7 +11,7 @@ from typing import Any
 
 from autoscrape._sheets import read_text
 from autoscrape.errors import AutoscrapeError
-from autoscrape.extraction.document.parsing import read_page
+from autoscrape.extraction.document.parsing import SavedPage, read_page
 from autoscrape.extraction.fields.page_type import PAGE_TYPES
 from autoscrape.extraction.fields.registry import FIELDS, STANDARD_LABELS, field_labelled
 from autoscrape.extraction.fields.shared.labels import as_list
@@ -20,7 +20,7 @@ from autoscrape.extraction.text.vocabulary import terms
 from autoscrape.training.example import Example
 from autoscrape.training.label_sheet import column_name, sheet_rows
 
-Fetch = Callable[[list[str]], dict[str, tuple[str, str] | AutoscrapeError]]
+Fetch = Callable[[list[str]], dict[str, SavedPage | AutoscrapeError]]
 
 _MAX_LABELS_SIZE = 200_000_000
 _NO_VALUE = terms("sheets", "no value")
@@ -127,8 +127,8 @@ def _read_sheet(path: Path, fetch: Fetch) -> Iterator[Example]:
             if not saved.is_file():
                 raise AutoscrapeError(f"{place}: the file {saved} does not exist")
             html = partial(read_page, saved)
-        elif isinstance(page := downloads.get(url), tuple):
-            html = partial(str, page[1])
+        elif isinstance(page := downloads.get(url), SavedPage):
+            html = partial(str, page.html)
         else:
             raise AutoscrapeError(f"{place}: {page or 'neither a file nor a URL is given'}")
         fields = {k: [] if v.lower() in _NO_VALUE else v for k, v in cells.items() if v}

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from autoscrape.extraction.document.class_names import read_names
+from autoscrape.extraction.document.css.sources import SheetFinder
 from autoscrape.extraction.document.markup import Markup
 from autoscrape.extraction.document.prices import Price, find_prices
 from autoscrape.extraction.document.state import ScriptState
@@ -49,12 +50,13 @@ class Page:
         *,
         bare: bool = False,
         from_card: bool = False,
+        find_sheet: SheetFinder | None = None,
     ) -> None:
         """A `bare` page is read as if it had no markup and no scripts."""
         self.tree = tree
         self.lexicon = lexicon
         self.from_card = from_card  # whether a product's card led here
-        self.styles = Styles(tree)
+        self.find_sheet = find_sheet  # may be set until the styles are first used
         self.markup = Markup(None if bare else tree)
         self.state = ScriptState(None if bare else tree)
         self.memo: dict[Any, Any] = {}
@@ -63,6 +65,10 @@ class Page:
         self.url = urls.absolute(None, url or "") or self.canonical(None)
         bases = (urls.absolute(self.url, tree.get(node, "href")) for node in tree.by_tag["base"])
         self.base = next(bases, None) or self.url
+
+    @cached_property
+    def styles(self) -> Styles:
+        return Styles(self.tree, self.base, self.find_sheet)
 
     def canonical(self, base: str | None) -> str | None:
         tree = self.tree

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gzip
 import zlib
 from pathlib import Path
+from typing import NamedTuple
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
@@ -14,6 +15,12 @@ from autoscrape.errors import AutoscrapeError, PageLimitError
 MAX_SIZE = 20_000_000
 MAX_NODES = 200_000
 MAX_DEPTH = 1_000
+
+
+class SavedPage(NamedTuple):
+    html: str | bytes
+    url: str | None
+    stylesheets: dict[str, str]
 
 
 def check_size(html: str | bytes) -> None:

@@ -23,6 +23,11 @@ def site_of(url: str | None) -> str | None:
     )
 
 
+def is_public_name(host: str) -> bool:
+    """Whether it ends in a public suffix, as no IP address and no intranet's name does."""
+    return bool(_split_host(host).suffix)
+
+
 @lru_cache(maxsize=1024)
 def split_host(host: str) -> tuple[str, str]:
     """The registered name and its public suffix: `shop` and `co.uk`."""

@@ -1,0 +1,1 @@
+"""Style sheets as a desktop browser applies them, before any script has run."""
