@@ -17,6 +17,7 @@ from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.model import Model, Weighting
 from autoscrape.extraction.voting.signals import is_lexical
 from autoscrape.extraction.voting.voters import NEIGHBOURS
+from autoscrape.training.alterations import altered_copies
 from autoscrape.training.block_genes import evolve_block_genes
 from autoscrape.training.election_fit import FOLDS, ElectionFit
 from autoscrape.training.example import Example, assign_folds, load_page
@@ -37,7 +38,7 @@ from autoscrape.training.recipe import (
 from autoscrape.training.vote_matrix import NO_FOLD, Column, VoteMatrix
 
 _MIN_SITES_TO_EVOLVE = 30
-_BARE_WEIGHT = 0.5
+_BARE_WEIGHT, _ALTERED_WEIGHT = 0.5, 0.4
 _SILENCED = {"blocks": {"block"}, "neighbours": NEIGHBOURS}
 
 
@@ -62,15 +63,14 @@ def train_from_scratch(examples: Sequence[Example], recipe: Recipe, progress: Pr
 
     model, *held_out = (Model(block_genes=genes) for _ in range(1 + FOLDS))
     folds = assign_folds([example.family for example in examples], FOLDS, recipe.seed + 1)
-    samples = [
-        sample
-        for example, page, fold in zip(examples, pages, folds, strict=True)
-        for sample in _samples(example, page, fold, held_out[fold])
-    ]
+    samples: list[Sample] = []
+    for done, (example, page, fold) in enumerate(zip(examples, pages, folds, strict=True)):
+        progress("Altering pages", 0.4 + 0.1 * done / len(examples))
+        samples += _samples(example, page, fold, held_out[fold], recipe)
     unfound = []
     for done, field in enumerate(FIELDS):
         progress(f"Fitting {field.name}", 0.5 + 0.5 * done / len(FIELDS))
-        usable = (s for s in samples if field.learns_bare or s.weight == 1)
+        usable = (s for s in samples if field.learns_bare or s.kind != "bare")
         elections = list(labelled_elections(field, usable))
         unfound += lost_labels(field, elections)
         elections = [election for election in elections if election.candidates]
@@ -96,13 +96,20 @@ def _with_implied_labels(examples: Sequence[Example]) -> Sequence[Example]:
     return examples
 
 
-def _samples(example: Example, page: Page, fold: int, model: Model) -> Iterator[Sample]:
+def _samples(
+    example: Example, page: Page, fold: int, model: Model, recipe: Recipe
+) -> Iterator[Sample]:
     """A product page also teaches without its markup, or the eyes would lean on it."""
     yield Sample(example, Extractor(page, model), fold)
     if example.type == "product" and not example.bare:
         bare = Page(page.tree, page.url, page.lexicon, bare=True)
         bare.styles = page.styles
-        yield Sample(replace(example, bare=True), Extractor(bare, model), fold, _BARE_WEIGHT)
+        yield Sample(
+            replace(example, bare=True), Extractor(bare, model), fold, _BARE_WEIGHT, "bare"
+        )
+    for copy in altered_copies(example, page):
+        extractor = Extractor(load_page(copy, recipe.words), model)
+        yield Sample(replace(copy, html=str), extractor, fold, _ALTERED_WEIGHT, "altered")
 
 
 def _weightings(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.voting.election import Candidate
@@ -16,6 +16,7 @@ class Sample(NamedTuple):
     extractor: Extractor
     fold: int = 0
     weight: float = 1.0
+    kind: Literal["given", "bare", "altered"] = "given"
 
 
 class LabelledElection(NamedTuple):
@@ -48,5 +49,5 @@ def lost_labels(
     field: Field[Any], elections: Iterable[LabelledElection]
 ) -> list[tuple[Example, str]]:
     """Those worth telling the user of: a page's own, as it was given."""
-    pages = (e.sample.example for e in elections if e.is_lost and field.label != "products")
-    return [(example, field.label) for example in pages if not example.bare]
+    samples = (e.sample for e in elections if e.is_lost and field.label != "products")
+    return [(s.example, field.label) for s in samples if s.kind == "given" and not s.example.bare]

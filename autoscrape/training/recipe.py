@@ -15,6 +15,7 @@ from autoscrape.training.vote_matrix import Column
 
 MIN_SITES = 4  # that show a word before it gets a weight
 LEXICAL_PENALTY = 3.0  # times that of other signals
+_FIXED_PENALTY = 1e5
 _SITES_FOR_EACH_MORE = 20
 
 Progress = Callable[[str, float], None]  # what is being done, and the share that is done
@@ -44,4 +45,6 @@ def is_common(column: Column, least: int) -> bool:
 
 
 def penalty_of(field: Field[Any], column: Column) -> float:
+    if column.signal in field.fixed.get(column.relation, ()):
+        return _FIXED_PENALTY
     return field.penalty * (LEXICAL_PENALTY if is_lexical(column.signal) else 1)

@@ -12,11 +12,13 @@ from html import unescape
 from typing import Any
 
 import json_repair
+from lxml import etree
 
 from autoscrape.extraction.document.tree import NOWHERE, Tree
 from autoscrape.extraction.text.normalising import plain
 
 Entity = dict[str, Any]
+_Pending = tuple[Any, Entity | None, str, str, bool]  # a value; its owner, key, subject; if aside
 
 _CURRENCY_KEYS = ("pricecurrency", "product:price:currency", "og:price:currency", "currency")
 _MAX_ENTITIES = 1500
@@ -31,6 +33,8 @@ _OPINIONS = frozenset(
 _NAMED = frozenset(
     {"brand", "manufacturer", "author", "creator", "publisher", "category", "seller"}
 )
+_ADDRESSES = frozenset({"image", "url", "contenturl", "availability", "itemcondition"})
+_HAS_RDFA = etree.XPath("boolean(descendant-or-self::*/@typeof)")
 _WRAPPING = re.compile(r"(?:/\*|//)?\s?(?:<!\[CDATA\[|\]\]>|<!--|-->)\s?(?:\*/)?")
 
 
@@ -44,16 +48,22 @@ class Claim:
     aside: bool = False  # inside a list of other things
     node: int = NOWHERE
     entity: Entity | None = None
+    owner: Entity | None = None  # the entity that holds that one
 
 
 class Markup:
     def __init__(self, tree: Tree | None) -> None:
         self.claims: dict[str, list[Claim]] = defaultdict(list)
         self.kinds: list[str] = []
-        self.properties: dict[int, str] = {}  # itemprop by node
+        self.properties: dict[int, str] = {}  # by node
         if tree is not None:
             self._collect(list(_json_ld(tree)), "jsonld")
-            self._collect(self._microdata(tree), "microdata")
+            self._collect(
+                self._inline(tree, tree.with_itemprop, "itemprop", "itemtype"), "microdata"
+            )
+            if _HAS_RDFA(tree.root):
+                nodes = [n for n, tag in enumerate(tree.elements) if tag.get(b"property")]
+                self._collect(self._inline(tree, nodes, "property", "typeof")[1:], "microdata")
             for node in tree.by_tag["meta"]:
                 if key := tree.get(node, "property") or tree.get(node, "name"):
                     self._add(Claim(key.strip().lower(), tree.get(node, "content"), "meta"))
@@ -79,20 +89,28 @@ class Markup:
             self.claims[claim.key].append(claim)
 
     def _collect(self, documents: list[Any], source: str) -> None:
-        pending = [(document, "", "", False) for document in reversed(documents)]
+        pending: list[_Pending] = [
+            (document, None, "", "", False) for document in reversed(documents)
+        ]
         names: dict[str, str] = {}
         references: list[Claim] = []
         for _ in range(_MAX_ENTITIES):
             if not pending:
                 break
-            entity, via, subject, aside = pending.pop()
+            entity, owner, via, subject, aside = pending.pop()
             if isinstance(entity, list):
-                pending += [(part, via, subject, aside) for part in entity[_MAX_CLAIMS_A_KEY::-1]]
+                pending += [
+                    (part, owner, via, subject, aside) for part in entity[_MAX_CLAIMS_A_KEY::-1]
+                ]
             if not isinstance(entity, dict):
                 continue
             kind, name = _kind(entity), _first_text(entity.get("name"))
             self.kinds.append(kind)
-            if name and ("product" in kind or "offers" in entity):
+            if (
+                name
+                and ("product" in kind or "offers" in entity)
+                and not (via == "hasvariant" and subject)
+            ):
                 subject = name[:300]
             if identifier := _first_text(entity.get("@id")):
                 if name:
@@ -101,7 +119,7 @@ class Markup:
                     references.append(Claim(via, identifier, source))
             nested = []
             for label, values in entity.items():
-                key = label.lower().rpartition("/")[2].rpartition(":")[2]
+                key = _local_name(label)
                 if key in _OPINIONS or (key[:1] == "@" and key != "@graph"):
                     continue
                 if (key == "name" and via in _NAMED) or (via == "image" and key.endswith("url")):
@@ -110,44 +128,57 @@ class Markup:
                     entity.get(_NODE, {}).get(label, NOWHERE) if source == "microdata" else NOWHERE
                 )
                 for value in values[:_MAX_CLAIMS_A_KEY] if isinstance(values, list) else (values,):
-                    if isinstance(value, str):
-                        self._add(Claim(key, value, source, kind, subject, aside, node, entity))
+                    if (text := _literal(value, key)) is not None:
+                        self._add(
+                            Claim(key, text, source, kind, subject, aside, node, entity, owner)
+                        )
                     elif value:
-                        nested.append((value, key, subject, aside or key in _ASIDES))
+                        nested.append((value, entity, key, subject, aside or key in _ASIDES))
             pending += reversed(nested)
         for claim in references:
             self._add(replace(claim, value=names.get(claim.value, "")))
 
-    def _microdata(self, tree: Tree) -> list[Entity]:
-        """Microdata in the shape of JSON-LD."""
+    def _inline(self, tree: Tree, nodes: list[int], naming: str, typing: str) -> list[Entity]:
+        """Microdata or RDFa in the shape of JSON-LD. The first entity holds what has no scope."""
         loose: Entity = {_NODE: {}}
         tops, open_scopes = [loose], [(0, loose)]
-        for node in _microdata_nodes(tree):
+        scopes = (n for n in tree.ancestry(nodes[:_MAX_ENTITIES]) if tree.get(n, typing))
+        for node in sorted({*nodes[:_MAX_ENTITIES], *scopes}):
             while not tree.contains(open_scopes[-1][0], node):
                 open_scopes.pop()
-            owner, labels = open_scopes[-1][1], tree.get(node, "itemprop").split()
-            value: Entity | str = _microdata_value(tree, node)
-            if kind := tree.get(node, "itemtype"):
+            owner, labels = open_scopes[-1][1], tree.get(node, naming).split()
+            value: Entity | str = _inline_value(tree, node, labels)
+            if kind := tree.get(node, typing):
                 value = {"@type": kind, _NODE: {}}
                 open_scopes.append((node, value))
                 if not labels:
                     tops.append(value)
             for label in labels:
                 if label[0] != "@":
-                    self.properties[node] = label.lower()
+                    self.properties[node] = _local_name(label)
                     owner.setdefault(label, []).append(value)
                     owner[_NODE].setdefault(label, node)
         return tops
 
 
-def _microdata_nodes(tree: Tree) -> list[int]:
-    """The properties, and the scopes around them."""
-    nodes = set(tree.with_itemprop[:_MAX_ENTITIES])
-    return sorted(nodes.union(n for n in tree.ancestry(nodes) if tree.get(n, "itemtype")))
+def _local_name(label: str) -> str:
+    return label.lower().rpartition("/")[2].rpartition(":")[2]
 
 
-def _microdata_value(tree: Tree, node: int) -> str:
-    for attribute in ("content", "datetime", "src"):
+def _literal(value: Any, key: str) -> str | None:
+    """A text, also in JSON-LD's long forms."""
+    if isinstance(value, dict):
+        value = value.get("@value", value.get("@id") if key == "availability" else None)
+    return value if isinstance(value, str) else None
+
+
+def _inline_value(tree: Tree, node: int, labels: list[str]) -> str:
+    """A link's value is its address, except where shops mean its text, as for a brand."""
+    is_address = not _ADDRESSES.isdisjoint(map(_local_name, labels))
+    own = (
+        ("href", "resource") if is_address else ("value",) * (tree.tags[node] in ("data", "meter"))
+    )
+    for attribute in ("content", "datetime", "src", *own):
         if value := tree.get(node, attribute):
             return value
     if tree.tags[node] == "link" or not tree.length(node):
@@ -188,13 +219,13 @@ def _repaired(text: str) -> Any:
 
 
 def _kind(entity: Entity) -> str:
-    return _first_text(entity.get("@type")).strip("/ ").rpartition("/")[2].lower()[:40]
+    return _local_name(_first_text(entity.get("@type")).strip("/ "))[:40]
 
 
 def _first_text(value: Any) -> str:
     if isinstance(value, list) and value:
         value = value[0]
-    return value if isinstance(value, str) else ""
+    return _literal(value, "") or ""
 
 
 def stated(claim: Claim, label: str) -> str:

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from autoscrape.extraction.document.class_names import read_names
@@ -16,7 +17,7 @@ from autoscrape.extraction.document.state import ScriptState
 from autoscrape.extraction.document.styles import Styles
 from autoscrape.extraction.document.tree import NOWHERE, Tree, or_root
 from autoscrape.extraction.text import currencies, urls
-from autoscrape.extraction.text.amounts import Amount
+from autoscrape.extraction.text.amounts import Amount, Notation
 from autoscrape.extraction.text.lexicon import Hit, Lexicon
 from autoscrape.extraction.text.normalising import squash, tidy
 from autoscrape.extraction.text.sites import split_host
@@ -31,11 +32,13 @@ _SCRIPTS = {
     "zh": re.compile("[\u4e00-\u9fff]{4}"),
 }
 _EAST_ASIAN = re.compile("[\u3041-\ud7a3]")
+_WORDED_AMOUNT = re.compile(r"\n(?:([^\W\d]{2,4})\s\d[\d., ]*|\d[\d., ]*\s([^\W\d]{2,4})\.?)(?=\n)")
 _BUTTON_TYPES = ("submit", "image", "button")
 _PRICE_LABELS = frozenset({"price", "sale", "regular"})
 _LABEL_REACH = 12  # characters
 _MAX_WORDED = 1_000_000  # characters of text that are searched for words
 _MAX_TITLE = 400
+_CONTROL_LEVELS = 3  # from a button's text up to its list item
 LABEL_LIMIT = 70  # characters; a longer run is prose
 _PAGE_WIDE = 0.8  # of the text, from which a wrapper's names say nothing of one place
 _TELLING_MATCHES, _OVERRULING_MATCHES = 5, 20  # of a script, against what the page declares
@@ -195,8 +198,24 @@ class Page:
 
     @cached_property
     def prices(self) -> list[Price]:
-        currency = self.markup.currency or self.domain_currency
-        return find_prices(self.tree, currency, self._calls_it_a_price)
+        return find_prices(self.tree, self.notation, self._calls_it_a_price)
+
+    @cached_property
+    def language_currency(self) -> str | None:
+        return currencies.currency_of(currencies.country_of_language(self.language))
+
+    @cached_property
+    def notation(self) -> Notation:
+        tree = self.tree
+        in_price_boxes = [
+            currencies.signs()[sign][0]
+            for line in _WORDED_AMOUNT.finditer(tree.text, 0, _MAX_WORDED)
+            if (sign := line[1] or line[2]) in currencies.local_signs()
+            and self.is_named(tree.run_nodes[tree.run_at(line.start() + 1)], "price")
+        ]
+        likely = (self.markup.currency, self.domain_currency, self.language_currency)
+        codes = tuple(code for code in dict.fromkeys((*likely, *in_price_boxes[:1])) if code)
+        return Notation(codes, currencies.writes_point(self.language[:2]))
 
     def _calls_it_a_price(self, amount: Amount, node: int) -> bool:
         """By a class name, by markup or by a label."""
@@ -233,6 +252,15 @@ class Page:
     def is_named(self, node: int, hint: str) -> bool:
         """Whether the node or its parent has the hint."""
         return hint in self.hints(node) or hint in self.hints(or_root(self.tree.parents[node]))
+
+    def is_disabled(self, control: int) -> bool:
+        tree = self.tree
+        return any(
+            "disabled" in tree.elements[holder].attrib
+            or tree.get(holder, "aria-disabled") == "true"
+            or "disabled" in self.hints(holder)
+            for holder in islice(tree.lineage(control), _CONTROL_LEVELS)
+        )
 
     def _read_names(self, node: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
         identifier, classes = self.tree.elements[node].get(b"id"), self.tree.classes(node)

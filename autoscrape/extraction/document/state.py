@@ -9,7 +9,7 @@ from functools import cached_property
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
-from autoscrape.extraction.document.markup import Claim
+from autoscrape.extraction.document.markup import Claim, Entity
 from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.text.normalising import plain
 from autoscrape.extraction.text.vocabulary import terms_by_name
@@ -28,6 +28,9 @@ _PRODUCT_NAME = re.compile(
     rb"""(product)\\?":\s?\{[^{}]{0,300}?"(?:name|title)\\?":\s?""" + _VALUE, re.I
 )
 _WORD_END = re.compile(rb"\w{0,30}")
+_LIST_OPENING = re.compile(rb"""\w+"?\s?[:=]\s{0,2}\[(?=\s*\{)""")
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
+_MAX_LISTS = 12
 _MAX_MENTIONS = 80
 _MAX_SCRIPT = 200_000  # characters; a product comes early in its state
 _MAX_CLAIMS = 20
@@ -68,6 +71,30 @@ class ScriptState:
                 texts.append(text[:_MAX_SCRIPT].encode())
         return b"\n".join(texts)
 
+    @cached_property
+    def variants(self) -> list[Entity]:
+        """The first list of priced records, in a script or in a form's attribute."""
+        if (tree := self._tree) is None:
+            return []
+        source, forms = self._source, tree.by_tag["form"][:_MAX_LISTS]
+        texts = [value for n in forms for value in tree.elements[n].values() if value[:2] == "[{"]
+        texts += (
+            source[opening.end() - 1 : start + _MAX_SCRIPT].decode(errors="replace")
+            for start in self._mentioned("variants")[:_MAX_LISTS]
+            if (opening := _LIST_OPENING.match(source, start))
+        )
+        for text in texts:
+            with suppress(ValueError, RecursionError):
+                records = [r for r in _DECODER.raw_decode(text)[0] if isinstance(r, dict)]
+                if records and any("price" in key.lower() for key in records[0]):
+                    return records
+        return []
+
+    def _mentioned(self, topic: str) -> list[int]:
+        if topic not in self._mentions:
+            self._mentions |= (_SHOP if topic in _SHOP_STEMS else _NEWS).scan(self._source)
+        return self._mentions[topic]
+
     def find(self, topic: str) -> list[Claim]:
         """The first values whose keys mention the topic, in order."""
         if topic not in self._claims:
@@ -77,9 +104,7 @@ class ScriptState:
     def _read(self, topic: str) -> list[Claim]:
         source, claims = self._source, []
         pattern = _PRODUCT_NAME if topic == "product" else _PAIR
-        if topic not in self._mentions:
-            self._mentions |= (_SHOP if topic in _SHOP_STEMS else _NEWS).scan(source)
-        for start in self._mentions[topic][:_MAX_MENTIONS]:
+        for start in self._mentioned(topic)[:_MAX_MENTIONS]:
             if match := pattern.match(source, start):
                 prefix = _WORD_END.match(source[max(start - 30, 0) : start][::-1])
                 key = (prefix[0][::-1] if prefix else b"") + match[1]
@@ -88,6 +113,20 @@ class ScriptState:
                 if len(claims) == _MAX_CLAIMS:
                     break
         return claims
+
+
+def claims_in(record: Entity, topic: str) -> list[Claim]:
+    """What one of the `variants` says on a topic."""
+    return [
+        Claim(
+            key,
+            plain(str(value).lower() if isinstance(value, bool) else value),
+            "state",
+            entity=record,
+        )
+        for key, value in record.items()
+        if isinstance(value, str | bool) and any(stem in f'{key}"' for stem in _SHOP_STEMS[topic])
+    ]
 
 
 def _unescaped(value: str) -> str:

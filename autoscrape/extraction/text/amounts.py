@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 from autoscrape.extraction.text import currencies
 from autoscrape.extraction.text.normalising import SEAM
@@ -35,6 +36,9 @@ _ALONE = re.compile(r"(?<![.,]\d\d)(?!\s?[.,]|\s\d\d(?!\d))")  # no cents, nor i
 _NO_CENTS = re.compile(r"\s?[.,]\s?[-–—]{1,2}(?!\d)")
 _ARABIC = str.maketrans({"٬": ",", "٫": ".", "’": "'", SEAM: None})
 _MACHINE_NUMBER = re.compile(r"\d{1,12}(?:\.(?:\d{1,2}|\d{4,20}))?")
+_THREE_AFTER_POINT = re.compile(r"\d+\.\d{3}")
+_EXPONENT = re.compile(r"\d{1,12}(?:\.\d{1,12})?[eE][+-]?\d")
+_WORD_FOLLOWS = re.compile(r" ?[^\W\d]|%")
 _LETTER = "[A-Za-zÀ-žА-я]"
 _LEADING_SIGNS = frozenset("$£¥￥₩₹")
 
@@ -48,8 +52,25 @@ class Amount:
     shape: str  # whole, cents, or split when the cents have a tag of their own
 
 
-@cache
-def _sign_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
+class Notation(NamedTuple):
+    """How a page is likely to write its amounts."""
+
+    currencies: tuple[str, ...] = ()  # the likeliest first
+    has_point: bool = False  # whether its language's decimals follow a point
+
+    def currency_of(self, sign: str) -> str | None:
+        meanings = currencies.signs().get(sign, self.currencies)
+        return next((c for c in (*self.currencies, *meanings) if c in meanings), None)
+
+
+@lru_cache(maxsize=256)
+def _local_signs(codes: tuple[str, ...]) -> frozenset[str]:
+    meanings = currencies.signs()
+    return frozenset(s for s in currencies.local_signs() if not set(meanings[s]).isdisjoint(codes))
+
+
+@lru_cache(maxsize=64)
+def _sign_patterns(local: frozenset[str]) -> tuple[re.Pattern[str], re.Pattern[str]]:
     """For a sign after a number, and, read backwards, for one before it."""
 
     def pattern(signs: list[str]) -> re.Pattern[str]:
@@ -60,20 +81,22 @@ def _sign_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
         choices = "|".join(f"{start}(?:{'|'.join(rests)})" for start, rests in by_start.items())
         return re.compile(rf"[\s\u200f]{{0,2}}(?=[{''.join(by_start)}])({choices})")
 
-    signs = list(currencies.signs())
+    signs = sorted(currencies.signs().keys() - (currencies.local_signs() - local))
     leading = [sign[::-1] for sign in signs if sign[0] not in ",.:円元원рđĐ"]
     return pattern([sign for sign in signs if sign != "R"]), pattern(leading)
 
 
-def find_amounts(text: str, currency: str | None = None) -> Iterator[Amount]:
-    """Every number in the text. `currency` is the page's, for numbers with no sign."""
-    after, before = _sign_patterns()
+def find_amounts(text: str, notation: Notation = Notation()) -> Iterator[Amount]:  # noqa: B008
+    """Every number in the text."""
+    after, before = _sign_patterns(_local_signs(notation.currencies))
     backwards, size, taken = text[::-1], len(text), 0
     for number in islice(_NUMBER.finditer(text), _MAX_NUMBERS):
         start, stop = number.span()
         if start < taken or stop - start > 2 * _MAX_DIGITS:
             continue
         leading = before.match(backwards, size - start)
+        if leading and "\n" in leading[0] and _WORD_FOLLOWS.match(text, stop):
+            leading = None  # a sign whose amount is missing, above "72 in stock"
         if not leading and not after.match(text, stop):
             if _MEASURE.match(text, stop):
                 continue
@@ -87,7 +110,7 @@ def find_amounts(text: str, currency: str | None = None) -> Iterator[Amount]:
         if leading and size - leading.end() >= taken:
             sign, start = leading[1][::-1], size - leading.end()
         whole = len(digits) < 3 or digits[-3] not in ",."
-        if whole and (match := _CENTS.match(text, stop)) and _is_cents(text, match, sign):
+        if whole and (match := _CENTS.match(text, stop)) and _is_cents(match, sign, after):
             cents, stop = match[1], match.end()
         if (dash := _NO_CENTS.match(text, stop)) and (sign or after.match(text, dash.end())):
             stop = dash.end()
@@ -97,7 +120,7 @@ def find_amounts(text: str, currency: str | None = None) -> Iterator[Amount]:
                 cents, stop = match[1], match.end()
         elif text[stop : stop + 1].isalpha() and (not sign or sign.isalpha()):
             continue  # a model number or a measure
-        value = to_decimal(digits, _likeliest(sign, currency))
+        value = _value(digits, sign, notation)
         if value is None:
             continue
         shape = "whole" if value.same_quantum(1) else "cents"
@@ -107,13 +130,21 @@ def find_amounts(text: str, currency: str | None = None) -> Iterator[Amount]:
         yield Amount(value, start, stop, sign, shape)
 
 
-def _likeliest(sign: str, currency: str | None) -> str | None:
-    return currencies.signs()[sign][0] if sign else currency
+def _value(digits: str, sign: str, notation: Notation) -> Decimal | None:
+    currency = notation.currency_of(sign)
+    if _THREE_AFTER_POINT.fullmatch(digits) and sign and notation.has_point:
+        # `£2.415` is a part's price, but a `$12.990` may be pesos in an English template.
+        is_sure = sign != "$" or not digits.endswith("0")
+        if is_sure and currencies.has_cents_after_point(currency):
+            return Decimal(digits)
+    value = to_decimal(digits, currency)
+    return value and value * 10 if sign in currencies.TOMANS else value
 
 
-def _is_cents(text: str, match: re.Match[str], sign: str) -> bool:
+def _is_cents(match: re.Match[str], sign: str, sign_after: re.Pattern[str]) -> bool:
     """Whether two digits that stand apart from a number are its cents."""
-    trailing = _sign_patterns()[0].match(text, match.end())
+    text = match.string
+    trailing = sign_after.match(text, match.end())
     if (trailing[1] if trailing else sign) in _WITHOUT_CENTS:
         return False
     if not trailing and text[match.end() : match.end() + 1] not in ("\n", SEAM, " ", ""):
@@ -184,11 +215,23 @@ def _counted(digits: str) -> Decimal | None:
 
 
 def parse_amount(text: str, currency: str | None = None) -> Decimal | None:
-    """The amount in a markup value or a label."""
+    """The amount in a label, or in a text that holds little else."""
     if _MACHINE_NUMBER.fullmatch(text):
         value, places = Decimal(text), 2 + currencies.has_three_decimals(currency)
         return value if len(text.partition(".")[2]) < 3 else round(value, places)
     if re.search(r"\d[eE][+-]?\d|^\s*-", text):
         return None
-    amounts = find_amounts(" ".join(text[:60].split()), currency)
+    amounts = find_amounts(" ".join(text[:60].split()), Notation((currency,) if currency else ()))
     return next((amount.value for amount in amounts), None)
+
+
+def parse_claimed(text: str, currency: str | None, shown: Container[Decimal]) -> Decimal | None:
+    """The amount in markup, where a dot is the decimal point unless a template grouped digits."""
+    if _EXPONENT.fullmatch(text):
+        text = f"{Decimal(text):f}"
+    value = parse_amount(text, currency)
+    if _THREE_AFTER_POINT.fullmatch(text) and value not in shown:
+        is_decimal = currency == "EUR" or currencies.has_cents_after_point(currency)
+        if is_decimal or Decimal(text) in shown:
+            value = Decimal(text)
+    return value and value * 10 if currency in currencies.TOMANS else value

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import unicodedata
 from functools import cache, lru_cache
+from pathlib import Path
 
+from babel import Locale, UnknownLocaleError
 from babel.core import get_global
-from babel.numbers import get_currency_precision
+from babel.numbers import get_currency_precision, get_decimal_symbol
 
 # The likeliest currency stands first.
 _SIGNS = {
@@ -19,9 +22,10 @@ _SIGNS = {
     "£ ￡": "GBP EGP",
     "lei Lei LEI лей леев": "RON MDL",
     "руб руб. Руб Руб. р. р рублей рубля ₽": "RUB BYN",
-    "ريال ﷼": "SAR QAR OMR IRR",
+    "ريال ﷼": "SAR QAR OMR IRR YER",
+    "ریال": "IRR",
     "درهم Dhs DH Dh dh": "AED MAD",
-    "دينار": "KWD JOD BHD TND DZD IQD",
+    "دينار": "KWD JOD BHD TND DZD IQD LYD",
     "€ euro Euro EURO euros Euros eur Eur": "EUR",
     "US$ U$S usd": "USD",
     "C$ CA$ CDN$ CAD$": "CAD",
@@ -73,10 +77,11 @@ _SIGNS = {
     "د.إ د.إ.": "AED",
     "ر.ق QR": "QAR",
     "ج.م ج.م. جنيه LE L.E L.E. E£": "EGP",
-    "تومان": "IRR",
+    "تومان تومن Toman toman IRT": "IRR",
 }
+TOMANS = frozenset("تومان تومن Toman toman IRT".split())  # each is ten rials
 # Codes that are also everyday words on a page.
-_WORDS = frozenset("ALL AMD BAM BOB CUP GEL MAD MOP PEN SOS TOP TRY".split())
+_WORDS = frozenset("ALL AMD BAM BOB CUP MOP SOS TOP".split())
 _NEUTRAL_SUFFIXES = frozenset("ai cc co fm gg io ly me to tv ws".split())
 
 
@@ -88,8 +93,30 @@ def codes() -> frozenset[str]:
 
 @cache
 def signs() -> dict[str, tuple[str, ...]]:
+    """Each sign's currencies, the likeliest first."""
+    table = dict(_common_signs()) | {code: (code,) for code in sorted(_WORDS)}
+    text = Path(__file__).with_name("cldr_signs.txt").read_text(encoding="utf-8")
+    for code, spellings in (line.split(" = ") for line in text.splitlines() if line[0] != "#"):
+        for sign in spellings.split(" | "):
+            for spelling in {sign, sign.rstrip("."), sign if sign.isascii() else sign.lower()}:
+                if code not in table.setdefault(spelling, ()):
+                    table[spelling] += (code,)
+    return table
+
+
+@cache
+def local_signs() -> frozenset[str]:
+    """Words and letters that mean money only on a page with their currency, such as `KM`."""
+    return frozenset(
+        sign
+        for sign in signs().keys() - _common_signs().keys()
+        if all(unicodedata.category(character) != "Sc" for character in sign)
+    )
+
+
+@cache
+def _common_signs() -> dict[str, tuple[str, ...]]:
     table: dict[str, tuple[str, ...]] = {code: (code,) for code in sorted(codes() - _WORDS)}
-    table.update({code: (code,) for code in ("TRY", "MAD", "PEN", "GEL")})
     for spellings, meanings in _SIGNS.items():
         cased = (s.title() for s in spellings.split() if len(s) > 2 and not s.isascii())
         table.update(dict.fromkeys([*spellings.split(), *cased], tuple(meanings.split())))
@@ -122,3 +149,18 @@ def country_of_language(language: str) -> str:
 @lru_cache(maxsize=512)
 def has_three_decimals(code: str | None) -> bool:
     return code is not None and get_currency_precision(code) == 3
+
+
+@lru_cache(maxsize=512)
+def writes_point(language: str) -> bool:
+    """Whether a language tag's decimals follow a point."""
+    try:
+        return get_decimal_symbol(Locale.parse(language.replace("-", "_"))) == "."
+    except (ValueError, TypeError, UnknownLocaleError):
+        return False
+
+
+@lru_cache(maxsize=512)
+def has_cents_after_point(code: str | None) -> bool:
+    """At home, where a code's first letters are its country."""
+    return bool(code and get_currency_precision(code) == 2 and writes_point(f"und_{code[:2]}"))

@@ -15,10 +15,15 @@ _SHIPPED = Path(__file__).with_name("words")
 # From Hebrew on, scripts attach particles to words or use no spaces at all.
 _FIRST_UNSPACED = "\u0590"
 
+# Their words are common and mean little alone, so they are sought only beside other words.
+_QUALIFIERS = frozenset({"negation", "soon", "role"})
+
 Hit = tuple[int, int, tuple[str, ...]]  # start, stop, concepts
 
 
 class Lexicon:
+    qualifiers: Lexicon
+
     def __init__(self, concepts_by_phrase: dict[str, set[str]]) -> None:
         phrases = [phrase.rstrip("*") for phrase in concepts_by_phrase]
         self._automaton = AhoCorasick(
@@ -66,7 +71,11 @@ def load_lexicon(extra: str | None = None) -> Lexicon:
                 f"{extra}, line {number}: {concept!r} is not one of {', '.join(sorted(known))}"
             )
         phrases[phrase].add(concept)
-    return Lexicon(phrases)
+    lexicon = Lexicon({p: c - _QUALIFIERS for p, c in phrases.items() if c - _QUALIFIERS})
+    lexicon.qualifiers = Lexicon(
+        {p: c & _QUALIFIERS for p, c in phrases.items() if c & _QUALIFIERS}
+    )
+    return lexicon
 
 
 def _read(path: Path) -> Iterator[tuple[int, str, str]]:

@@ -16,7 +16,7 @@ from autoscrape.extraction.voting.signals import indicators, offset, scale, tag_
 # The relations in which nodes other than the candidate vote.
 NEIGHBOURS = frozenset(
     "parent ancestor region before after beside above below previous next "
-    "partner label heading".split()
+    "partner box label heading".split()
 )
 _SIZES = (11, 13, 15, 17, 20, 24, 30)
 _LABEL_LENGTH = 40

@@ -96,7 +96,9 @@ class Sheet:
         if keyword == _SET_ASIDE and prelude.isdecimal():
             for flat in self._flat[int(prelude) : int(prelude) + 1]:
                 for selectors, block in _FLAT_RULE.findall(flat):
-                    if _BEARS_ON_LOOK.search(";" + block) and not selectors.lstrip().startswith("@"):
+                    if _BEARS_ON_LOOK.search(";" + block) and not selectors.lstrip().startswith(
+                        "@"
+                    ):
                         self._add(_nested(parents, selectors), block, layer)
         elif keyword == "import":
             self._import([token for token in rule.prelude if token.type != "whitespace"])

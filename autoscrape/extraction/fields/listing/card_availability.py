@@ -2,23 +2,45 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from collections import defaultdict
 
-from autoscrape.extraction.blocks.cards import Card
+from autoscrape.extraction.blocks.cards import Card, card_around
+from autoscrape.extraction.document.memo import memoized
+from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.fields.shared.definition import Field
+from autoscrape.extraction.fields.shared.stock_notices import (
+    Notice,
+    is_idle_badge,
+    is_seen,
+    stock_notices,
+)
 from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
-from autoscrape.extraction.voting.voters import look_vote
+from autoscrape.extraction.voting.signals import indicators
+
+_MIN_GRID = 3
+
+
+@memoized
+def _by_card(page: Page) -> dict[int, list[Notice]]:
+    notices = defaultdict(list)
+    for notice in stock_notices(page):
+        if notice.concept == "sold_out" and (card := card_around(page, notice.node)):
+            notices[card.node].append(notice)
+    return dict(notices)
 
 
 def _notices(extractor: Extractor, card: Card) -> list[Candidate[str]]:
-    page, tree, candidates = extractor.page, extractor.tree, []
-    runs, edges = page.mentions["sold_out"], (tree.first_runs[card.node], tree.last_runs[card.node])
-    first, stop = (bisect_left(runs, edge) for edge in edges)
-    for run in runs[first:stop]:
-        node = tree.run_nodes[run]
-        votes = [Vote(node, "label", ["sold_out"]), look_vote(page, node)]
-        candidates.append(Candidate("OutOfStock", "OutOfStock", node, votes))
+    page, by_card, candidates = extractor.page, _by_card(extractor.page), []
+    for notice in by_card.get(card.node, ()):
+        is_everywhere = len(card.grid) >= _MIN_GRID and all(map(by_card.__contains__, card.grid))
+        signals = indicators(
+            sold_out=True,
+            hidden=not is_seen(page, notice),
+            idle_badge=is_everywhere and is_idle_badge(page, notice),
+        )
+        votes = [Vote(notice.node, "label", signals)]
+        candidates.append(Candidate("OutOfStock", "OutOfStock", notice.node, votes))
     return candidates
 
 
@@ -28,5 +50,5 @@ CARD_AVAILABILITY = Field(
     holder="card",
     attribute="availability",
     label="",
-    priors={"label": {"sold_out": 3}, "look": {"hidden": -9}},
+    priors={"label": {"sold_out": 3, "hidden": -9, "idle_badge": -9}},
 )

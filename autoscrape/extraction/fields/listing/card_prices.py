@@ -11,7 +11,12 @@ from autoscrape.extraction.fields.listing.card_labels import card_questions
 from autoscrape.extraction.fields.shared.agreement import same_amount
 from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.priors import NOT_A_PRICE, PRICE_WORDING, says
-from autoscrape.extraction.fields.shared.surroundings import is_conditional, is_struck, surroundings
+from autoscrape.extraction.fields.shared.surroundings import (
+    is_conditional,
+    is_plain,
+    is_struck,
+    surroundings,
+)
 from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, scale
@@ -24,13 +29,14 @@ def _prices(extractor: Extractor, card: Card) -> list[Candidate[Decimal]]:
     page = extractor.page
     prices = page.prices_in(card.node)[:_MAX_PRICES]
     values = [found.amount.value for found in prices]
-    has_plain = any(not (is_struck(page, p) or is_conditional(page, p)) for p in prices)
+    has_plain = any(is_plain(page, found) for found in prices)
     candidates = []
     for rank, (found, value) in enumerate(zip(prices, values, strict=True)):
         signals = [*scale("rank", rank), *scale("values", len(set(values)) - 1)]
         signals += indicators(
             lowest=value == min(values),
             highest=value == max(values),
+            struck=page.styles.look(found.node).struck,
             repeated=values.count(value) > 1,
             conditional=has_plain and is_conditional(page, found),
         )
@@ -66,6 +72,7 @@ CARD_PRICE: Field[Decimal] = Field(
     agrees=same_amount,
     ask=lambda extractor, labels: card_questions(CARD_PRICE, "prices", extractor.page, labels),
     priors={**PRICE_WORDING, "card": {"conditional": -3}},
+    fixed={"card": {"struck": -8}},
 )
 CARD_REGULAR_PRICE = Field(
     name="card_regular_price",

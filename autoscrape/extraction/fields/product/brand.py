@@ -19,6 +19,8 @@ from autoscrape.extraction.fields.shared.short_values import (
     seen,
     stand,
 )
+from autoscrape.extraction.text import urls
+from autoscrape.extraction.text.amounts import find_amounts
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.text.vocabulary import any_of
 from autoscrape.extraction.voting.election import Candidate, Vote
@@ -27,6 +29,7 @@ from autoscrape.extraction.voting.signals import indicators
 
 _SHORT = re.compile(r"(?=.*[^\W\d]).{2,40}")
 _BRAND_PAGE = re.compile(any_of("urls", "brand pages"), re.I)
+_MAX_LENGTH = 50
 _TRIMMINGS = "[]【】®™,-"
 _BRAND_KEYS = ("brand", "manufacturer", "product:brand", "og:brand")
 
@@ -48,7 +51,20 @@ def _brands(extractor: Extractor) -> list[Candidate[str]]:
     if site := page.markup.first("og:site_name"):
         values.append(ShortValue(site, "site", NOWHERE, [Vote(NOWHERE, "markup", ["site"])]))
     values = [found._replace(value=found.value.partition(" | ")[0]) for found in values]  # a slogan
-    return stand(extractor, [f for f in values if len(f.value) <= 50 and not f.value.isdigit()])
+    return stand(extractor, [found for found in values if _may_be_a_brand(extractor, found)])
+
+
+def _may_be_a_brand(extractor: Extractor, found: ShortValue) -> bool:
+    """Not the product's own name, unless the page calls it the brand; and never an amount."""
+    text = found.value
+    if len(text) > _MAX_LENGTH or text.isdigit() or _is_an_amount(text):
+        return False
+    return found.source in ("label", "jsonld", "microdata") or squash(text) != name_key(extractor)
+
+
+def _is_an_amount(text: str) -> bool:
+    amounts = find_amounts(text) if any(map(str.isdigit, text)) else ()
+    return not any(map(str.isalpha, text)) or any(a.sign and not a.sign.isalpha() for a in amounts)
 
 
 def _first_words(extractor: Extractor, found: set[str]) -> Iterator[ShortValue]:
@@ -56,8 +72,26 @@ def _first_words(extractor: Extractor, found: set[str]) -> Iterator[ShortValue]:
     page, parts = extractor.page, (extractor.elect(NAME).value or "").split()
     for count in range(1, min(len(parts), 3)):
         start = " ".join(parts[:count]).strip(_TRIMMINGS)
-        if squash(start) in found | page.site_names or page.shows_alone(start):
-            yield ShortValue(start, "name", NOWHERE, [Vote(NOWHERE, "name", [f"first {count}"])])
+        backing = indicators(
+            found=squash(start) in found,
+            site=squash(start) in page.site_names,
+            alone=page.shows_alone(start),
+            linked=_has_own_page(extractor, start),
+        )
+        if backing:
+            yield ShortValue(
+                start, "name", NOWHERE, [Vote(NOWHERE, "name", [f"first {count}", *backing])]
+            )
+
+
+def _has_own_page(extractor: Extractor, words: str) -> bool:
+    """Whether a link just under the name says the words, and leads to a page named after them."""
+    tree, key = extractor.tree, squash(words)
+    for run in around_name(extractor, 0, 4)[1:]:
+        link = tree.enclosing(tree.run_nodes[run], "a")
+        if link != NOWHERE and words in tree.runs[run] and len(tree.runs[run]) < _MAX_LENGTH:
+            return key in map(squash, urls.split(tree.get(link, "href")).path.split("/"))
+    return False
 
 
 def _before_the_name(extractor: Extractor) -> Iterator[ShortValue]:
@@ -96,6 +130,6 @@ BRAND = Field(
     priors={
         "markup": {**CLAIMED, "site": -1},
         "label": {"brand": 3},
-        "name": {"first 1": -1, "first 2": -1},
+        "name": {"first 1": -1, "first 2": -1, "linked": 4},
     },
 )

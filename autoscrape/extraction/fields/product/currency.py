@@ -50,13 +50,15 @@ def _main_sign(extractor: Extractor) -> str:
 @memoized
 def _backers(page: Page) -> dict[str, list[str]]:
     in_path = _LOCALE_IN_PATH.match(urls.split(page.url).path)
-    language = currencies.currency_of(currencies.country_of_language(page.language))
+    language = page.language_currency
     signs = Counter(found.amount.sign for found in page.prices if found.amount.sign)
     meanings = [currencies.signs()[sign] for sign, _ in signs.most_common(3)]
-    codes = Counter(c for c in _CODE.findall(page.tree.text[:5_000]) if c in currencies.signs())
+    codes = (
+        set(_CODE.findall(page.tree.text[:5_000])) & currencies.codes() - currencies.local_signs()
+    )
     in_state = [c.value for c in page.state.find("currency") if c.value in currencies.codes()]
     sources: dict[str, Sequence[str | None]] = {
-        "markup": [page.markup.currency],
+        "markup": currencies.signs().get(page.markup.currency, ())[:1],
         "state": in_state[:1],
         "domain": [page.domain_currency],
         "path": [currencies.currency_of(in_path[1].upper())] if in_path else [],
@@ -64,7 +66,7 @@ def _backers(page: Page) -> dict[str, list[str]]:
         "commonest sign": meanings[0] if meanings else [],
         "commonest sign's usual": meanings[0][:1] if meanings else [],
         "clear sign": [meaning[0] for meaning in meanings if len(meaning) == 1],
-        "code in text": list(codes) if len(codes) < 3 else [],
+        "code in text": sorted(codes) if len(codes) < 3 else [],
     }
     backers = defaultdict(list)
     for source, named in sources.items():
@@ -102,7 +104,7 @@ CURRENCY: Field[str] = Field(
     ask=_ask,
     priors={
         "page": {
-            **{"only_meaning": 4, "usual": 3, "markup": 3, "domain": 2.5, "language": 2},
+            **{"only_meaning": 4, "usual": 4, "markup": 3, "domain": 2.5, "language": 2},
             **{"path": 1, "state": 2.5, "code in text": 1},
         }
     },

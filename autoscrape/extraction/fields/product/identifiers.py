@@ -6,44 +6,60 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
-from stdnum import ean
+from stdnum import ean, isbn
 
+from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.fields.product.price import PRICE
 from autoscrape.extraction.fields.shared.agreement import identical
 from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.labels import each
 from autoscrape.extraction.fields.shared.priors import CLAIMED
 from autoscrape.extraction.fields.shared.short_values import (
     CODE,
+    LOOSE_CODE,
     ShortValue,
+    around_name,
     claimed,
     labelled,
     named_like,
+    seen,
     stand,
 )
+from autoscrape.extraction.fields.shared.variants import variant_claims
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.vocabulary import any_of
 from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
-from autoscrape.extraction.voting.signals import scale
+from autoscrape.extraction.voting.signals import indicators, scale
 from autoscrape.extraction.voting.voters import read_key
 
 _SKU_KEYS = ("sku", "productid", "mpn", "product:retailer_item_id", "product:sku", "model")
 _GTIN_KEYS = "gtin gtin13 gtin12 gtin14 gtin8 isbn ean upc og:upc product:ean product:upc".split()
 _URL_CODE = re.compile(r"(?=.{4})[A-Za-z]{0,6}\d[A-Za-z0-9]{2,24}")
+_SLUG_WORD = re.compile(r"[^\W\d_]{3,}[-_]")
+_LEAST_ID_IN_A_SLUG = 7  # characters; shorter numbers are sizes, years and models
 _SCHEME = re.compile(r"^(?:sku|mpn|isbn|upc):\s*", re.I)
-_DIGITS = re.compile(r"\d[\d-]{6,16}\d")
+_DIGITS = re.compile(r"\d[\d-]{6,16}[\dX]|\d{1,3}(?: \d{1,6}){2,4}")
+_MIXED_CODE = re.compile(r"(?=.*\d\d)(?=.*[A-Z])[A-Z\d][A-Z\d_-]{3,24}")
+_MAX_LENGTH = 50
+_LONG_ID = 10  # digits
 _ID_FIELD = re.compile(any_of("keys", "product ids"), re.I)
 
 
 def _skus(extractor: Extractor) -> list[Candidate[str]]:
-    page = extractor.page
+    page, paid = extractor.page, extractor.elect(PRICE).value
     values = [
-        *claimed(extractor, page.markup.find(*_SKU_KEYS)),
-        *claimed(extractor, page.state.find("sku")),
-        *labelled(extractor, "sku", CODE),
-        *labelled(extractor, "model", CODE),
+        *claimed(extractor, page.markup.find(*_SKU_KEYS), paid),
+        *claimed(extractor, variant_claims(page, "sku") + page.state.find("sku"), paid),
+        *(
+            found
+            for concept in ("sku", "model")
+            for pattern in (LOOSE_CODE, CODE)
+            for found in labelled(extractor, concept, pattern)
+        ),
+        *_by_the_name(extractor),
         *labelled(extractor, "gtin", CODE),
         *named_like(extractor, "sku", CODE),
         *_in_forms(page),
@@ -51,21 +67,56 @@ def _skus(extractor: Extractor) -> list[Candidate[str]]:
     ]
     # Markup may name the scheme, as in productID="sku:123".
     values = [f._replace(value=_SCHEME.sub("", f.value)) if ":" in f.value else f for f in values]
-    return stand(extractor, [found for found in values if len(found.value) <= 50])
+    prices = {f"{paid}", f"{paid.normalize():f}"} if paid else set()
+    values = [f for f in values if f.source == "label" or f.value not in prices]
+    candidates = stand(extractor, [found for found in values if len(found.value) <= _MAX_LENGTH])
+    loose = [found.value for found in values if " " in found.value and found.source == "label"]
+    for candidate in candidates:
+        is_a_number = candidate.value.isdigit()
+        signals = indicators(
+            # A variant list with blank SKUs shows that the shop has none, only its database's ids.
+            id_for_blank=is_a_number and _has_blank_skus(page),
+            long_id=is_a_number and len(candidate.value) >= _LONG_ID,
+            names_the_page=is_a_number and candidate.value in _body_numbers(page),
+            cut_short=any(code.startswith(candidate.value + " ") for code in loose),
+        )
+        candidate.votes.append(Vote(NOWHERE, "code", signals))
+    return candidates
+
+
+@memoized
+def _has_blank_skus(page: Page) -> bool:
+    records = page.state.variants
+    return bool(records) and all("sku" in record and not record["sku"] for record in records)
+
+
+@memoized
+def _body_numbers(page: Page) -> list[str]:
+    bodies = page.tree.by_tag["body"][:1]
+    return [number for body in bodies for number in re.findall(r"\d+", page.tree.classes(body))]
+
+
+def _by_the_name(extractor: Extractor) -> Iterator[ShortValue]:
+    """An unlabelled code of letters and digits, alone or in brackets."""
+    tree = extractor.tree
+    for run in around_name(extractor, 2, 4):
+        text = tree.runs[run].strip("()[]（）【】# ")
+        if _MIXED_CODE.fullmatch(text) and run not in extractor.page.price_runs:
+            yield seen(extractor, text, "beside", tree.run_nodes[run])
 
 
 def _gtins(extractor: Extractor) -> list[Candidate[str]]:
-    page = extractor.page
+    page, paid = extractor.page, extractor.elect(PRICE).value
     values = [
-        *claimed(extractor, page.markup.find(*_GTIN_KEYS)),
-        *claimed(extractor, page.state.find("gtin")),
+        *claimed(extractor, page.markup.find(*_GTIN_KEYS), paid),
+        *claimed(extractor, variant_claims(page, "gtin") + page.state.find("gtin"), paid),
         *labelled(extractor, "gtin", _DIGITS),
     ]
-    # Other codes pass the check digit by chance one time in ten, so only long ones may stand.
+    # Other codes pass the check digit by chance one time in ten, and so do a database's ids.
     values += [
         ShortValue(code.value, "sku", NOWHERE, [Vote(NOWHERE, "code", ["sku"])])
         for code in extractor.elect(SKU).candidates
-        if len(code.value) == 13 and code.source != "url"
+        if len(code.value) in (12, 13) and _is_shown_or_called_sku(code)
     ]
     digits = (found._replace(value=_digits(found.value)) for found in values)
     return stand(
@@ -75,8 +126,17 @@ def _gtins(extractor: Extractor) -> list[Candidate[str]]:
     )
 
 
+def _is_shown_or_called_sku(code: Candidate[str]) -> bool:
+    signals = {signal for vote in code.votes for signal in vote.signals}
+    is_an_id = not signals.isdisjoint({"id_for_blank", "also input", "also url"})
+    is_called_so = not is_an_id and not signals.isdisjoint({"key sku", "key mpn", '"sku'})
+    return code.node != NOWHERE or is_called_so
+
+
 def _digits(text: str) -> str:
-    return re.sub(r"[\s-]", "", text)
+    """An ISBN of ten digits becomes one of thirteen."""
+    text = re.sub(r"[\s-]", "", text)
+    return str(isbn.to_isbn13(text)) if len(text) == 10 and isbn.is_valid(text) else text
 
 
 def _is_gtin(value: str) -> bool:
@@ -96,11 +156,15 @@ def _in_forms(page: Page) -> Iterable[ShortValue]:
 
 
 def in_url(page: Page) -> Iterator[ShortValue]:
-    parts = re.split(r"[/_.,-]+", unquote(urls.split(page.url).path))
+    path = unquote(urls.split(page.url).path)
+    parts = re.split(r"[/_.,-]+", path)
     codes = [(part, "path") for part in reversed(parts) if _URL_CODE.fullmatch(part)][:3]
     codes += [(v, k) for k, v in urls.query_of(page.url).items() if _URL_CODE.fullmatch(v)][:3]
     for rank, (code, place) in enumerate(codes):
         signals = ["url", *scale("rank", rank), *(["path"] if place == "path" else read_key(place))]
+        slug = next((step for step in path.split("/") if code in step), "")
+        if len(_SLUG_WORD.findall(slug)) > 1:
+            signals += ["in a slug", *indicators(short_in_a_slug=len(code) < _LEAST_ID_IN_A_SLUG)]
         yield ShortValue(code, "url", NOWHERE, [Vote(NOWHERE, "url", signals)])
 
 
@@ -109,8 +173,15 @@ SKU = Field(
     nominate=_skus,
     holder="product",
     agrees=identical,
-    thresholds=(0.3, 0.7),
-    priors={"markup": CLAIMED, "label": {"sku": 2}},
+    thresholds=(0.4, 0.7),
+    priors={
+        "markup": CLAIMED,
+        "label": {"sku": 2, "model": 1, "loose": -2, "loose_after_colon": 3},
+        "value": {"against label": -2},
+        "code": {"id_for_blank": -2, "names_the_page": -1},
+        "url": {"short_in_a_slug": -3},
+        "position": {"beside": 1},
+    },
 )
 
 

@@ -2,26 +2,35 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
+from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
+from autoscrape.extraction.document.class_names import read_names
 from autoscrape.extraction.document.markup import Claim, stated
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.prices import Price
+from autoscrape.extraction.fields.shared.labels import as_list
 from autoscrape.extraction.fields.shared.name import is_about
 from autoscrape.extraction.fields.shared.surroundings import adds_tax, is_disowned
-from autoscrape.extraction.fields.shared.variants import selected_first
-from autoscrape.extraction.text.amounts import find_amounts, parse_amount
+from autoscrape.extraction.fields.shared.variants import selected_first, variant_claims
+from autoscrape.extraction.text.amounts import find_amounts, parse_claimed
+from autoscrape.extraction.text.vocabulary import any_of
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, scale
 
 _PRICE_KEYS = (
-    "price", "lowprice", "highprice", "product:price:amount", "og:price:amount",
+    "price", "lowprice", "highprice", "minprice", "maxprice", "hascurrencyvalue",
+    "product:price:amount", "og:price:amount",
     "product:sale_price:amount", "product:original_price:amount", "og:price:standard_amount",
 )  # fmt: skip
 _LIST_PRICE_TYPES = ("listprice", "strikethroughprice", "msrp")
+_SAME_KEYS = {"minprice": "lowprice", "maxprice": "highprice", "hascurrencyvalue": "price"}
+_RESTRICTING_KEY = re.compile(any_of("keys", "restrictions"), re.I)
+_RESTRICTED_TYPES = ("installment", "subscription", "downpayment", "activationfee")
 _MAX_CLAIMED = 12
 _PARTNER_REACH = 8  # runs
 
@@ -36,20 +45,26 @@ class Offer(NamedTuple):
 def claimed_offers(extractor: Extractor) -> list[Offer]:
     """The prices in markup and in script state, each value once for a key."""
     page = extractor.page
-    currency = page.markup.currency
-    claims = [*page.markup.find(*_PRICE_KEYS), *page.state.find("price")]
+    currency = page.markup.currency or page.notation.currency_of("")
     shown = {found.amount.value for found in page.prices}
+    marked = [replace(c, key=_SAME_KEYS.get(c.key, c.key)) for c in page.markup.find(*_PRICE_KEYS)]
+    variants = variant_claims(page, "price")
+    in_cents = any(c.value.isdecimal() and Decimal(c.value[:15]) / 100 in shown for c in variants)
+    chosen = [pair for pair in selected_first(page, variants) if "selected" in pair[1]]
+    scripted: list[tuple[Claim, list[str]]] = [(claim, []) for claim in page.state.find("price")]
     offers: dict[tuple[Decimal, str, str], Offer] = {}
-    for claim, variant in selected_first(page, claims):
-        value = len(claim.value) < 30 and parse_amount(
-            claim.value, currency or page.domain_currency
-        )
+    for claim, variant in (*selected_first(page, marked), *chosen, *scripted):
+        value = len(claim.value) < 30 and parse_claimed(claim.value, currency, shown)
         if not value:
             continue
-        if claim.source == "state" and value not in shown and value / 100 in shown:
+        if (
+            claim.source == "state"
+            and value not in shown
+            and (value / 100 in shown or (in_cents and variant))
+        ):
             value = value.scaleb(-2)
-        list_price = stated(claim, "priceType").lower().endswith(_LIST_PRICE_TYPES)
-        signals = [is_about(extractor, claim.subject), *variant, *indicators(list_price=list_price)]
+        terms = _terms(claim)
+        signals = [is_about(extractor, claim.subject), *terms, *(() if terms else variant)]
         # State repeats a value under many keys, which is no more evidence than one.
         key = "" if claim.source == "state" else claim.key
         offers.setdefault((value, claim.source, key), Offer(value, claim, signals))
@@ -66,6 +81,24 @@ def claimed_offers(extractor: Extractor) -> list[Offer]:
     return [offer for group in by_source.values() for offer in group[:_MAX_CLAIMED]]
 
 
+def _terms(claim: Claim) -> list[str]:
+    """What makes a claimed amount other than the price of one piece for anyone."""
+    if claim.source == "state":
+        hints = read_names(claim.key)[0] if claim.entity else ()
+        return indicators(
+            list_price="old" in hints or "regular" in hints, restricted="aside" in hints
+        )
+    kind, entity = stated(claim, "priceType").lower(), claim.entity or {}
+    quantities = (q for q in as_list(entity.get("eligibleQuantity")) if isinstance(q, dict))
+    least = {str(n) for quantity in quantities for n in as_list(quantity.get("minValue"))}
+    return indicators(
+        list_price=kind.endswith(_LIST_PRICE_TYPES),
+        restricted=least - {"0", "1"}
+        or any(map(_RESTRICTING_KEY.search, entity))
+        or stated(claim, "priceComponentType").lower().endswith(_RESTRICTED_TYPES),
+    )
+
+
 def backers_by_amount(extractor: Extractor) -> dict[Decimal, list[str]]:
     """For each amount, the sources that state it."""
     page = extractor.page
@@ -75,14 +108,20 @@ def backers_by_amount(extractor: Extractor) -> dict[Decimal, list[str]]:
             found = [
                 "state",
                 '"' + claim.key.lower().replace("_", ""),
-                *(s for s in signals if "rank=" in s),
+                *(s for s in signals if "rank=" in s or s == "selected"),
             ]
+        elif "restricted" in signals:
+            found = ["restricted"]
         elif claim.aside or "other subject" in signals:
             found = ["markup of another"]
         else:
             found = ["markup", claim.source, claim.key]
             found += [s for s in signals if s in ("selected", "unselected", "lowest", "list_price")]
         backers[value].update(dict.fromkeys(found))
+    for signals_of_value in backers.values():  # one amount may be two variants' price
+        for weaker, stronger in (("unselected", "selected"), ("restricted", "price")):
+            if stronger in signals_of_value:
+                signals_of_value.pop(weaker, None)
     summary = f"{page.title}\n{page.markup.first('description', 'og:description')[:300]}"
     for amount in find_amounts(summary):
         if amount.sign:
@@ -113,11 +152,12 @@ def backing(
     return indicators(against_markup=claimed, against_state=len(offers) > len(claimed))
 
 
-def visibility(page: Page, offer: Offer, shown: list[Price], counts: Counter[Decimal]) -> list[str]:
+def visibility(
+    offer: Offer, shown: list[Price], disowned: set[Decimal], counts: Counter[Decimal]
+) -> list[str]:
     """Markup is trusted where the visitor sees the same, or sees no price at all."""
-    places = [found for found in shown if found.amount.value == offer.value]
-    if places:
-        seen = "seen disowned" if all(is_disowned(page, found) for found in places) else "seen"
+    if any(found.amount.value == offer.value for found in shown):
+        seen = "seen disowned" if offer.value in disowned else "seen"
     elif any(adds_tax(offer.value, found.amount.value) for found in shown[:3]):
         seen = "before tax"
     elif counts[offer.value]:

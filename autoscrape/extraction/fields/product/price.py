@@ -22,7 +22,13 @@ from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.labels import as_amount, each
 from autoscrape.extraction.fields.shared.name import anchor_of
 from autoscrape.extraction.fields.shared.priors import CLAIMED, PRICE_WORDING, alike
-from autoscrape.extraction.fields.shared.surroundings import surroundings
+from autoscrape.extraction.fields.shared.surroundings import (
+    adds_tax,
+    ends_range,
+    is_disowned,
+    starts_range,
+    surroundings,
+)
 from autoscrape.extraction.voting.block_votes import block_vote
 from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
@@ -32,6 +38,7 @@ from autoscrape.extraction.voting.voters import claim_vote, own_votes
 _MIN_SEEN, _MAX_SEEN = 2, 10
 _BY_THE_BUTTON = range(-24, 5)  # runs
 _BY_THE_NAME = range(-4, 25)
+_NOT_PAID = frozenset({"conditional", "quantity break", "unselected variant", "in_other_box"})
 
 
 def _prices(extractor: Extractor) -> list[Candidate[Decimal]]:
@@ -41,9 +48,17 @@ def _prices(extractor: Extractor) -> list[Candidate[Decimal]]:
     shown = [found for found in own if not page.styles.look(found.node).hidden]
     counts = Counter(found.amount.value for found in page.prices)
     unavailable = _says_sold_out(extractor)
+    places = dict(zip(seen, price_places(extractor, seen, own, shown), strict=True))
+    paid = (p for p in shown if not is_disowned(page, p) and _NOT_PAID.isdisjoint(places[p]))
+    disowned = {p.amount.value for p in shown} - {p.amount.value for p in paid}
+    selected = {offer.value for offer in offers if "selected" in offer.signals}
+    is_selection_shown = any(p.amount.value in selected - disowned for p in shown)
     candidates = []
-    for found, place in zip(seen, price_places(extractor, seen, own, shown), strict=True):
+    for found, place in places.items():
         value = found.amount.value
+        if selected and value not in selected and not any(adds_tax(n, value) for n in selected):
+            is_range = starts_range(page, found) or ends_range(page, found)
+            place += indicators(against_selected=is_selection_shown or is_range)
         place += [*scale("repeated", counts[value] - 1), *indicators(past_sold_out=unavailable)]
         votes = [
             *own_votes(extractor.page, found.node),
@@ -55,7 +70,8 @@ def _prices(extractor: Extractor) -> list[Candidate[Decimal]]:
         ]
         candidates.append(Candidate(value, value, found.node, votes, found))
     for offer in offers:
-        signals = [*visibility(page, offer, shown, counts), *indicators(sold_out=unavailable)]
+        signals = [*visibility(offer, shown, disowned, counts), *indicators(sold_out=unavailable)]
+        signals += indicators(against_selected=selected and offer.value not in selected)
         votes = [
             claim_vote(offer.claim, *offer.signals, *signals),
             Vote(NOWHERE, "unseen agreement", agreement[offer.value]),
@@ -107,22 +123,25 @@ PRICE = Field(
         **PRICE_WORDING,
         "position": {
             "selected variant": 2.5,
-            "unselected variant": -2,
+            "unselected variant": -3,
             "lowest variant": 1,
             "higher variant": -1,
             "past_related": -1.5,
-            **alike(-4, "conditional recommended net_somewhere"),
+            **{"single piece": 2, "quantity break": -5, "under a longer name": -1},
+            **{"after withheld": -5, "before withheld": -1, "teaser": -2},
+            **alike(-4, "conditional recommended net_somewhere against_selected in_other_box"),
         },
         "agreement": {
             **{"selected": 2, "unselected": -1, "lowest": 0.5, "list_price": -1},
-            **{"after tax": 2, "partner of markup": 2},
+            **{"after tax": 2, "partner of markup": 2, "restricted": -4},
         },
         "markup": {
             **CLAIMED,
             **{"lowest": 1, "list_price": -3, "seen disowned": -4, "before tax": -3},
-            **{"others seen": -1.5, "nothing seen": 2},
+            **{"others seen": -1.5, "nothing seen": 2, "restricted": -5, "against_selected": -3},
         },
         "block": {"tight lowest": 1},
         "region": {"related": -1, "basket": -0.5},
     },
+    fixed={"position": {"struck": -12}},
 )

@@ -8,20 +8,24 @@ from collections.abc import Iterator
 
 from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.document.tree import NOWHERE, or_root
+from autoscrape.extraction.fields.product.choices import as_variant, template_of
 from autoscrape.extraction.fields.product.offer_area import main_button
+from autoscrape.extraction.fields.product.ownership import ownership
+from autoscrape.extraction.fields.product.vacancies import vacancy_signals
 from autoscrape.extraction.fields.shared.name import anchor_of
 from autoscrape.extraction.fields.shared.surroundings import (
     is_conditional,
     is_disowned,
     is_net,
+    is_plain,
     is_struck,
 )
-from autoscrape.extraction.fields.shared.variants import as_variant, template_of
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, nearest, offset, scale
 from autoscrape.extraction.voting.voters import position
 
 _RIVAL_REACH = 12  # runs
+_OTHER_BOXES = frozenset({"under a longer name", "under another heading"})
 
 
 def price_places(
@@ -34,7 +38,9 @@ def price_places(
     largest = max((page.styles.look(p.node).size for p in shown[:8]), default=0)
     following = sorted(p.order for p in shown if p.run >= anchor_run and not is_struck(page, p))
     disowned = [p for p in own if is_disowned(page, p)]
-    plain = [p for p in (shown or own)[:6] if p not in disowned and not is_conditional(page, p)]
+    plain = [p for p in (shown or own)[:6] if is_plain(page, p)]
+    owners = {found.order: ownership(extractor, found) for found in seen}
+    has_own_box = any("under its name" in signals for signals in owners.values())
     own_values, disowned_values = ({p.amount.value for p in group} for group in (own, disowned))
     net_values = {p.amount.value for p in disowned if is_net(page, p)}
     by_template = defaultdict(list)
@@ -44,6 +50,7 @@ def price_places(
     for rank, found in enumerate(seen):
         value, alike = found.amount.value, by_template[template_of(page, found)]
         has_plain_rival = any(abs(other.run - found.run) < _RIVAL_REACH for other in plain)
+        owner, is_restricted = owners[found.order], is_conditional(page, found)
         place = [
             *position(page, found.node, anchor),
             *position(page, found.node, button, "main button"),
@@ -51,12 +58,17 @@ def price_places(
             *scale("nearness rank", rank),
             *scale("like others", len(alike) - 1),
             *as_variant(page, found, alike),
+            *owner,
+            *vacancy_signals(extractor, found),
             *indicators(
+                in_other_box=has_own_box and not _OTHER_BOXES.isdisjoint(owner),
+                struck=page.styles.look(found.node).struck,
+                only_conditional=is_restricted and not has_plain_rival,
                 largest=page.styles.look(found.node).size >= largest,
                 past_related=_lies_between(page.mentions["related"], anchor_run, found.run),
                 disowned_somewhere=value in disowned_values,
                 net_somewhere=value in net_values,
-                conditional=has_plain_rival and is_conditional(page, found),
+                conditional=is_restricted and has_plain_rival,
                 recommended=found not in own,
                 in_name=anchor != NOWHERE and tree.contains(anchor, found.node),
                 only_value=own_values <= {value},

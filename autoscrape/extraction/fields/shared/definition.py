@@ -47,6 +47,7 @@ class Field(Contest[Value]):
 
     priors: Weights = field(default_factory=dict)  # where the weights start
     penalty: float = 2.0  # how strongly they are held there
+    fixed: Weights = field(default_factory=dict)  # what the field means, whatever labels say
     thresholds: tuple[float, float] = (0.1, 0.7)  # between which the genetic algorithm chooses
     weighs_tags: bool = True  # False leaves voters' tags to the gradient
     ignored_signals: tuple[str, ...] = ()  # prefixes of those that would only fit noise
@@ -58,6 +59,10 @@ class Field(Contest[Value]):
         for role in ("attribute", "shown_as", "label", "figure"):
             if getattr(self, role) == _ITS_NAME:
                 setattr(self, role, self.name)
+        self.priors = {
+            relation: self.priors.get(relation, {}) | self.fixed.get(relation, {})
+            for relation in self.priors | self.fixed
+        }
 
     def value_on(self, extractor: Extractor) -> object:
         return self.value(extractor) if self.value else extractor.elect(self).value

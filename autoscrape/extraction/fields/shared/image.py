@@ -27,7 +27,8 @@ from autoscrape.extraction.voting.voters import claim_vote, own_votes
 _SOURCES = "data-zoom-image data-src data-original data-lazy-src src data-srcset srcset".split()
 _DECORATION = re.compile(any_of("urls", "decorations"))
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif)$", re.I)
-_OWNERS = ("organization", "person", "website")  # their pictures are logos and portraits
+# Their pictures are logos, portraits and shop fronts.
+_OWNERS = ("organization", "person", "website", "store", "shop", "business", "brand")
 
 _Entry = tuple[str | None, int, list[Vote]]  # the URL, its node, its votes
 
@@ -53,7 +54,8 @@ def _claimed(extractor: Extractor, genre: Genre) -> Iterator[_Entry]:
     page = extractor.page
     for key in ("image", "og:image", "twitter:image"):
         claims = page.markup.claims.get(key, ())[:6]
-        if claim := next((c for c in claims if not c.aside and c.kind not in _OWNERS), None):
+        claims = sorted(claims, key=lambda claim: not claim.subject)  # a product's come first
+        if claim := next((c for c in claims if not (c.aside or c.kind.endswith(_OWNERS))), None):
             subject = [is_about(extractor, claim.subject)] if genre == "shop" else []
             yield page.link(claim.value), NOWHERE, [claim_vote(claim, *subject)]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from autoscrape.extraction.blocks.scoring import Genre
 from autoscrape.extraction.document.markup import Claim
@@ -102,10 +102,19 @@ def _nominate(
     seen = Counter(keys.get(text) for text, node, _ in entries if node != NOWHERE)
     unseen = {keys.get(text) for text, node, _ in entries if node == NOWHERE}
     is_newsroom = "newsarticle" in page.markup.kinds  # they tend their markup; others seldom do
+    visible = {
+        keys.get(text) or " "
+        for text, node, _ in entries
+        if node != NOWHERE and not page.styles.look(node).hidden
+    }
+    hidden = {keys.get(text) for text, node, _ in entries if node != NOWHERE} - visible
     for text, node, votes in entries:
         if key := keys.get(text):
             agreement = [*references.compare(text, key), *scale("shown", seen[key])]
-            agreement += indicators(is_segment=node != NOWHERE and key in unseen)
+            agreement += indicators(
+                is_segment=node != NOWHERE and key in unseen,
+                hidden_and_longer=key in hidden and key.startswith(tuple(visible)),
+            )
             votes.append(Vote(NOWHERE, "match" if node != NOWHERE else "unseen match", agreement))
             if is_newsroom:
                 votes.append(
@@ -159,11 +168,15 @@ def _what_follows(page: Page, run: int) -> tuple[str, ...]:
 def _forms(page: Page, node: int) -> Iterator[tuple[str, list[str]]]:
     """The node's whole text and, where badges or subtitles share it, its longest run."""
     tree = page.tree
-    runs = range(tree.first_runs[node], tree.last_runs[node])
+    runs: Sequence[int] = range(tree.first_runs[node], tree.last_runs[node])
     if tree.length(node) <= _MAX_LENGTH:
         signals = ["whole", *scale("runs", len(runs) - 1), *indicators(priced=page.prices_in(node))]
+        hidden = {page.styles.look(tree.run_nodes[run]).hidden for run in runs[:12]}
+        signals += indicators(partly_hidden=len(hidden) > 1)
         yield tidy(tree.text_of(node)), signals
     if 1 < len(runs) < 12:
+        shown = [run for run in runs if not page.styles.look(tree.run_nodes[run]).hidden]
+        runs = shown or runs
         run = max(runs, key=lambda run: len(tree.runs[run]))
         signals = ["longest run", *share("run", len(tree.runs[run]) / tree.length(node))]
         signals += indicators(own_run=tree.run_nodes[run] == node, rest_priced=page.prices_in(node))
@@ -171,8 +184,9 @@ def _forms(page: Page, node: int) -> Iterator[tuple[str, list[str]]]:
 
 
 _PRIORS: Weights = {
-    "match": {"site": -6},
-    "unseen match": {"site": -6},
+    "match": {"site": -6, "hidden_and_longer": -5},
+    "unseen match": {"site": -6, "hidden_and_longer": -5},
+    "text": {"partly_hidden": -2},
     "self": {"logo": -2, "spoken": -1, "crumb": -2, "tag": 1},
     "look": {"hidden": -1},
     "previous": says(2, "name"),

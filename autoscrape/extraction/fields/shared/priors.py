@@ -16,15 +16,17 @@ def says(weight: float, concepts: str) -> dict[str, float]:
     return alike(weight, concepts, "says ")
 
 
-_CONDITIONS = "threshold points instalment unit member coupon subscription used"
-NOT_A_PRICE = f"{_CONDITIONS} shipping extra"
+CONDITIONS = "threshold points instalment unit member coupon subscription used"
+NOT_A_PRICE = f"{CONDITIONS} shipping extra"
 PRICE_WORDING: Weights = {
     "before": says(-2.5, f"{NOT_A_PRICE} save regular tax_out") | says(1, "tax_in sale"),
-    "after": says(-1.5, f"{_CONDITIONS} save tax_out") | says(1, "tax_in"),
+    "after": says(-1.5, f"{CONDITIONS} save tax_out regular extra") | says(1, "tax_in sale"),
+    "box": alike(-1, "member extra subscription checkbox")
+    | alike(-1, "member extra shipping", "opens with "),
     "beside": says(-0.5, NOT_A_PRICE),
     "above": says(-1.5, f"{NOT_A_PRICE} regular tax_out") | says(0.5, "tax_in sale price"),
     "look": {"struck": -4, "hidden": -1, "red": 0.7, "grey": -0.3, "size>17": 0.3, "size>20": 0.3},
-    "amount": {"ends_range": -2, "signed_number": -2},
+    "amount": {"ends_range": -2, "starts_range": 1, "signed_number": -2},
     "partner": {
         "net": 1.5,
         "gross": -2,
@@ -38,7 +40,7 @@ PRICE_WORDING: Weights = {
 }
 CLAIMED: dict[str, float] = {
     **alike(1, "jsonld microdata"),
-    **alike(-2, "aside unselected"),
+    **alike(-3, "aside unselected"),
     "other subject": -2,
     "selected": 2,
 }

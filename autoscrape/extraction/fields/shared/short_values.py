@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -24,10 +25,13 @@ _AFTER_LABEL = re.compile(
     rf"[\s.:：#№)\]】=-]{{0,6}}(?:{any_of('values', 'label endings')}\b[\s.:：#]{{1,4}})?", re.I
 )
 CODE = re.compile(r"(?=[\w./-]{0,39}\d)[^\W_][\w./-]{1,38}[^\W_]")
+# With spaces, or with no digit. Only a label vouches for it, and it fills the rest of its run.
+LOOSE_CODE = re.compile(r"[^\W_][\w./+#-]{0,29}(?: [\w./+#-]{1,20}){0,3}(?= ?[\n\x1f|])")
 PHRASE = re.compile(r"[^\n\x1f|:：;(（]{2,40}(?![^\n\x1f|;(（])")
 _PLACEHOLDERS = terms("values", "placeholders")
 _MACHINERY = re.compile(r"://|[{}]|^@|\.(?:gif|jpe?g|png|svg)$")  # addresses, templates, handles
 _MAX_OF_A_KIND = 4
+_STATED = frozenset({"label", "jsonld", "microdata"})  # sources that mean what they say
 
 
 class ShortValue(NamedTuple):
@@ -49,6 +53,7 @@ def stand(
         sources[key].append(found.source)
     product, title = name_key(extractor), page.title_key
     address = squash(unquote(page.url or ""))
+    stated = {found.source for found in values} & _STATED
     candidates = []
     for key, found in zip(keys, values, strict=True):
         if not key or key in _PLACEHOLDERS or _MACHINERY.search(found.value):
@@ -56,6 +61,7 @@ def stand(
         signals = [
             "stands",
             *("also " + source for source in sorted(set(sources[key]) - {found.source})),
+            *("against " + source for source in sorted(stated) if stated.isdisjoint(sources[key])),
             *scale("length", len(key)),
             *scale("spaces", found.value.count(" ")),
             *indicators(
@@ -77,9 +83,12 @@ def stand(
     return candidates
 
 
-def claimed(extractor: Extractor, claims: list[Claim]) -> Iterator[ShortValue]:
+def claimed(
+    extractor: Extractor, claims: list[Claim], paid: Decimal | None = None
+) -> Iterator[ShortValue]:
+    """The price that is `paid` tells variants apart."""
     by_key: dict[tuple[str, str], dict[str, tuple[Claim, list[str]]]] = defaultdict(dict)
-    for claim, variant in selected_first(extractor.page, claims):
+    for claim, variant in selected_first(extractor.page, claims, paid):
         by_key[claim.source, claim.key].setdefault(claim.value, (claim, variant))
     for group in by_key.values():
         for rank, (claim, variant) in enumerate(list(group.values())[:3]):
@@ -110,12 +119,18 @@ def labelled(extractor: Extractor, concept: str, pattern: re.Pattern[str]) -> It
         punctuated = gap[0] != "-" and gap[0].strip(" ") != ""
         punctuated = punctuated or tree.run_at(gap.end()) != tree.run_at(start)
         value = pattern.match(text, gap.end())
-        if not value or (pattern is PHRASE and not punctuated):
+        if not value or (pattern in (PHRASE, LOOSE_CODE) and not punctuated):
+            continue
+        if pattern is LOOSE_CODE and CODE.fullmatch(value[0]):
             continue
         label = [
             concept,
             *words(text[start:stop]),
             *indicators(colon=":" in gap[0], opens_run=text[start - 1] in "\n\x1f"),
+            *indicators(
+                loose=pattern is LOOSE_CODE,
+                loose_after_colon=pattern is LOOSE_CODE and ":" in gap[0],
+            ),
         ]
         node = tree.run_nodes[tree.run_at(value.start())]
         yield seen(

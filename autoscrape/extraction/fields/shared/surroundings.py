@@ -10,7 +10,10 @@ from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.document.tree import NOWHERE
-from autoscrape.extraction.text.vocabulary import terms
+from autoscrape.extraction.fields.shared.price_boxes import box_vote
+from autoscrape.extraction.fields.shared.priors import CONDITIONS
+from autoscrape.extraction.text.normalising import tidy
+from autoscrape.extraction.text.vocabulary import any_of, terms
 from autoscrape.extraction.voting.election import Vote
 from autoscrape.extraction.voting.signals import indicators, scale, words
 from autoscrape.extraction.voting.voters import look_vote, said
@@ -18,18 +21,21 @@ from autoscrape.extraction.voting.voters import look_vote, said
 _REACH = 45  # characters
 _PARTNER_REACH = 70
 _MAX_LINE = 300
-_RANGE_GAP = 7
+_RANGE_GAP = 10
 _ATTACHED_LENGTH = 20
+_SAVING_REACH = 14
 _TAX_NOTE_BEFORE, _TAX_NOTE_AFTER = 120, 60
 _FAR_APART = 3  # times
 _ROUNDED_FROM = 500  # whole amounts above it are of currencies without cents
 _TAX_RATES = (5, 5.5, 6, 7, 7.7, 8, 8.1, 9, 10, 12, 13, *range(15, 26), 25.5, 27)
 _RANGE_MARKS = terms("values", "range marks")
 _CONDITIONS = frozenset(
-    f"says {concept}"
-    for concept in "threshold points instalment unit member coupon subscription used".split()
+    [f"says {concept}" for concept in f"{CONDITIONS} extra".split()]
+    + [f"opens with {concept}" for concept in ("member", "subscription", "extra", "coupon")]
+    + ["ends with member", "member", "subscription", "extra", "checkbox"]
 )
 _PERCENT = re.compile(r"(?<![\d.,])(\d\d?)(?:[.,]\d+)?\s?[%％]")
+_PER_MEASURE = re.compile(rf"\*?\s?/\s?[\d.,]*\s?{any_of('values', 'measures')}(?!\w)", re.I)
 _OPENING, _CLOSING = "(（[【", ")）]】"
 
 
@@ -46,7 +52,8 @@ def surroundings(page: Page, price: Price) -> list[Vote]:
         "signed" if amount.sign else "bare",
         f"digits {min(amount.value.adjusted(), 5)} {amount.shape}",
         *indicators(
-            ends_range=_ends_range(page, price),
+            ends_range=ends_range(page, price),
+            starts_range=starts_range(page, price),
             signed_number=text[amount.start - 1] in "-−+" and text[amount.start - 2].isspace(),
             round=amount.shape == "whole" and amount.value % 5 == 0,
         ),
@@ -57,13 +64,18 @@ def surroundings(page: Page, price: Price) -> list[Vote]:
         look_vote(page, price.node),
         *_wording(page, price),
         *_partners(page, price),
+        box_vote(page, price),
     ]
 
 
-def _ends_range(page: Page, price: Price) -> bool:
+def starts_range(page: Page, price: Price) -> bool:
+    return price.order + 1 < len(page.prices) and ends_range(page, page.prices[price.order + 1])
+
+
+def ends_range(page: Page, price: Price) -> bool:
     previous, amount = page.prices[price.order - 1].amount, price.amount
     is_close = previous.value < amount.value and 0 < amount.start - previous.stop < _RANGE_GAP
-    return is_close and page.tree.text[previous.stop : amount.start].strip() in _RANGE_MARKS
+    return is_close and tidy(page.tree.text[previous.stop : amount.start]) in _RANGE_MARKS
 
 
 def _wording(page: Page, price: Price) -> Iterator[Vote]:
@@ -90,6 +102,8 @@ def _wording(page: Page, price: Price) -> Iterator[Vote]:
         line_stop = _boundary(text, stop, right) if right == ceiling else right
     if after := text[stop:line_stop].strip():
         signals = _concepts(page, stop, line_stop) + words(after)[:2] + _mark(after[0])
+        if "says unit" not in signals and _PER_MEASURE.match(after):
+            signals.append("says unit")
         # Words in a box of their own may only happen to share the line.
         voter = tree.run_nodes[tree.run_at(min(stop + 1, line_stop - 1))]
         attached = len(after) < _ATTACHED_LENGTH or (voter == price.node and not after[0].isupper())
@@ -114,7 +128,11 @@ def _boundary(text: str, start: int, stop: int) -> int:
 
 
 def _concepts(page: Page, start: int, stop: int) -> list[str]:
-    return ["says " + concept for concept in page.concepts_between(start, stop)]
+    """In "20% off", the saving is the percentage and not the amount beside it."""
+    concepts = page.concepts_between(start, stop)
+    if "save" in concepts and _PERCENT.search(page.tree.text, start, stop):
+        concepts[concepts.index("save")] = "percent off"
+    return ["says " + concept for concept in concepts]
 
 
 def _mark(character: str) -> list[str]:
@@ -145,12 +163,22 @@ def _partners(page: Page, price: Price) -> Iterator[Vote]:
                 signals.append(f"{side} struck")
             elif adds_tax(low, high) and not is_struck(page, price) and _mentions_tax(page, price):
                 signals.append("net" if side == "lower" else "gross")
+        if _is_a_saving(page, price) or _is_a_saving(page, other):
+            yield Vote(other.node, "partner", signals[:2])
+            continue
         explained = any(abs(100 - 100 * low / high - percent) < 1 for percent in percents)
         if explained or (high - low in values and 2 * low > high):
             signals.append("before discount" if side == "lower" else "after discount")
         yield Vote(other.node, "partner", signals)
-    if any(value + amount.value in values and value > amount.value for value in values):
+    paid = {other.amount.value for other in nearby if not _is_a_saving(page, other)}
+    if any(value + amount.value in values and value > amount.value for value in paid):
         yield Vote(NOWHERE, "partner", ["difference"])
+
+
+def _is_a_saving(page: Page, price: Price) -> bool:
+    start = price.amount.start
+    line = page.tree.text.rfind("\n", 0, start) + 1
+    return "says save" in _concepts(page, max(line, start - _SAVING_REACH), start)
 
 
 def is_struck(page: Page, price: Price) -> bool:
@@ -159,7 +187,7 @@ def is_struck(page: Page, price: Price) -> bool:
 
 @memoized
 def _said_of(page: Page, price: Price) -> set[str]:
-    closest = ("before", "after", "partner")
+    closest = ("before", "after", "partner", "box")
     return set().union(
         *(vote.signals for vote in surroundings(page, price) if vote.relation in closest)
     )
@@ -167,9 +195,17 @@ def _said_of(page: Page, price: Price) -> set[str]:
 
 def is_conditional(page: Page, price: Price) -> bool:
     """Whether its own words make it a price for members, a month or a unit, or no price at all."""
-    return "subscription" in page.hints(price.node) or not _CONDITIONS.isdisjoint(
-        _said_of(page, price)
-    )
+    return not _CONDITIONS.isdisjoint(_said_of(page, price))
+
+
+def is_plain(page: Page, price: Price) -> bool:
+    """Whether nothing speaks against its being the price."""
+    is_a_fee = not {"opens with shipping", "opens with save"}.isdisjoint(_said_of(page, price))
+    return not (is_a_fee or is_conditional(page, price) or is_disowned(page, price))
+
+
+def is_by_measure(page: Page, price: Price) -> bool:
+    return "says unit" in _said_of(page, price) and not is_struck(page, price)
 
 
 def is_net(page: Page, price: Price) -> bool:

@@ -1,74 +1,117 @@
-"""Which of a product's variants the URL or the page selects."""
+"""Which of the variants in markup and script state is the selected one."""
 
 from __future__ import annotations
 
-from itertools import islice
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
 
-from autoscrape.extraction.blocks.cards import card_around, shape_of
-from autoscrape.extraction.document.markup import Claim, stated
+from autoscrape.extraction.document.markup import Claim, Entity
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.document.prices import Price
+from autoscrape.extraction.document.state import claims_in
+from autoscrape.extraction.fields.shared.labels import as_list
 from autoscrape.extraction.text import urls
+from autoscrape.extraction.text.amounts import parse_amount
+from autoscrape.extraction.text.vocabulary import any_of
+
+_IDENTIFYING = re.compile(any_of("keys", "variant choices"), re.I)
+_MAX_CONTROLS = 300
+_MAX_VARIANTS = 250
+_MIN_HIDDEN_ID = 5  # characters
+_TOO_COMMON = frozenset({"", "0", "1"})
 
 
-def template_of(page: Page, found: Price) -> tuple[int, str]:
-    return shape_of(page, found.node), page.tree.classes(found.node)
+def variant_claims(page: Page, topic: str) -> list[Claim]:
+    return [c for record in page.state.variants[:_MAX_VARIANTS] for c in claims_in(record, topic)]
 
 
-def as_variant(page: Page, found: Price, alike: list[Price]) -> list[str]:
-    """Among prices in one template: the selected one, else the lowest."""
-    values = {price.amount.value for price in alike}
-    if len(values) < 2 or card_around(page, found.node):
-        return []
-    chosen = {price.order for price in alike if _is_selected(page, price.node)}
-    if found.order in chosen:
-        return ["selected variant"]
-    if chosen:
-        return ["unselected variant"]
-    in_choice = page.tree.tags[found.node] in ("option", "label") or "variant" in page.region(
-        found.node
+def selected_first(
+    page: Page, claims: list[Claim], paid: Decimal | None = None
+) -> list[tuple[Claim, list[str]]]:
+    """Each claim, with whether its variant is selected.
+
+    The URL decides before a checked option, and that before the price that is `paid`.
+    """
+    rivals = [c for c in claims if c.entity and not c.aside]
+    fits: dict[str, dict[int, tuple[int, ...]]] = {}
+    if len({id(claim.entity) for claim in rivals}) > 1:
+        for claim in rivals:
+            if id(claim.entity) not in fits.setdefault(claim.source, {}):
+                fits[claim.source][id(claim.entity)] = _fit(page, claim, paid)
+    best = {s: max(f.values()) for s, f in fits.items() if len(set(f.values())) > 1}
+
+    def verdict(claim: Claim) -> list[str]:
+        if claim.source not in best or id(claim.entity) not in fits[claim.source]:
+            return []
+        return [
+            "selected"
+            if fits[claim.source][id(claim.entity)] == best[claim.source]
+            else "unselected"
+        ]
+
+    return sorted(((c, verdict(c)) for c in claims), key=lambda pair: pair[1] != ["selected"])
+
+
+def _fit(page: Page, claim: Claim, paid: Decimal | None) -> tuple[int, ...]:
+    entities = _describing(claim)
+    choices = {choice for entity in entities for choice in _choices(page, entity)}
+    prices = (
+        parse_amount(price[:30])
+        for entity in entities
+        for key, value in (entity.items() if paid else ())
+        if key.lower().endswith("price")
+        for price in as_list(value)[:1]
+        if isinstance(price, str)
     )
-    kind = "variant" if in_choice else "of its kind"
-    return [f"lowest {kind}" if found.amount.value == min(values) else f"higher {kind}"]
+    is_paid = paid and not {paid, 100 * paid}.isdisjoint(prices)
+    return len(choices & url_choices(page)), len(choices & _checked(page)), bool(is_paid)
+
+
+def _describing(claim: Claim) -> list[Entity]:
+    """A variant's values are spread over a product and its one offer."""
+    entity = claim.entity or {}
+    for product in (entity, claim.owner or {}):
+        offers = as_list(product.get("offers"))
+        if len(offers) == 1 and isinstance(offers[0], dict):
+            return [product, offers[0]]
+    return [entity]
+
+
+def _choices(page: Page, entity: Entity) -> Iterator[str]:
+    for key, value in entity.items():
+        if key in ("url", "@id"):
+            for address in _texts(value):
+                yield from _parts(page.link(address) or address)
+        elif _IDENTIFYING.search(key):
+            yield from (text.lower() for text in _texts(value))
+
+
+def _texts(value: Any) -> list[str]:
+    parts = value.values() if isinstance(value, dict) else as_list(value)
+    return [part for part in parts if isinstance(part, str)]
+
+
+def _parts(url: str | None) -> list[str]:
+    return [urls.split(url).path.rstrip("/"), *map(str.lower, urls.query_of(url).values())]
 
 
 @memoized
-def _is_selected(page: Page, node: int) -> bool:
-    tree, wanted = page.tree, _url_choices(page)
-    for holder in islice(tree.lineage(node), 3):
-        if len({price.amount.value for price in page.prices_in(holder)[:6]}) > 1:
-            break
-        for control in (holder, *tree.inside(holder, tree.by_tag["input"])[:2]):
-            attributes = tree.elements[control].attrib
-            if (
-                "selected" in attributes
-                or "checked" in attributes
-                or attributes.get("value") in wanted
-            ):
-                return True
-            if "true" in (attributes.get("aria-checked"), attributes.get("aria-selected")):
-                return True
-        if not {".selected", ".active", ".checked"}.isdisjoint(page.names(holder)):
-            return True
-    return False
+def url_choices(page: Page) -> frozenset[str]:
+    return frozenset(_parts(page.url)) - _TOO_COMMON
 
 
 @memoized
-def _url_choices(page: Page) -> frozenset[str]:
-    return frozenset(value for value in urls.query_of(page.url).values() if len(value) > 1)
-
-
-def selected_first(page: Page, claims: list[Claim]) -> list[tuple[Claim, list[str]]]:
-    """Each claim, with whether it is of the variant that the URL selects."""
-    wanted = _url_choices(page)
-    chosen = [not wanted.isdisjoint(_choices_of(claim)) for claim in claims] if wanted else []
-    if all(chosen) or not any(chosen):
-        return [(claim, []) for claim in claims]
-    pairs = sorted(zip(claims, chosen, strict=True), key=lambda pair: not pair[1])
-    return [(claim, ["selected" if is_chosen else "unselected"]) for claim, is_chosen in pairs]
-
-
-def _choices_of(claim: Claim) -> list[str]:
-    address = stated(claim, "url") or stated(claim, "@id")
-    return [*urls.query_of(address).values(), stated(claim, "sku")]
+def _checked(page: Page) -> frozenset[str]:
+    """What the page's forms would send, and the words of their selected options."""
+    tree, texts = page.tree, []
+    for node in tree.by_tag["option"][:_MAX_CONTROLS] + tree.by_tag["input"][:_MAX_CONTROLS]:
+        attributes, value = tree.elements[node].attrib, tree.get(node, "value")
+        if "selected" in attributes or "checked" in attributes:
+            texts += [value, tree.text_of(node)]
+        elif (
+            len(value) >= _MIN_HIDDEN_ID and value.isdigit() and attributes.get("type") == "hidden"
+        ):
+            texts.append(value)
+    return frozenset(map(str.lower, texts)) - _TOO_COMMON
