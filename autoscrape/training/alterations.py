@@ -65,7 +65,8 @@ def _replace(tree: Tree, run: int, old: str, new: str) -> None:
 
 def _unidentified(example: Example) -> Iterator[Example]:
     """Without its codes and its brand, wherever the page states them."""
-    address, html, labels = squash(example.url or ""), decode(example.html()), {}
+    address, html = squash(example.url or ""), decode(example.html())
+    labels: dict[str, list[str]] = {}
     for field in _IDENTIFIERS:
         values = example.fields.get(field, [])
         is_erasable = all(len(v) >= _MIN_ERASED and squash(v) not in address for v in values)

@@ -38,7 +38,7 @@ from autoscrape.training.recipe import (
 from autoscrape.training.vote_matrix import NO_FOLD, Column, VoteMatrix
 
 _MIN_SITES_TO_EVOLVE = 30
-_BARE_WEIGHT, _ALTERED_WEIGHT = 0.5, 0.4
+_BARE_WEIGHT, _ALTERED_WEIGHT = 0.5, 0.5
 _SILENCED = {"blocks": {"block"}, "neighbours": NEIGHBOURS}
 
 

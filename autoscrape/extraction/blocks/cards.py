@@ -13,8 +13,10 @@ from autoscrape.extraction.document.tree import NOWHERE, Tree, or_root
 
 _MAX_CARD_TEXT = 2500
 _MAX_CARDS = 1000
-_MAX_LONE_PRICES = 4  # on a page whose one card may stand alone
-_MAX_LONE_TEXT = 300
+_MAX_LONE_PRICES = 6  # on a page whose one card may stand alone
+_MAX_LONE_TEXT = 500
+_LEAST_NAME = 4  # characters
+_CARD_HEADINGS = ("h2", "h3", "h4", "h5")
 _CARD_LEVELS = 5  # from a price up to a lone card
 _LINKS_READ = 6
 _NAME_SHARE = 1 / 4  # of a card's text, from which a link is its name
@@ -68,38 +70,60 @@ def _seeds(page: Page) -> list[int]:
 
 
 def _lone_card(page: Page) -> list[list[int]]:
-    """A listing's last page may hold one card: a picture and a name that share a link."""
+    """A small listing may hold only one card."""
     tree = page.tree
     for found in page.prices if len(page.prices) <= _MAX_LONE_PRICES else ():
         for node in islice(tree.lineage(found.node), _CARD_LEVELS):
             if tree.length(node) > _MAX_LONE_TEXT or tree.count(node, tree.by_tag["h1"]):
                 break
-            links = tree.inside(node, tree.by_tag["a"])
-            pictured = {tree.get(a, "href") for a in links if tree.count(a, tree.by_tag["img"])}
-            if any(
-                3 * tree.length(a) > tree.length(node) and tree.get(a, "href") in pictured
-                for a in links
-            ) and leads_away(page, node):
+            if is_teaser(page, node):
                 return [[node]]
     return []
 
 
+def is_teaser(page: Page, node: int) -> bool:
+    """Whether the node names another page: in a linked heading, or with that page's picture."""
+    tree = page.tree
+    links = tree.inside(node, tree.by_tag["a"])[:_LINKS_READ]
+    pictured = {tree.get(a, "href") for a in links if tree.count(a, tree.by_tag["img"])}
+    is_named = any(tree.length(a) > _LEAST_NAME and tree.get(a, "href") in pictured for a in links)
+    return bool(is_named or _heading_links(tree, node)) and leads_away(page, node)
+
+
+def heading_link(tree: Tree, heading: int) -> int:
+    """The link that holds all of a heading's text."""
+    links = (*tree.inside(heading, tree.by_tag["a"])[:1], tree.enclosing(heading, "a"))
+    return next(
+        (a for a in links if a != NOWHERE and tree.length(a) >= tree.length(heading) > 0), NOWHERE
+    )
+
+
+def _heading_links(tree: Tree, node: int) -> list[int]:
+    headings = (h for tag in _CARD_HEADINGS for h in tree.inside(node, tree.by_tag[tag])[:1])
+    return [link for heading in headings if (link := heading_link(tree, heading)) != NOWHERE]
+
+
 @memoized
 def leads_away(page: Page, card: int) -> bool:
-    """Whether the card pictures another page. A page's own boxes repeat too, but do not."""
-    tree = page.tree
-    if not tree.count(card, tree.by_tag["img"]):
-        return False
-    for link in tree.inside(card, tree.by_tag["a"])[:_LINKS_READ] or [tree.enclosing(card, "a")]:
-        if link != NOWHERE and (
-            tree.count(link, tree.by_tag["img"])
-            or tree.length(link) > _NAME_SHARE * tree.length(card)
-        ):
-            url = page.link(tree.get(link, "href"))
-            if url and not url.lower().endswith(_PICTURES):
-                return url != page.url
-            if page.base is None and tree.get(link, "href")[:1] not in "#":
-                return True
+    """Whether the card pictures or names another page, unlike a page's own repeated boxes."""
+    tree, links = page.tree, []
+    if tree.count(card, tree.by_tag["img"]):
+        links = [
+            link
+            for link in tree.inside(card, tree.by_tag["a"])[:_LINKS_READ]
+            or [tree.enclosing(card, "a")]
+            if link != NOWHERE
+            and (
+                tree.count(link, tree.by_tag["img"])
+                or tree.length(link) > _NAME_SHARE * tree.length(card)
+            )
+        ]
+    for link in links or _heading_links(tree, card):
+        url = page.link(tree.get(link, "href"))
+        if url and not url.lower().endswith(_PICTURES):
+            return url != page.url
+        if page.base is None and tree.get(link, "href")[:1] not in "#":
+            return True
     return False
 
 

@@ -181,11 +181,6 @@ class Page:
         pictures = self.tree.by_tag["img"][:200]
         return {node: self.tree.get(node, "alt").strip().lower() for node in pictures}
 
-    def shows_alone(self, text: str) -> bool:
-        """Whether a run or a picture's label is just this text, in a usual case."""
-        spellings = {text, text.upper(), text.title(), text.lower()}
-        return text.lower() in self.alts.values() or not spellings.isdisjoint(self.tree.runs)
-
     @cached_property
     def title_nodes(self) -> list[int]:
         """The h1s, and nodes whose text is a good part of the title."""

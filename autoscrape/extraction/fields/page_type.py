@@ -6,7 +6,7 @@ from collections import defaultdict
 from itertools import islice
 from urllib.parse import unquote
 
-from autoscrape.extraction.blocks.cards import card_around, find_cards
+from autoscrape.extraction.blocks.cards import card_around, find_cards, heading_link
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.product.offer_area import in_other_card, main_button
@@ -29,7 +29,7 @@ _COUNTED = (
 ).split()
 _COUNTED_TAGS = "article time h2 h3 select form textarea section img".split()
 _CLEAR_PRICE = 0.5  # its share of the votes
-_SORT_REACH = 30  # runs
+_SORT_REACH, _TEASER_REACH = 30, 4  # runs
 _DATE_KEYS = ("datepublished", "article:published_time")
 
 
@@ -72,6 +72,8 @@ def _selling(extractor: Extractor) -> list[str]:
             price_named="price" in page.region(leader.node),
         )
     button = main_button(extractor)
+    is_carded = cards and all(in_other_card(extractor, found.node) for found in page.prices)
+    signals += indicators(all_in_cards=is_carded and button == NOWHERE)
     signals += (
         position(page, button, anchor, "buyable name") if button != NOWHERE else ["no button"]
     )
@@ -104,17 +106,28 @@ def _link(extractor: Extractor) -> list[str]:
 def _prose(page: Page) -> list[str]:
     tree = page.tree
     prose: dict[int, int] = defaultdict(int)
+    linked = _linked_headings(page)
+    teased = 0
     for run, length in enumerate(tree.run_lengths):
         if length > 35 and (length > 80 or tree.runs[run][20] > "\u3000"):
             prose[tree.parents[tree.run_nodes[run]]] += length
+            teased += length * (not linked.isdisjoint(range(run - _TEASER_REACH, run)))
     holder, total = max(prose, key=prose.__getitem__, default=0), sum(prose.values())
     return [
         *scale("prose", total // 256),
         *scale("prose in one place", prose[holder] // 256),
         *share("prose together", prose[holder] / max(total, 1)),
+        *share("teasers", teased / max(total, 1)),
         *share("prose share", total / len(tree.text)),
         *("prose in " + hint for hint in page.region(or_root(holder))),
     ]
+
+
+def _linked_headings(page: Page) -> set[int]:
+    """The last run of each subheading that is a link."""
+    tree = page.tree
+    headings = (node for tag in ("h2", "h3", "h4") for node in tree.by_tag[tag])
+    return {tree.last_runs[node] - 1 for node in headings if heading_link(tree, node) != NOWHERE}
 
 
 def _heading(extractor: Extractor) -> list[str]:
@@ -182,10 +195,12 @@ PAGE_TYPE = Field(
     agrees=identical,
     learns_bare=True,
     priors={
-        "text for product": alike(-4, "login basket missing blocked", "named "),
+        "text for product": alike(-4, "login basket missing blocked", "named ")
+        | {"under the name missing": -3},
+        "text for article": alike(-1, "0.5 0.7 0.85", "teasers>"),
         "text for other": alike(2, "login basket missing blocked", "named "),
-        "selling for product": {"price_in_card": -2},
-        "selling for listing": {"price_in_card": 1, "sortable": 2},
+        "selling for product": {"price_in_card": -2, "all_in_cards": -2},
+        "selling for listing": {"price_in_card": 1, "sortable": 2, "all_in_cards": 2},
         "link for product": {"card": 2, "own_offer": 5},
         "address for product": {"action": -3, "home": -1},
     },

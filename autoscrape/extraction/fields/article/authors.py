@@ -13,6 +13,7 @@ from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE, Tree, or_root
 from autoscrape.extraction.fields.article.body import frame_of
 from autoscrape.extraction.fields.article.lines import lines_of
+from autoscrape.extraction.fields.article.story import is_in_later_story
 from autoscrape.extraction.fields.shared.agreement import Tally, tally_overlap
 from autoscrape.extraction.fields.shared.definition import Field, Question
 from autoscrape.extraction.fields.shared.labels import as_typed, each
@@ -42,6 +43,7 @@ _REPORTER = re.compile(
     rf"[记記]者[ ：:\x1f]{{0,2}}({_HANZI}{{2,3}})(?=[\W\d]|[台臺报報电電摄攝文]|$)"
 )
 _MAX_BYLINES = 24
+_UNDER_THE_HEADLINE = 6  # runs
 
 
 def _name_lists(extractor: Extractor) -> list[Candidate[list[str]]]:
@@ -59,6 +61,11 @@ def _name_lists(extractor: Extractor) -> list[Candidate[list[str]]]:
         (names_in(page, text), "shown", node, votes) for text, node, votes in _bylines(extractor)
     ]
     keys = [frozenset(map(squash, names)) for names, *_ in entries]
+    signed = [
+        key
+        for key, (*_, votes) in zip(keys, entries, strict=True)
+        if key and any("signed" in vote.signals for vote in votes)
+    ]
     candidates = []
     for key, (names, source, node, votes) in zip(keys, entries, strict=True):
         if not names:
@@ -76,6 +83,10 @@ def _name_lists(extractor: Extractor) -> list[Candidate[list[str]]]:
                 short_ideographic=all(len(name) <= 5 and name[0] > "\u3000" for name in names),
                 site=any(site in name for name in key for site in page.site_names),
                 part_of_another=any(key < other for other in keys),
+                against_byline=signed
+                and node == NOWHERE
+                and names[0] not in page.tree.text
+                and key not in signed,
                 visible=node == NOWHERE and names[0] in page.tree.text,
                 has_concept=any(page.lexicon.concepts(name) for name in names),
             ),
@@ -94,12 +105,18 @@ def _bylines(extractor: Extractor) -> Iterator[tuple[str, int, list[Vote]]]:
     top = tree.first_runs[or_root(anchor)]
     nearby = {*range(top - 6, top + 25), *range(first - 12, first + 2), *range(last, last + 12)}
     runs = sorted(run for run in nearby if 0 <= run < len(tree.runs))
+    runs = [run for run in runs if not is_in_later_story(extractor, tree.run_nodes[run])]
     reported = [(tree.run_nodes[r], tree.runs[r]) for r in runs if _REPORTER.search(tree.runs[r])]
     marked = (text for run in runs if _is_marked(page, run) for text in _texts(tree, run, anchor))
     for node, text in list(dict.fromkeys([*reported[:3], *marked]))[:_MAX_BYLINES]:
         run, href = tree.first_runs[node], f"{tree.get(node, 'href')} {tree.get(node, 'rel')}"
         wording = [*dict.fromkeys("says " + concept for concept in page.lexicon.concepts(text))]
         wording += indicators(to_author=_AUTHOR_PAGE.search(href), reporter=_REPORTER.search(text))
+        opens_with_by = any(start == 0 and "byline" in c for start, _, c in page.lexicon.find(text))
+        wording += indicators(
+            signed=opens_with_by and 0 <= run - top < _UNDER_THE_HEADLINE,
+            job_title=_is_job_title(page, text),
+        )
         place = [*position(page, node, anchor), *offset("body's end", run - last)]
         votes = [
             *own_votes(extractor.page, node),
@@ -130,7 +147,8 @@ def names_in(page: Page, byline: str) -> list[str]:
     """The people in a byline, without roles, dates and addresses."""
     if reporters := _REPORTER.findall(byline):
         return list(dict.fromkeys(korean or chinese for korean, chinese in reporters))
-    byline = _NOT_A_NAME.sub(",", byline)
+    first, *others = _NAME_BREAK.split(_NOT_A_NAME.sub(",", byline))
+    byline = ",".join([first, *(part for part in others if not _is_job_title(page, part))])
     for start, stop, concepts in reversed(list(page.lexicon.find(byline))):
         word, opens = byline[start:stop], not byline[:start].rstrip(" ")[-1:].isalpha()
         is_particle = word in _PARTICLES and not opens
@@ -139,6 +157,12 @@ def names_in(page: Page, byline: str) -> list[str]:
     parts = (tidy(part).strip(" .-–—") for part in _NAME_BREAK.split(byline))
     names = {squash(part): part for part in parts if _may_be_name(part)}
     return [name for key, name in names.items() if key not in page.site_names][:10]
+
+
+def _is_job_title(page: Page, text: str) -> bool:
+    """As in "Senior Business Correspondent"."""
+    hits = page.lexicon.qualifiers.find(text)
+    return any("role" in concepts and stop == len(text.rstrip()) for _, stop, concepts in hits)
 
 
 def _may_be_name(text: str) -> bool:
@@ -167,5 +191,5 @@ AUTHORS = Field(
     ask=_ask,
     tally=_tally,
     thresholds=(0.2, 0.7),
-    priors={"text": {"reporter": 2}},
+    priors={"text": {"reporter": 2, "signed": 1, "job_title": -3}, "value": {"against_byline": -4}},
 )

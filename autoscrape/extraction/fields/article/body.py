@@ -14,6 +14,7 @@ from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.article.body_labels import lines_in_body, shingles
 from autoscrape.extraction.fields.article.container import CONTAINER
 from autoscrape.extraction.fields.article.lines import Line, lines_of, prose_totals
+from autoscrape.extraction.fields.article.story import is_in_later_story
 from autoscrape.extraction.fields.shared.agreement import Tally, tally_overlap
 from autoscrape.extraction.fields.shared.definition import Field, Question, yes_or_no
 from autoscrape.extraction.fields.shared.name import HEADLINE, anchor_of
@@ -80,6 +81,7 @@ def _motion(extractor: Extractor, index: int) -> list[Candidate[bool]]:
         Vote(line.node, "self" if inside else "outside", looks[index]),
         Vote(line.node, "text", _wording(page, line)),
         Vote(NOWHERE, "position", _place(page, frame, index, line)),
+        Vote(NOWHERE, "position", indicators(later_story=is_in_later_story(extractor, line.node))),
         *_holders(extractor, line.node),
     ]
     if line.inner != line.node:
@@ -251,6 +253,6 @@ BODY: Field[bool] = Field(
             **{"opens with notice": -4, "opens with read_more and links": -4},
             "opens with related and links": -4,
         },
-        "position": {"is_headline": -3},
+        "position": {"is_headline": -3, "later_story": -8},
     },
 )

@@ -8,6 +8,7 @@ from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.article.body_labels import lines_in_body
 from autoscrape.extraction.fields.article.lines import lines_of, prose_totals
+from autoscrape.extraction.fields.article.story import holds_later_story, is_in_later_story
 from autoscrape.extraction.fields.shared.agreement import f1
 from autoscrape.extraction.fields.shared.definition import Field, Question
 from autoscrape.extraction.fields.shared.name import anchor_of
@@ -62,6 +63,8 @@ def _containers(extractor: Extractor) -> list[Candidate[int]]:
             *scale("text a tag", (stop - start) // tags),
             *scale("text a link", (stop - start) // (1 + tree.count(node, tree.by_tag["a"])) // 16),
             *indicators(
+                later_story=is_in_later_story(extractor, node),
+                holds_later_story=holds_later_story(extractor, node),
                 most_direct=node == seeds[0],
                 holds_most_direct=tree.contains(node, seeds[0]),
                 holds_headline=tree.contains(node, anchor),
@@ -114,6 +117,7 @@ CONTAINER = Field(
     priors={
         "self": {"comment": -3},
         "region": {"comment": -2},
-        "container": alike(-1, "0.1 0.3 0.5", "teasers>"),
+        "container": alike(-1, "0.1 0.3 0.5", "teasers>")
+        | {"later_story": -8, "holds_later_story": -6},
     },
 )

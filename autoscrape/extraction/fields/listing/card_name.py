@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from autoscrape.extraction.blocks.cards import Card, find_cards
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.document.tree import BREAKING, NOWHERE
+from autoscrape.extraction.document.tree import BREAKING, NOWHERE, Tree
 from autoscrape.extraction.fields.listing.card_labels import card_questions
 from autoscrape.extraction.fields.listing.card_links import card_links, product_href
 from autoscrape.extraction.fields.shared.agreement import similar_text
@@ -20,6 +20,7 @@ from autoscrape.extraction.voting.voters import own_votes
 
 _MAX_RUNS = 30
 _MAX_NAMES = 5
+_LEAST_COMPARED, _CARDS_COMPARED = 3, 24
 
 
 @memoized
@@ -29,6 +30,31 @@ def _common_texts(page: Page) -> Counter[str]:
     for card in find_cards(page):
         texts += set(tree.runs[tree.first_runs[card.node] : tree.last_runs[card.node]])
     return Counter(texts)
+
+
+@memoized
+def _places(page: Page, grid: tuple[int, ...]) -> dict[tuple[str, str], list[str]]:
+    """The texts that a grid's first cards hold in each place of their template."""
+    tree, places = page.tree, defaultdict(list)
+    for card in grid[:_CARDS_COMPARED]:
+        for run in range(tree.first_runs[card], tree.last_runs[card])[:_MAX_RUNS]:
+            places[_place(tree, tree.run_nodes[run])].append(tree.runs[run])
+    return places
+
+
+def _place(tree: Tree, node: int) -> tuple[str, str]:
+    return tree.tags[node], tree.classes(node) or tree.classes(tree.parents[node])
+
+
+def _across_the_grid(page: Page, card: Card, node: int) -> list[str]:
+    """Every card has a name, and its own; brands repeat, and badges are few."""
+    texts = _places(page, card.grid).get(_place(page.tree, node))
+    if not texts or len(card.grid) < _LEAST_COMPARED:
+        return []
+    return [
+        *share("varies", len(set(texts)) / len(texts)),
+        *share("on every card", len(texts) / len(card.grid[:_CARDS_COMPARED])),
+    ]
 
 
 def _names(extractor: Extractor, card: Card) -> list[Candidate[str]]:
@@ -55,6 +81,7 @@ def _names(extractor: Extractor, card: Card) -> list[Candidate[str]]:
         signals = [
             form,
             *scale("rank", rank),
+            *_across_the_grid(page, card, node),
             *offset("price", nearest(prices, tree.first_runs[node])),
             *indicators(
                 longest=len(text) == longest,

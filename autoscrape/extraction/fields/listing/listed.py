@@ -130,7 +130,7 @@ LISTED = Field(
     thresholds=(0.3, 0.7),
     priors={
         "card": {"promotion": -5, "unpriced_among_priced": -2},
-        "region": {"related": -1.5, **alike(-1, "slider nav basket")},
+        "region": {"related": -2, **alike(-1, "slider nav basket side")},
         "heading": says(-2, "related"),
     },
 )

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from itertools import islice
-
 from w3lib.url import canonicalize_url
 
 from autoscrape.extraction.document.class_names import read_names
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.fields.listing.pagers import current_number, next_controls
 from autoscrape.extraction.fields.shared.agreement import same_address
 from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.priors import alike
@@ -30,17 +27,23 @@ _MAX_CANDIDATES = 30
 
 def _links(extractor: Extractor) -> list[Candidate[str]]:
     page, tree = extractor.page, extractor.tree
-    current = _current_number(page)
+    current = current_number(page)
+    controls = next_controls(page, current)
     here = page.url and canonicalize_url(page.url)
     candidates: list[Candidate[str]] = []
-    for node in (*tree.by_tag["link"], *tree.by_tag["a"]):
-        signals = _claims_to_be_next(page, node, current)
-        url = page.link(tree.get(node, "href")) if signals else None
+    for node in (*controls, *tree.by_tag["link"], *tree.by_tag["a"]):
+        signals = (
+            ["next_number", "control"]
+            if node in controls
+            else _claims_to_be_next(page, node, current)
+        )
+        url = page.link(controls.get(node) or tree.get(node, "href")) if signals else None
         if not url or canonicalize_url(url) == here or site_of(url) != site_of(page.url or url):
             continue
         number = page_number(url)
         signals += ["stands", f"<{tree.tags[node]}>"]
         signals += indicators(
+            disabled=page.is_disabled(node),
             same_path=urls.split(url).path == urls.split(page.url).path,
             number_follows=number == current + 1,
             number_behind=number is not None and number <= current and page_number(page.url),
@@ -78,23 +81,6 @@ def _claims_to_be_next(page: Page, node: int, current: int) -> list[str]:
     return signals and signals + indicators(says_previous="previous" in concepts)
 
 
-def _current_number(page: Page) -> int:
-    """The number that a pager shows as current or leaves unlinked, else the URL's."""
-    tree, pagers = page.tree, defaultdict(list)
-    for run, text in enumerate(tree.runs):
-        if (
-            len(text) < 4
-            and text.isdecimal()
-            and "pager" in page.region(node := tree.run_nodes[run])
-        ):
-            holders = islice(tree.lineage(node), 3)
-            marked = any("current" in page.hints(h) or tree.get(h, "aria-current") for h in holders)
-            if marked or tree.enclosing(node, "a") == NOWHERE:
-                pagers[marked].append(int(text))
-    shown = pagers[True] or ([] if page_number(page.url) else pagers[False])
-    return shown[0] if shown else page_number(page.url) or 1
-
-
 NEXT_PAGE = Field(
     name="next_page",
     nominate=_links,
@@ -103,12 +89,11 @@ NEXT_PAGE = Field(
     priors={
         "link": {
             **alike(2, "rel_next says_next number_follows"),
-            **alike(1, "next_number arrow"),
+            **alike(1, "next_number arrow control"),
             **alike(-2, "number_skips unnumbered"),
             **alike(-4, "number_behind says_previous"),
         },
-        "self": {"disabled": -3},
-        "parent": {"disabled": -3},
         "region": {"pager": 1, "slider": -2},
     },
+    fixed={"link": {"disabled": -15}},
 )

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from autoscrape.extraction.blocks.cards import card_around
+from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.name import NAME, name_key
@@ -75,13 +77,22 @@ def _first_words(extractor: Extractor, found: set[str]) -> Iterator[ShortValue]:
         backing = indicators(
             found=squash(start) in found,
             site=squash(start) in page.site_names,
-            alone=page.shows_alone(start),
+            alone=_shows_alone(page, start),
             linked=_has_own_page(extractor, start),
         )
         if backing:
             yield ShortValue(
                 start, "name", NOWHERE, [Vote(NOWHERE, "name", [f"first {count}", *backing])]
             )
+
+
+def _shows_alone(page: Page, text: str) -> bool:
+    """Whether a run or a picture's label is just this text, other than as a card's name."""
+    tree, spellings = page.tree, {text, text.upper(), text.title(), text.lower()}
+    nodes = [node for node, alt in page.alts.items() if alt in spellings]
+    if not spellings.isdisjoint(tree.runs):
+        nodes += (n for n, run in zip(tree.run_nodes, tree.runs, strict=True) if run in spellings)
+    return not all(card_around(page, node) for node in nodes)
 
 
 def _has_own_page(extractor: Extractor, words: str) -> bool:
@@ -126,7 +137,7 @@ BRAND = Field(
     name="brand",
     nominate=_brands,
     holder="product",
-    thresholds=(0.4, 0.7),
+    thresholds=(0.35, 0.7),
     priors={
         "markup": {**CLAIMED, "site": -1},
         "label": {"brand": 3},

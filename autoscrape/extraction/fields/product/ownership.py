@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from itertools import accumulate, islice
 
-from autoscrape.extraction.blocks.cards import leads_away
+from autoscrape.extraction.blocks.cards import is_teaser
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.fields.shared.name import anchor_of, name_key
+from autoscrape.extraction.fields.shared.surroundings import is_a_saving
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators
 
 _LEVELS = 6  # from an amount up to its product's box
 _MAX_BOX_TEXT = 400
-_MIN_LINKED_NAME = 12  # characters
 _MAX_VERB = 10  # characters before a name in its purchase box's heading, as in "Buy …"
 _MAX_TRAILING_VERB = 4  # where verbs follow, as in "…を購入"
 _MAX_SUMMANDS = 5
@@ -30,8 +30,7 @@ def ownership(extractor: Extractor, found: Price) -> list[str]:
     for box in islice(tree.lineage(found.node), _LEVELS):
         if tree.contains(box, anchor) or tree.length(box) > _MAX_BOX_TEXT:
             break
-        links = tree.inside(box, tree.by_tag["a"])
-        if any(tree.length(a) > _MIN_LINKED_NAME for a in links) and leads_away(page, box):
+        if is_teaser(page, box):
             return [*signals, "teaser"]
         headings = [h for h in tree.inside(box, _headings(page)) if tree.ends[h] <= found.node]
         if headings and not tree.count(headings[-1], page.price_nodes):
@@ -55,4 +54,6 @@ def _heading(heading: str, name: str) -> str:
 def _is_total(page: Page, found: Price) -> bool:
     earlier = page.prices[max(found.order - _MAX_SUMMANDS, 0) : found.order]
     sums = accumulate(price.amount.value for price in reversed(earlier))
-    return found.amount.value in islice(sums, 1, None)
+    return found.amount.value in islice(sums, 1, None) and not any(
+        is_a_saving(page, p) for p in earlier
+    )

@@ -71,6 +71,7 @@ def _prices(extractor: Extractor) -> list[Candidate[Decimal]]:
         candidates.append(Candidate(value, value, found.node, votes, found))
     for offer in offers:
         signals = [*visibility(offer, shown, disowned, counts), *indicators(sold_out=unavailable)]
+        signals += indicators(one_digit=offer.value.adjusted() == 0 and offer.value.same_quantum(1))
         signals += indicators(against_selected=selected and offer.value not in selected)
         votes = [
             claim_vote(offer.claim, *offer.signals, *signals),
@@ -129,6 +130,7 @@ PRICE = Field(
             "past_related": -1.5,
             **{"single piece": 2, "quantity break": -5, "under a longer name": -1},
             **{"after withheld": -5, "before withheld": -1, "teaser": -2},
+            **{"regular_alone": 1.5, "in_name": -2, "only_conditional": -1, "total": -1},
             **alike(-4, "conditional recommended net_somewhere against_selected in_other_box"),
         },
         "agreement": {

@@ -18,6 +18,7 @@ from autoscrape.extraction.fields.shared.surroundings import (
     is_disowned,
     is_net,
     is_plain,
+    is_regular_alone,
     is_struck,
 )
 from autoscrape.extraction.voting.extractor import Extractor
@@ -62,6 +63,8 @@ def price_places(
             *vacancy_signals(extractor, found),
             *indicators(
                 in_other_box=has_own_box and not _OTHER_BOXES.isdisjoint(owner),
+                regular_alone=is_regular_alone(page, found),
+                bare_among_signed=not found.amount.sign and any(p.amount.sign for p in own),
                 struck=page.styles.look(found.node).struck,
                 only_conditional=is_restricted and not has_plain_rival,
                 largest=page.styles.look(found.node).size >= largest,

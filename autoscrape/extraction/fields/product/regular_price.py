@@ -18,8 +18,9 @@ from autoscrape.extraction.fields.shared.priors import NOT_A_PRICE, alike, says
 from autoscrape.extraction.fields.shared.surroundings import (
     ends_range,
     is_by_measure,
-    is_disowned,
+    is_old,
     is_struck,
+    starts_range,
 )
 from autoscrape.extraction.voting.election import Candidate, Election, Vote
 from autoscrape.extraction.voting.extractor import Extractor
@@ -28,7 +29,7 @@ from autoscrape.extraction.voting.voters import position
 
 _MAX_TIMES_THE_PRICE = 20
 _OF_ANOTHER = frozenset({"unselected variant", "unselected", "quantity break", "single piece"})
-_ELSEWHERE = frozenset({"recommended", "teaser", "total", "in_other_box"})
+_ELSEWHERE = frozenset({"recommended", "teaser", "total", "in_other_box", "in_name"})
 
 
 def _higher_prices(extractor: Extractor) -> list[Candidate[Decimal]]:
@@ -59,10 +60,11 @@ def _higher_prices(extractor: Extractor) -> list[Candidate[Decimal]]:
             relation += position(page, rival.node, beside.node, "price")
             relation += scale("amounts from price", abs(beside.order - shown.order) - 1)
             relation += indicators(
-                unmarked=not is_disowned(page, shown)
+                unmarked=not is_old(page, shown)
                 and not {"saving_shown", "percent_shown"} & set(relation),
                 variant=any(s.endswith(("lowest variant", "higher variant")) for s in place),
                 elsewhere=not _ELSEWHERE.isdisjoint(place),
+                in_a_range=starts_range(page, places[0]) and beside is not places[0],
                 struck_again=any(
                     p.order == shown.order - 1 and p.amount.value > rival.value for p in struck
                 ),
@@ -101,6 +103,7 @@ REGULAR_PRICE = Field(
     read_label=each(as_amount),
     agrees=same_amount,
     learns_bare=True,
+    thresholds=(0.4, 0.7),
     priors={
         "look": {"struck": 3},
         "amount": {"ends_range": -4},
@@ -110,7 +113,7 @@ REGULAR_PRICE = Field(
         "position": {
             "unmarked": -2,
             "something_else": -7,
-            **alike(-3, "variant elsewhere struck_again"),
+            **alike(-3, "variant elsewhere struck_again in_a_range"),
         },
         "markup": {"list_price": 3},
     },

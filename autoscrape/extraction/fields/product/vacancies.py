@@ -48,8 +48,8 @@ def _vacancies(extractor: Extractor) -> dict[str, int]:
     nodes = {*range(anchor, min(anchor + _NODES, len(tree.tags)))}
     nodes.update(range(max(button - _NODES, anchor), button) if button != NOWHERE else ())
     for node in sorted(nodes):
-        if tree.length(node) < _MAX_VACANT_TEXT and (kind := _emptiness(extractor, node)):
-            first.setdefault(kind, tree.first_runs[node])
+        if tree.length(node) < _MAX_VACANT_TEXT and (gap := _emptiness(extractor, node)):
+            first.setdefault(gap, tree.first_runs[node])
     return first
 
 

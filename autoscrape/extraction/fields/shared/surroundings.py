@@ -34,6 +34,13 @@ _CONDITIONS = frozenset(
     + [f"opens with {concept}" for concept in ("member", "subscription", "extra", "coupon")]
     + ["ends with member", "member", "subscription", "extra", "checkbox"]
 )
+_CALLED_OTHERWISE = frozenset(
+    [
+        f"before says {c}"
+        for c in "save shipping free_shipping instalment threshold extra sku".split()
+    ]
+    + [f"after says {c}" for c in "save instalment threshold".split()]
+)
 _PERCENT = re.compile(r"(?<![\d.,])(\d\d?)(?:[.,]\d+)?\s?[%％]")
 _PER_MEASURE = re.compile(rf"\*?\s?/\s?[\d.,]*\s?{any_of('values', 'measures')}(?!\w)", re.I)
 _OPENING, _CLOSING = "(（[【", ")）]】"
@@ -59,10 +66,13 @@ def surroundings(page: Page, price: Price) -> list[Vote]:
         ),
         *scale("line", (line - amount.stop + amount.start) // 8),
     ]
+    wording = [*_wording(page, price)]
+    labels = {f"{vote.relation} {signal}" for vote in wording for signal in vote.signals}
+    own += indicators(called_otherwise=not _CALLED_OTHERWISE.isdisjoint(labels))
     return [
         Vote(price.node, "amount", own),
         look_vote(page, price.node),
-        *_wording(page, price),
+        *wording,
         *_partners(page, price),
         box_vote(page, price),
     ]
@@ -163,22 +173,27 @@ def _partners(page: Page, price: Price) -> Iterator[Vote]:
                 signals.append(f"{side} struck")
             elif adds_tax(low, high) and not is_struck(page, price) and _mentions_tax(page, price):
                 signals.append("net" if side == "lower" else "gross")
-        if _is_a_saving(page, price) or _is_a_saving(page, other):
+        if is_a_saving(page, price) or is_a_saving(page, other):
             yield Vote(other.node, "partner", signals[:2])
             continue
         explained = any(abs(100 - 100 * low / high - percent) < 1 for percent in percents)
         if explained or (high - low in values and 2 * low > high):
             signals.append("before discount" if side == "lower" else "after discount")
         yield Vote(other.node, "partner", signals)
-    paid = {other.amount.value for other in nearby if not _is_a_saving(page, other)}
+    paid = {other.amount.value for other in nearby if not is_a_saving(page, other)}
     if any(value + amount.value in values and value > amount.value for value in paid):
         yield Vote(NOWHERE, "partner", ["difference"])
 
 
-def _is_a_saving(page: Page, price: Price) -> bool:
+@memoized
+def is_a_saving(page: Page, price: Price) -> bool:
     start = price.amount.start
-    line = page.tree.text.rfind("\n", 0, start) + 1
-    return "says save" in _concepts(page, max(line, start - _SAVING_REACH), start)
+    floor = max(
+        start - _SAVING_REACH, page.prices[price.order - 1].amount.stop if price.order else 0
+    )
+    return "says save" in _concepts(
+        page, max(page.tree.text.rfind("\n", floor, start), floor), start
+    )
 
 
 def is_struck(page: Page, price: Price) -> bool:
@@ -214,11 +229,21 @@ def is_net(page: Page, price: Price) -> bool:
     return "gross" in said_of_it or {"says tax_out", "higher"} <= said_of_it
 
 
-def is_disowned(page: Page, price: Price) -> bool:
-    """Whether the page says that a buyer pays another amount: this one is old, or net of tax."""
+def is_old(page: Page, price: Price) -> bool:
     said_of_it = _said_of(page, price)
     is_called_old = {"says regular", "lower"} <= said_of_it and "says sale" not in said_of_it
-    return is_called_old or is_struck(page, price) or is_net(page, price)
+    return is_called_old or is_struck(page, price)
+
+
+def is_regular_alone(page: Page, price: Price) -> bool:
+    """Themes call a price regular even where no sale price follows."""
+    said_of_it = _said_of(page, price)
+    return "says regular" in said_of_it and "lower" not in said_of_it and not is_struck(page, price)
+
+
+def is_disowned(page: Page, price: Price) -> bool:
+    """Whether the page says that a buyer pays another amount: this one is old, or net of tax."""
+    return is_old(page, price) or is_net(page, price)
 
 
 def adds_tax(low: Decimal, high: Decimal) -> bool:

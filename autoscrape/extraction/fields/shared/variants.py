@@ -37,9 +37,9 @@ def selected_first(
     rivals = [c for c in claims if c.entity and not c.aside]
     fits: dict[str, dict[int, tuple[int, ...]]] = {}
     if len({id(claim.entity) for claim in rivals}) > 1:
-        for claim in rivals:
-            if id(claim.entity) not in fits.setdefault(claim.source, {}):
-                fits[claim.source][id(claim.entity)] = _fit(page, claim, paid)
+        for entity, claim in {id(claim.entity): claim for claim in rivals}.items():
+            if fit := _fit(page, claim, paid):
+                fits.setdefault(claim.source, {})[entity] = fit
     best = {s: max(f.values()) for s, f in fits.items() if len(set(f.values())) > 1}
 
     def verdict(claim: Claim) -> list[str]:
@@ -55,8 +55,11 @@ def selected_first(
 
 
 def _fit(page: Page, claim: Claim, paid: Decimal | None) -> tuple[int, ...]:
+    """Empty where nothing tells the claim's variant from another."""
     entities = _describing(claim)
     choices = {choice for entity in entities for choice in _choices(page, entity)}
+    if not choices:
+        return ()
     prices = (
         parse_amount(price[:30])
         for entity in entities
