@@ -259,3 +259,15 @@ def test_our_item_is_completed_after_a_pipeline_copied_it_and_a_middleware_its_p
     url = site({"/p/organiser": PRODUCT}).url + "p/organiser"
     (item,) = scrapy([url], "def parse(self, response): pass", settings, preamble)
     assert (item["price"], item["currency"]) == ("35.00", "USD")
+
+
+@pytest.mark.parametrize("is_on", [False, True])
+def test_style_sheets_are_fetched_only_when_asked_for(site, scrapy, is_on):
+    link = '<link rel="stylesheet" href="/site.css">'
+    html = product('<p class="price">$34.00</p><p class="z">Sold out</p>', head=link)
+    sheet = 200, {"Content-Type": "text/css"}, ".z {display: none}"
+    served = site({"/": html, "/site.css": sheet})
+    settings = ADDON + "\nAUTOSCRAPE_STYLESHEETS = True" * is_on
+    (item,) = scrapy([served.url], "def parse(self, response): pass", settings)
+    assert ("/site.css" in served.asked) == is_on
+    assert item["availability"] == ("InStock" if is_on else "OutOfStock")

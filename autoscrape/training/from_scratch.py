@@ -99,9 +99,9 @@ def _with_implied_labels(examples: Sequence[Example]) -> Sequence[Example]:
 def _samples(
     example: Example, page: Page, fold: int, model: Model, recipe: Recipe
 ) -> Iterator[Sample]:
-    """A product page also teaches without its markup, or the eyes would lean on it."""
+    """A page also teaches without its markup, or the eyes would lean on it."""
     yield Sample(example, Extractor(page, model), fold)
-    if example.type == "product" and not example.bare:
+    if not example.bare:
         bare = Page(page.tree, page.url, page.lexicon, bare=True)
         bare.styles = page.styles
         yield Sample(

@@ -134,3 +134,23 @@ def test_demo_news_site():
         item = read(pages[f"/view/{entry['id']}"], page_type=None)
         assert (item.headline, item.date_published) == (entry["headline"], entry["date"])
         assert (item.authors, item.body) == ([entry["author"]], "\n\n".join(entry["paragraphs"]))
+
+
+def test_a_story_appended_below_is_left_out():
+    appended = f"<article><h1>Bridge shut for repairs</h1>{f'<p>{CHATTER}</p>' * 6}</article>"
+    assert read(story(after=appended)).body == "\n\n".join(PARAGRAPHS)
+
+
+def test_lists_belong_to_the_body_and_soft_hyphens_do_not():
+    items = '<ul><li>No bi\xadcycles, except on the <a href="/late">late boat</a></li></ul>'
+    assert "No bicycles, except on the late boat" in read(story(BODY + items + BODY)).body
+
+
+@pytest.mark.parametrize(("byline", "lang"), [("5 มีนาคม 2567", "th"), ("令和6年3月5日", "ja")])
+def test_era_years(byline, lang):
+    assert read(story(byline=byline, lang=lang)).date_published == "2024-03-05"
+
+
+def test_a_job_title_is_no_author():
+    byline = '<a class="author">Ada Finch</a> <span class="author-title">Transport Editor</span>'
+    assert read(story(byline=byline)).authors == ["Ada Finch"]

@@ -16,7 +16,8 @@ def test_the_evidence_leads_to_the_winners_node():
     explanation = autoscrape.explain(HTML)
     assert explanation.result == autoscrape.extract(HTML)
     (price,) = (field for field in explanation.fields if field.name == "price")
-    winner, struck = price.contenders[:2]
+    winner = price.contenders[0]
+    (struck,) = (contender for contender in price.contenders if contender.value == "45.00")
     assert price.elected
     assert winner.share > price.threshold
     assert etree.HTML(HTML).xpath(winner.xpath)[0].text == "$34.00"

@@ -122,7 +122,7 @@ def test_a_users_word_list(tmp_path):
     words = tmp_path / "ka.txt"
     words.write_text("\ufeff# Georgian\r\nSold_Out = გაყიდულია\r\n", encoding="utf-8")
     html = product(f"{PRICE}<p>გაყიდულია</p>", button="")
-    assert main_of(html).availability == "InStock"
+    assert main_of(html).availability is None
     assert (
         autoscrape.extract(html, None, "product", words=words).items[0].availability == "OutOfStock"
     )

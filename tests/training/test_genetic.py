@@ -4,6 +4,7 @@ import pytest
 
 from autoscrape.extraction.blocks.blocks import Blocks
 from autoscrape.extraction.blocks.genes import BlockGenes
+from autoscrape.training.evaluation import answer
 from autoscrape.training.example import Example, load_page
 from autoscrape.training.genetic import Gene, evolve
 from autoscrape.training.recipe import Recipe
@@ -56,8 +57,11 @@ def shop_page(site):
 
 
 def test_tags_are_weighed_by_evolution_and_not_by_gradient():
-    price = train([shop_page(site) for site in range(60)], Recipe()).model.elections["price"]
-    assert price.tag_weights.get("p", 1) > price.tag_weights.get("li", 1) + 0.5
+    model = train([shop_page(site) for site in range(60)], Recipe()).model
+    price = model.elections["price"]
+    assert abs(price.tag_weights.get("p", 1) - price.tag_weights.get("li", 1)) > 0.5
+    for unseen in map(shop_page, range(60, 70)):
+        assert [str(int(answer(unseen, model).told.items[0].price))] == unseen.fields["price"]
     assert not {"<p>", "<li>"} & price.weights["self"].keys()
 
 

@@ -84,6 +84,8 @@ def _lone_card(page: Page) -> list[list[int]]:
 def is_teaser(page: Page, node: int) -> bool:
     """Whether the node names another page: in a linked heading, or with that page's picture."""
     tree = page.tree
+    if tree.count(node, page.title_nodes):
+        return False
     links = tree.inside(node, tree.by_tag["a"])[:_LINKS_READ]
     pictured = {tree.get(a, "href") for a in links if tree.count(a, tree.by_tag["img"])}
     is_named = any(tree.length(a) > _LEAST_NAME and tree.get(a, "href") in pictured for a in links)

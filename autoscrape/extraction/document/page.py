@@ -210,7 +210,7 @@ class Page:
         ]
         likely = (self.markup.currency, self.domain_currency, self.language_currency)
         codes = tuple(code for code in dict.fromkeys((*likely, *in_price_boxes[:1])) if code)
-        return Notation(codes, currencies.writes_point(self.language[:2]))
+        return Notation(codes, self.language[:2])
 
     def _calls_it_a_price(self, amount: Amount, node: int) -> bool:
         """By a class name, by markup or by a label."""

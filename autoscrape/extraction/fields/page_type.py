@@ -29,7 +29,10 @@ _COUNTED = (
 ).split()
 _COUNTED_TAGS = "article time h2 h3 select form textarea section img".split()
 _CLEAR_PRICE = 0.5  # its share of the votes
-_SORT_REACH, _TEASER_REACH = 30, 4  # runs
+_SORT_REACH, _HEADING_REACH = 30, 4  # runs
+_LEAD_REACH = 8  # runs from a headline to its story
+_HEADLINE_WORDS = 5
+_PARAGRAPH = 80  # characters
 _DATE_KEYS = ("datepublished", "article:published_time")
 
 
@@ -73,20 +76,24 @@ def _selling(extractor: Extractor) -> list[str]:
         )
     button = main_button(extractor)
     is_carded = cards and all(in_other_card(extractor, found.node) for found in page.prices)
-    signals += indicators(all_in_cards=is_carded and button == NOWHERE)
+    is_recommended = bool(largest) and _follows(page, largest[0], "related", _HEADING_REACH)
+    signals += indicators(
+        all_in_cards=is_carded and button == NOWHERE and not is_recommended,
+        recommendations=is_recommended,
+        sortable=largest and _follows(page, largest[0], "sort", _SORT_REACH),
+    )
     signals += (
         position(page, button, anchor, "buyable name") if button != NOWHERE else ["no button"]
     )
-    if largest:
-        first = tree.first_runs[largest[0]]
-        signals += indicators(
-            sortable=any(0 < first - run < _SORT_REACH for run in page.mentions["sort"])
-        )
     if largest and anchor != NOWHERE:
         signals += scale(
             "runs to grid", abs(tree.first_runs[largest[0]] - tree.first_runs[anchor]) // 4
         )
     return signals
+
+
+def _follows(page: Page, node: int, concept: str, reach: int) -> bool:
+    return any(0 < page.tree.first_runs[node] - run < reach for run in page.mentions[concept])
 
 
 def _link(extractor: Extractor) -> list[str]:
@@ -109,9 +116,9 @@ def _prose(page: Page) -> list[str]:
     linked = _linked_headings(page)
     teased = 0
     for run, length in enumerate(tree.run_lengths):
-        if length > 35 and (length > 80 or tree.runs[run][20] > "\u3000"):
+        if length > 35 and (length > _PARAGRAPH or tree.runs[run][20] > "\u3000"):
             prose[tree.parents[tree.run_nodes[run]]] += length
-            teased += length * (not linked.isdisjoint(range(run - _TEASER_REACH, run)))
+            teased += length * (not linked.isdisjoint(range(run - _HEADING_REACH, run)))
     holder, total = max(prose, key=prose.__getitem__, default=0), sum(prose.values())
     return [
         *scale("prose", total // 256),
@@ -136,13 +143,21 @@ def _heading(extractor: Extractor) -> list[str]:
     titles, below = f"{page.title} {text[:100] if anchor else ''}", tree.span(anchor)[0]
     *_, box = islice(tree.lineage(anchor), 3)
     inputs = tree.inside(box, tree.by_tag["input"])[:50]
+    lead = tree.run_lengths[tree.last_runs[anchor] :][:_LEAD_REACH]
+    paragraphs = sum(length > _PARAGRAPH for length in lead)
     signals = [
         *scale("heading words", len(text.split())),
         *("name in " + hint for hint in page.region(anchor)),
         *dict.fromkeys("title says " + concept for concept in page.lexicon.concepts(titles)),
         *("under the name " + concept for concept in page.concepts_between(below, below + 400)),
         *dict.fromkeys(words(page.title)[:12]),
-        *indicators(password=any(tree.get(node, "type") == "password" for node in inputs)),
+        *indicators(
+            password=any(tree.get(node, "type") == "password" for node in inputs),
+            pictured_name=named and named.lower() in page.alts.values(),
+        ),
+        *scale("lead paragraphs", paragraphs),
+        # A headline is a sentence, where "About us" and "Delivery" are labels.
+        *indicators(story=paragraphs > 1 and len(text.split()) >= _HEADLINE_WORDS),
     ]
     for start, stop, concepts in page.lexicon.find(named):
         if 2 * (stop - start) > len(named):
@@ -177,7 +192,7 @@ def _markup(page: Page) -> list[str]:
     markup = page.markup
     products = {c.subject for c in markup.claims.get("name", ()) if "product" in c.kind}
     return [
-        *("kind " + kind for kind in dict.fromkeys(markup.kinds)),
+        *("kind " + kind for kind in dict.fromkeys(markup.kinds) if kind),
         "og " + markup.first("og:type").lower()[:20],
         *scale("products", len(products)),
         *indicators(
@@ -196,11 +211,13 @@ PAGE_TYPE = Field(
     learns_bare=True,
     priors={
         "text for product": alike(-4, "login basket missing blocked", "named ")
-        | {"under the name missing": -3},
-        "text for article": alike(-1, "0.5 0.7 0.85", "teasers>"),
+        | {"under the name missing": -3, "under the name no_price": 1, "pictured_name": 1},
+        "text for article": alike(-1, "0.5 0.7 0.85", "teasers>") | {"story": 2},
         "text for other": alike(2, "login basket missing blocked", "named "),
         "selling for product": {"price_in_card": -2, "all_in_cards": -2},
-        "selling for listing": {"price_in_card": 1, "sortable": 2, "all_in_cards": 2},
+        "selling for listing": {
+            **{"price_in_card": 1, "sortable": 2, "all_in_cards": 2, "recommendations": -2}
+        },
         "link for product": {"card": 2, "own_offer": 5},
         "address for product": {"action": -3, "home": -1},
     },

@@ -56,7 +56,12 @@ class Notation(NamedTuple):
     """How a page is likely to write its amounts."""
 
     currencies: tuple[str, ...] = ()  # the likeliest first
-    has_point: bool = False  # whether its language's decimals follow a point
+    language: str = ""
+
+    @property
+    def has_point(self) -> bool:
+        """Whether its decimals follow a point."""
+        return currencies.writes_point(self.language)
 
     def currency_of(self, sign: str) -> str | None:
         meanings = currencies.signs().get(sign, self.currencies)
@@ -76,10 +81,10 @@ def _sign_patterns(local: frozenset[str]) -> tuple[re.Pattern[str], re.Pattern[s
     def pattern(signs: list[str]) -> re.Pattern[str]:
         by_start = defaultdict(list)  # grouped, so that most numbers are spared the search
         for sign in sorted(signs, key=len, reverse=True):
-            edge = f"(?!{_LETTER})" if re.match(_LETTER, sign[-1]) else ""
-            by_start[re.escape(sign[0])].append(re.escape(sign[1:]) + edge)
+            by_start[re.escape(sign[0])].append(re.escape(sign[1:]))
         choices = "|".join(f"{start}(?:{'|'.join(rests)})" for start, rests in by_start.items())
-        return re.compile(rf"[\s\u200f]{{0,2}}(?=[{''.join(by_start)}])({choices})")
+        ends_word = f"(?!(?<={_LETTER}){_LETTER})"
+        return re.compile(rf"[\s\u200f]{{0,2}}(?=[{''.join(by_start)}])({choices}){ends_word}")
 
     signs = sorted(currencies.signs().keys() - (currencies.local_signs() - local))
     leading = [sign[::-1] for sign in signs if sign[0] not in ",.:円元원рđĐ"]

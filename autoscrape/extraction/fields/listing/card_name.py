@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 
 from autoscrape.extraction.blocks.cards import Card, find_cards
@@ -18,9 +19,10 @@ from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, nearest, offset, scale, share
 from autoscrape.extraction.voting.voters import own_votes
 
+_SENTENCE = re.compile(r"[。！？]|[a-z]{3}[.!?](?: [A-Z]|$)")
 _MAX_RUNS = 30
 _MAX_NAMES = 5
-_LEAST_COMPARED, _CARDS_COMPARED = 3, 24
+_LEAST_COMPARED, _CARDS_COMPARED = 3, 10
 
 
 @memoized
@@ -48,12 +50,14 @@ def _place(tree: Tree, node: int) -> tuple[str, str]:
 
 def _across_the_grid(page: Page, card: Card, node: int) -> list[str]:
     """Every card has a name, and its own; brands repeat, and badges are few."""
-    texts = _places(page, card.grid).get(_place(page.tree, node))
+    tree, places = page.tree, _places(page, card.grid)
+    parts = tree.run_nodes[tree.first_runs[node] : tree.last_runs[node]]
+    texts = max((places.get(_place(tree, part), []) for part in parts), key=lambda t: len(set(t)))
     if not texts or len(card.grid) < _LEAST_COMPARED:
         return []
     return [
-        *share("varies", len(set(texts)) / len(texts)),
-        *share("on every card", len(texts) / len(card.grid[:_CARDS_COMPARED])),
+        *share("repeats", 1 - len(set(texts)) / len(texts)),
+        *share("missing from cards", 1 - len(texts) / len(card.grid[:_CARDS_COMPARED])),
     ]
 
 
@@ -89,6 +93,7 @@ def _names(extractor: Extractor, card: Card) -> list[Candidate[str]]:
                 other_link=link != NOWHERE and links.get(link) != href,
                 fills_link=link != NOWHERE and tree.length(link) <= len(text) + 1,
                 holds_price=page.prices_in(node),
+                part=any(text != other and text in other for other, _, _ in texts),
             ),
         ]
         entries.append((text, node, signals))
@@ -102,7 +107,7 @@ def _names(extractor: Extractor, card: Card) -> list[Candidate[str]]:
         signals += ["stands", *scale("length", len(key) // 4)]
         signals += share("in url", len(own & slug) / max(len(own), 1))
         signals += share("common", (common[text] - 1) / len(card.grid))
-        signals += indicators(cut_short=text.endswith(("...", "…")))
+        signals += indicators(cut_short=text.endswith(("...", "…")), prose=_SENTENCE.search(text))
         if signals[0] not in ("alt", "title"):
             signals += indicators(
                 is_label=key in label_keys, in_label=any(key in label for label in label_keys)
@@ -144,5 +149,5 @@ CARD_NAME: Field[str] = Field(
     label="products",
     agrees=similar_text,
     ask=lambda extractor, labels: card_questions(CARD_NAME, "names", extractor.page, labels),
-    priors={"self": {"tag": 1}},
+    priors={"self": {"tag": 1}, "card": {"prose": -1.5, "repeats>0.85": -1.5}},
 )

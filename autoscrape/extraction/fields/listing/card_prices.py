@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from decimal import Decimal
 
 from autoscrape.extraction.blocks.cards import Card
@@ -51,14 +50,13 @@ def _prices(extractor: Extractor, card: Card) -> list[Candidate[Decimal]]:
 
 def _higher_prices(extractor: Extractor, card: Card) -> list[Candidate[Decimal]]:
     page, candidates = extractor.page, []
-    if len(page.prices_in(card.node)) < 2:
-        return []
-    election = extractor.elect(CARD_PRICE, card)
-    for rival in election.candidates:
-        if election.value and rival.price and rival.value > election.value:
-            signals = indicators(stands=True, struck=is_struck(page, rival.price))
-            votes = [*surroundings(page, rival.price), Vote(NOWHERE, "card", signals)]
-            candidates.append(replace(rival, votes=votes))
+    prices = page.prices_in(card.node)[:_MAX_PRICES]
+    for found in prices:
+        value = found.amount.value
+        if any(other.amount.value < value for other in prices):
+            signals = indicators(stands=True, struck=is_struck(page, found))
+            votes = [*surroundings(page, found), Vote(NOWHERE, "card", signals)]
+            candidates.append(Candidate(value, value, found.node, votes, found))
     return candidates
 
 

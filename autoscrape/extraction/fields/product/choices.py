@@ -28,9 +28,10 @@ def template_of(page: Page, found: Price) -> tuple[int, str]:
 
 def as_variant(page: Page, found: Price, alike: list[Price]) -> list[str]:
     """The selected one of several choices; else, among prices in one template, the lowest."""
-    if card_around(page, found.node):
-        return []
-    if selection := _selection(page, found.node):
+    selection = _selection(page, found.node)
+    if card_around(page, found.node):  # a carousel marks its current slide too
+        return [selection] if selection == "unselected variant" else []
+    if selection:
         return [selection]
     values = {price.amount.value for price in alike}
     if len(values) < 2:

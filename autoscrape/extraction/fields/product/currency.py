@@ -19,7 +19,7 @@ from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators
 
 _LOCALE_IN_PATH = re.compile(r"/(?:[a-z]{2}[-_])?([a-z]{2})(?:/|$)", re.I)
-_LOCAL = frozenset({"markup", "domain", "language", "path"})
+_LOCAL = frozenset({"markup", "state", "domain", "language", "path"})
 _CODE = re.compile(r"[A-Z][A-Z][A-Z](?<![A-Za-z]...)(?![A-Za-z])")
 
 
@@ -104,8 +104,8 @@ CURRENCY: Field[str] = Field(
     ask=_ask,
     priors={
         "page": {
-            **{"only_meaning": 4, "usual": 4, "markup": 3, "domain": 2.5, "language": 2},
-            **{"path": 1, "state": 2.5, "code in text": 1},
+            **{"only_meaning": 4, "usual": 4, "markup": 5, "domain": 4, "language": 3.5},
+            **{"path": 2.5, "state": 4, "code in text": 1},
         }
     },
 )

@@ -19,6 +19,7 @@ from autoscrape.extraction.fields.shared.priors import CLAIMED
 from autoscrape.extraction.fields.shared.short_values import (
     CODE,
     LOOSE_CODE,
+    STATED,
     ShortValue,
     around_name,
     claimed,
@@ -71,7 +72,7 @@ def _skus(extractor: Extractor) -> list[Candidate[str]]:
     values = [f for f in values if f.source == "label" or f.value not in prices]
     candidates = stand(extractor, [found for found in values if len(found.value) <= _MAX_LENGTH])
     loose = [found.value for found in values if " " in found.value and found.source == "label"]
-    stated = {c.key for c in candidates if c.source in ("label", "jsonld", "microdata")}
+    stated = {c.key for c in candidates if c.source in STATED and not _is_gtin(c.value)}
     for candidate in candidates:
         is_a_number = candidate.value.isdigit()
         signals = indicators(
@@ -79,7 +80,7 @@ def _skus(extractor: Extractor) -> list[Candidate[str]]:
             id_for_blank=is_a_number and _has_blank_skus(page),
             long_id=is_a_number and len(candidate.value) >= _LONG_ID,
             names_the_page=is_a_number and candidate.value in _body_numbers(page),
-            only_labelled=candidate.source == "label" and len(stated) == 1,
+            only_labelled=candidate.source == "label" and stated <= {candidate.key},
             cut_short=any(code.startswith(candidate.value + " ") for code in loose),
         )
         candidate.votes.append(Vote(NOWHERE, "code", signals))
@@ -178,7 +179,10 @@ SKU = Field(
     thresholds=(0.35, 0.7),
     priors={
         "markup": CLAIMED,
-        "label": {"sku": 2, "model": 1, "gtin": 1.5, "loose": -2, "loose_after_colon": 3},
+        "label": {
+            **{"sku": 2, "model": 1, "gtin": 1.5, "heads_row": 1.5},
+            **{"loose": -2, "loose_after_colon": 3},
+        },
         "value": {"against label": -2},
         "code": {"id_for_blank": -2, "names_the_page": -1, "only_labelled": 2},
         "url": {"short_in_a_slug": -3},

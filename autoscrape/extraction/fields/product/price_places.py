@@ -43,6 +43,7 @@ def price_places(
     owners = {found.order: ownership(extractor, found) for found in seen}
     has_own_box = any("under its name" in signals for signals in owners.values())
     own_values, disowned_values = ({p.amount.value for p in group} for group in (own, disowned))
+    shown_values = {p.amount.value for p in shown}
     net_values = {p.amount.value for p in disowned if is_net(page, p)}
     by_template = defaultdict(list)
     for found in seen:
@@ -66,6 +67,7 @@ def price_places(
                 regular_alone=is_regular_alone(page, found),
                 bare_among_signed=not found.amount.sign and any(p.amount.sign for p in own),
                 struck=page.styles.look(found.node).struck,
+                hidden_by_a_rival=has_plain_rival and value not in shown_values and bool(shown),
                 only_conditional=is_restricted and not has_plain_rival,
                 largest=page.styles.look(found.node).size >= largest,
                 past_related=_lies_between(page.mentions["related"], anchor_run, found.run),

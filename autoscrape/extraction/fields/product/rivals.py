@@ -19,7 +19,10 @@ def among_rivals(page: Page, blocks: Blocks, found: Price) -> list[str]:
     tree, value = page.tree, found.amount.value
     nearby = page.prices[max(found.order - _REACH, 0) : found.order + _REACH]
     joints = [tree.common_ancestor(found.node, p.node) for p in nearby if p.amount.value != value]
-    block = blocks.innermost(max(joints, default=NOWHERE))
+    joint = max(joints, default=NOWHERE)
+    block = max(
+        blocks.innermost(joint), blocks.main if tree.contains(blocks.main, joint) else NOWHERE
+    )
     if block == NOWHERE:
         return ["no rival"]
     prices = page.prices_in(block)[: 4 * _REACH]

@@ -12,7 +12,7 @@ from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators
 
 _RUNS_BEFORE, _RUNS_AFTER = 3, 30  # the name; around the buy button it is the other way round
-_NODES = 100  # after the name, and before the buy button
+_NODES = 70  # after the name, and before the buy button
 _MAX_VACANT_TEXT = 60
 _MAX_SIGN_RUN = 25
 
@@ -48,7 +48,8 @@ def _vacancies(extractor: Extractor) -> dict[str, int]:
     nodes = {*range(anchor, min(anchor + _NODES, len(tree.tags)))}
     nodes.update(range(max(button - _NODES, anchor), button) if button != NOWHERE else ())
     for node in sorted(nodes):
-        if tree.length(node) < _MAX_VACANT_TEXT and (gap := _emptiness(extractor, node)):
+        is_price_box = tree.length(node) < _MAX_VACANT_TEXT and "price" in page.hints(node)
+        if is_price_box and (gap := _emptiness(extractor, node)):
             first.setdefault(gap, tree.first_runs[node])
     return first
 
@@ -63,8 +64,7 @@ def _is_lone_sign(text: str) -> bool:
 
 def _emptiness(extractor: Extractor, node: int) -> str | None:
     page, tree = extractor.page, extractor.tree
-    hints = page.hints(node)
-    if "price" not in hints or not {"old", "aside", "save"}.isdisjoint(hints):
+    if not {"old", "aside", "save"}.isdisjoint(page.hints(node)):
         return None
     if tree.tags[node] in ("input", "meta", "link", "img", "script", "style", "svg"):
         return None

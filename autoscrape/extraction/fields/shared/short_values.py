@@ -26,12 +26,12 @@ _AFTER_LABEL = re.compile(
 )
 CODE = re.compile(r"(?=[\w./-]{0,39}\d)[^\W_][\w./-]{1,38}[^\W_]")
 # With spaces, or with no digit. Only a label vouches for it, and it fills the rest of its run.
-LOOSE_CODE = re.compile(r"[^\W_][\w./+#-]{0,29}(?: [\w./+#-]{1,20}){0,3}(?= ?[\n\x1f|])")
+LOOSE_CODE = re.compile(r"[^\W_][\w./+#-]{0,29}(?: [\w./+#-]{1,20}){0,3}(?<![/-])(?= ?[\n\x1f|])")
 PHRASE = re.compile(r"[^\n\x1f|:：;(（]{2,40}(?![^\n\x1f|;(（])")
 _PLACEHOLDERS = terms("values", "placeholders")
 _MACHINERY = re.compile(r"://|[{}]|^@|\.(?:gif|jpe?g|png|svg)$")  # addresses, templates, handles
 _MAX_OF_A_KIND = 4
-_STATED = frozenset({"label", "jsonld", "microdata"})  # sources that mean what they say
+STATED = frozenset({"label", "jsonld", "microdata"})  # sources that mean what they say
 
 
 class ShortValue(NamedTuple):
@@ -53,7 +53,7 @@ def stand(
         sources[key].append(found.source)
     product, title = name_key(extractor), page.title_key
     address = squash(unquote(page.url or ""))
-    stated = {found.source for found in values} & _STATED
+    stated = {found.source for found in values} & STATED
     candidates = []
     for key, found in zip(keys, values, strict=True):
         if not key or key in _PLACEHOLDERS or _MACHINERY.search(found.value):
@@ -123,23 +123,19 @@ def labelled(extractor: Extractor, concept: str, pattern: re.Pattern[str]) -> It
             continue
         if pattern is LOOSE_CODE and CODE.fullmatch(value[0]):
             continue
+        label_node = tree.run_nodes[tree.run_at(start)]
         label = [
             concept,
             *words(text[start:stop]),
             *indicators(colon=":" in gap[0], opens_run=text[start - 1] in "\n\x1f"),
             *indicators(
+                heads_row=tree.tags[label_node] in ("th", "dt"),
                 loose=pattern is LOOSE_CODE,
                 loose_after_colon=pattern is LOOSE_CODE and ":" in gap[0],
             ),
         ]
         node = tree.run_nodes[tree.run_at(value.start())]
-        yield seen(
-            extractor,
-            value[0],
-            "label",
-            node,
-            Vote(tree.run_nodes[tree.run_at(start)], "label", label),
-        )
+        yield seen(extractor, value[0], "label", node, Vote(label_node, "label", label))
         if (count := count + 1) == _MAX_OF_A_KIND:
             return
 

@@ -112,6 +112,8 @@ def _wording(page: Page, price: Price) -> Iterator[Vote]:
         line_stop = _boundary(text, stop, right) if right == ceiling else right
     if after := text[stop:line_stop].strip():
         signals = _concepts(page, stop, line_stop) + words(after)[:2] + _mark(after[0])
+        if "says points" in signals and after.lstrip("\x1f (（")[:1].isdigit():
+            signals.remove("says points")  # they have a number of their own
         if "says unit" not in signals and _PER_MEASURE.match(after):
             signals.append("says unit")
         # Words in a box of their own may only happen to share the line.
@@ -238,7 +240,8 @@ def is_old(page: Page, price: Price) -> bool:
 def is_regular_alone(page: Page, price: Price) -> bool:
     """Themes call a price regular even where no sale price follows."""
     said_of_it = _said_of(page, price)
-    return "says regular" in said_of_it and "lower" not in said_of_it and not is_struck(page, price)
+    is_alone = said_of_it.isdisjoint({"lower", "higher by little"})
+    return "says regular" in said_of_it and is_alone and not is_struck(page, price)
 
 
 def is_disowned(page: Page, price: Price) -> bool:

@@ -1,0 +1,36 @@
+import pytest
+
+import autoscrape
+from tests.pages import OTHERS, card, cards, listing, page
+
+URL = "https://paperworks.example/desk"
+
+
+@pytest.mark.parametrize("count", [1, 2, 4])
+def test_a_priced_block_whose_heading_links_away_is_a_card(count):
+    boxes = "".join(
+        f'<div><h4><a href="/p/{n}">{name}</a></h4><p>${12 + n}.00</p></div>'
+        for n, name in enumerate(OTHERS[:count])
+    )
+    result = autoscrape.extract(page(f"<h1>Desk</h1>{boxes}", title="Desk"), URL)
+    assert result.page_type == "listing"
+    assert [item.name for item in result.items] == OTHERS[:count]
+
+
+@pytest.mark.parametrize("words", ["Ausverkauft", "在庫切れ", "품절", "Agotado", "Нет в наличии"])
+def test_sold_out_on_a_card(words):
+    grid = cards() + card(9, "Cork Pin Board", first=f"<span>{words}</span>")
+    stock = [item.availability for item in autoscrape.extract(listing(grid), URL).items]
+    assert stock == [None] * 4 + ["OutOfStock"]
+
+
+@pytest.mark.parametrize(
+    ("pager", "query"),
+    [
+        ('<p class="k3"><a href="?o=0">1</a> <b>2</b> <a href="?o=48">3</a></p>', "?o=48"),
+        ("<input type=radio name=p value=1 checked><input type=radio name=p value=2>", "?p=2"),
+        ('<ul><li class="disabled"><a href="?p=2" rel="next">Next</a></li></ul>', None),
+    ],
+)
+def test_pagers(pager, query):
+    assert autoscrape.extract(listing(below=pager), URL).next_page == (query and URL + query)
