@@ -16,6 +16,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 
+from autoscrape._sites import Sites
 from autoscrape._stylesheets import Stylesheets
 from autoscrape.errors import AutoscrapeError, PageLimitError
 from autoscrape.extraction.blocks.scoring import Genre
@@ -78,6 +79,7 @@ class AnalysisRegistry:
         self._model = load_model(settings.get("AUTOSCRAPE_MODEL"))
         words = settings.get("AUTOSCRAPE_WORDS")
         self._lexicon = load_lexicon(str(words) if words else None)
+        self.sites = Sites(settings.get("AUTOSCRAPE_SITES"))
         self.min_confidence = settings.getfloat("AUTOSCRAPE_MIN_CONFIDENCE")
         self.roles = [role.strip() for role in settings.getlist("AUTOSCRAPE_ROLES", ["main"])]
         if unknown := set(self.roles) - set(ROLES):
@@ -112,18 +114,36 @@ class AnalysisRegistry:
         if isinstance(response, HtmlResponse) and _is_page(response, request):
             with self.guard(response.url):
                 check_size(response.body)
-                from_card = bool(request.meta.get(FROM_CARD))
-                tree = Tree(response.selector.root)
-                return Page(tree, response.url, self._lexicon, from_card=from_card)
+                return Page(
+                    Tree(response.selector.root),
+                    response.url,
+                    self._lexicon,
+                    from_card=bool(request.meta.get(FROM_CARD)),
+                    encoding=response.encoding,
+                )
         return None
 
     def cut(self, page: Page, response: Response, request: Request) -> None:
         """Stage 1."""
         with self.guard(response.url):
-            analysis = Analysis(self, Extractor(page, self._model), request)
+            extractor = Extractor(page, self._model, self.sites.of(page.url).appointers)
+            analysis = Analysis(self, extractor, request)
             for genre in self._genres(analysis.page_type):
                 analysis.extractor.blocks(genre)
             self._by_response[response] = self.by_url[response.url] = analysis
+
+    async def read(self, response: Response, request: Request) -> Analysis | None:
+        """Stage 1, with the page's style sheets if they are on."""
+        if page := self.open(response, request):
+            if self.stylesheets:
+                with self.guard(response.url):
+                    page.find_sheet = (await self.stylesheets.of(page)).get
+            self.cut(page, response, request)
+        return self._by_response.get(response)
+
+    def adopt(self, response: Response, analysis: Analysis) -> None:
+        """Take another reading of the page for the response's own."""
+        self._by_response[response] = analysis
 
     def _genres(self, page_type: str | None) -> list[Genre]:
         if page_type == "article":

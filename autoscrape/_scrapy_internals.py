@@ -2,17 +2,28 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from time import monotonic
 from typing import Any
 
 from scrapy import Request
+from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares import cookies
 from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
-from scrapy.exceptions import IgnoreRequest
 from scrapy.exporters import XmlItemExporter
 from scrapy.extensions.feedexport import FeedExporter
 from scrapy.settings import BaseSettings
+from scrapy.utils.asyncio import call_later
 from scrapy.utils.conf import feed_process_params_from_cli
 from scrapy.utils.serialize import ScrapyJSONEncoder
+
+from autoscrape.extraction.text.sites import split_offline
+
+MAX_IDLE_CONNECTIONS = 300
 
 
 def requests_in_progress(crawler: Crawler) -> set[Request]:
@@ -21,12 +32,78 @@ def requests_in_progress(crawler: Crawler) -> set[Request]:
     return set(engine._slot.inprogress)
 
 
-def is_for_robots_txt(request: Request) -> bool:
-    return bool(request.meta.get("dont_obey_robotstxt"))
+class Alarm:
+    """Has the engine ask its scheduler again, which an idle one does only every five seconds."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, self._due = crawler, math.inf
+        self._call: Any = None
+
+    def set(self, seconds: float) -> None:
+        """The earliest time wins."""
+        if (due := monotonic() + seconds) < self._due:
+            self.cancel()
+            self._due, self._call = due, call_later(seconds, self._ring)
+
+    def cancel(self) -> None:
+        if self._call:
+            self._call.cancel()
+        self._due, self._call = math.inf, None
+
+    def _ring(self) -> None:
+        self._due, self._call = math.inf, None
+        if slot := getattr(self._crawler.engine, "_slot", None):
+            slot.nextcall.schedule()
 
 
-def is_refused_by_robots_txt(error: BaseException | None) -> bool:
-    return isinstance(error, IgnoreRequest) and "robots.txt" in str(error)
+class WatchedHandler(HTTP11DownloadHandler):
+    """Shows a subclass each direct connection's address, and keeps few idle ones open."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        pool: Any = self._pool
+        connect, keep = pool._newConnection, pool._putConnection
+
+        def connect_watched(key: tuple[Any, ...], endpoint: Any) -> Any:
+            if len(key) == 3 and key[0] in (b"http", b"https"):  # other keys are proxies'
+                plain = getattr(endpoint, "_wrappedEndpoint", endpoint)
+                check = partial(self._before_connecting, crawler, key[1].decode())
+                plain._reactor = _WatchedReactor(plain._reactor, check)
+            return connect(key, endpoint)
+
+        def keep_few(key: tuple[Any, ...], connection: Any) -> None:
+            if len(pool._timeouts) >= MAX_IDLE_CONNECTIONS:
+                expiry = next(iter(pool._timeouts.values()))  # of the oldest one
+                close = partial(expiry.func, *expiry.args)
+                expiry.cancel()
+                close()
+            keep(key, connection)
+
+        pool._newConnection, pool._putConnection = connect_watched, keep_few
+
+    def _before_connecting(self, crawler: Crawler, host: str, address: str) -> None:
+        raise NotImplementedError
+
+
+class _WatchedReactor:
+    def __init__(self, reactor: Any, check: Callable[[str], None]) -> None:
+        self._reactor, self._check = reactor, check
+
+    def connectTCP(self, host: str, *arguments: Any, **options: Any) -> Any:
+        self._check(host)
+        return self._reactor.connectTCP(host, *arguments, **options)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._reactor, name)
+
+
+def is_too_large(error: BaseException | None) -> bool:
+    return "download max size" in str(error) or "DOWNLOAD_MAXSIZE" in str(error)
+
+
+def keep_suffix_list_offline() -> None:
+    """The cookie middleware would download the public suffix list at the first cookie."""
+    cookies._split_domain = split_offline
 
 
 def feeds_from_flags(
@@ -36,14 +113,14 @@ def feeds_from_flags(
     return feed_process_params_from_cli(settings, append or [], overwrite_output=overwrite)
 
 
-def overwrites_all_feeds(crawler: Crawler) -> bool:
-    exporter = crawler.get_extension(FeedExporter)
-    return bool(exporter and all(feed.get("overwrite") for feed in exporter.feeds.values()))
-
-
-def export_past_pipelines(crawler: Crawler, item: Any) -> None:
-    if (exporter := crawler.get_extension(FeedExporter)) and crawler.spider:
-        exporter.item_scraped(item, crawler.spider)
+@contextmanager
+def only_overwritten_feeds(exporter: FeedExporter) -> Iterator[None]:
+    appended = [slot for slot in exporter.slots if not slot.feed_options.get("overwrite")]
+    exporter.slots = [slot for slot in exporter.slots if slot not in appended]
+    try:
+        yield
+    finally:
+        exporter.slots += appended
 
 
 def as_json(value: Any) -> str:

@@ -83,13 +83,17 @@ class Stylesheets:
             stats.inc_value(f"autoscrape/stylesheets/{'missing' if css is None else 'read'}")
 
     async def _download(self, url: str, page: Page) -> Response | None:
-        # Sheets often lie on a delivery network, but no page may send us to a private address.
-        host, engine = urls.split(url).hostname or "", self._crawler.engine
-        if not (engine and (site_of(url) == site_of(page.url) or is_public_name(host))):
+        engine = self._crawler.engine
+        if not (engine and may_load(url, page.url)):
             return None
         meta = {"allow_offsite": True, "download_maxsize": MAX_SHEET, "download_timeout": _TIMEOUT}
         headers = {"Accept": "text/css,*/*;q=0.1"}
         return await engine.download_async(Request(url, NO_CALLBACK, headers=headers, meta=meta))
+
+
+def may_load(url: str, page_url: str | None) -> bool:
+    """A page's resources may lie on a delivery network, but not on a host with no public name."""
+    return site_of(url) == site_of(page_url) or is_public_name(urls.split(url).hostname or "")
 
 
 def _css_of(response: Response | None) -> str | None:

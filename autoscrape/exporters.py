@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
+import csv
+import logging
 import re
 from collections.abc import Mapping
+from dataclasses import fields
 from decimal import Decimal
 from typing import Any
 
+from itemadapter import ItemAdapter
 from scrapy import exporters
 from scrapy.settings import BaseSettings
 
+from autoscrape._appending import EarlierText, earlier_text
 from autoscrape._scrapy_internals import RewritingXmlExporter
+from autoscrape.items import Article, Product
 
 __all__ = ["CsvItemExporter", "JsonItemExporter", "JsonLinesItemExporter", "XmlItemExporter"]
 
+logger = logging.getLogger("autoscrape")
+
+_OURS = {field.name for kind in (Product, Article) for field in fields(kind)}
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -25,9 +34,13 @@ class CsvItemExporter(exporters.CsvItemExporter):
 
     def __init__(self, file: Any, **options: Any) -> None:
         options["encoding"] = options.get("encoding") or "utf-8-sig"
-        if getattr(file, "mode", "") == "ab" and file.seekable() and file.tell():
-            options.setdefault("include_headers_line", False)
+        earlier = earlier_text(file, options["encoding"])
+        if earlier:
+            options = _continuing_csv(earlier, options)
         super().__init__(file, **options)
+        self._is_checked = not earlier
+        if earlier:
+            self.stream.write('"' * earlier.has_open_quote + "\r\n" * earlier.is_cut)
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
         value = super().serialize_field(field, name, value)
@@ -38,8 +51,30 @@ class CsvItemExporter(exporters.CsvItemExporter):
         return value
 
     def export_item(self, item: Any) -> None:
+        if not self._is_checked and self.fields_to_export:
+            self._is_checked = True
+            if lost := [n for n in ItemAdapter(item).keys() if n not in self.fields_to_export]:  # noqa: SIM118
+                logger.warning("The feed keeps its columns, so it lacks %s", ", ".join(lost))
         super().export_item(item)
         self.stream.flush()
+
+
+def _continuing_csv(earlier: EarlierText, options: dict[str, Any]) -> dict[str, Any]:
+    """The options that write further rows in the file's own columns."""
+    delimiter = options.get("delimiter") or max(",;\t", key=earlier.first_line.count)
+    header = next(csv.reader([earlier.first_line], delimiter=delimiter))
+    chosen = options.get("fields_to_export")
+    by_heading = {v: k for k, v in chosen.items()} if isinstance(chosen, Mapping) else {}
+    names = [heading.strip() for heading in header]
+    columns = [
+        by_heading.get(name) or (name.lower() if name.lower() in _OURS else name) for name in names
+    ]
+    return options | {
+        "encoding": options["encoding"].lower().removesuffix("-sig"),
+        "delimiter": delimiter,
+        "fields_to_export": columns if options.get("include_headers_line", True) else chosen,
+        "include_headers_line": False,
+    }
 
 
 class XmlItemExporter(RewritingXmlExporter):
@@ -62,7 +97,10 @@ class JsonLinesItemExporter(exporters.JsonLinesItemExporter):
     """Writes UTF-8, and each item at once, so that a killed worker loses none."""
 
     def __init__(self, file: Any, **options: Any) -> None:
-        super().__init__(file, **options | {"encoding": options.get("encoding") or "utf-8"})
+        encoding = options.get("encoding") or "utf-8"
+        super().__init__(file, **options | {"encoding": encoding})
+        if (earlier := earlier_text(file, encoding)) and earlier.is_cut:
+            file.write(b"\n")
 
     def export_item(self, item: Any) -> None:
         super().export_item(item)

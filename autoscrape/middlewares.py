@@ -10,8 +10,6 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from autoscrape._analysis import AnalysisRegistry, role_of
-from autoscrape._stylesheets import Stylesheets
-from autoscrape.extraction.document.page import Page
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -35,18 +33,14 @@ class BlocksMiddleware:
     ) -> Response | Awaitable[Response]:
         """Awaitable only with `AUTOSCRAPE_STYLESHEETS`."""
         registry = self._registry
+        if registry.stylesheets:
+            return self._read_with_sheets(request, response)
         if page := registry.open(response, request):
-            if registry.stylesheets:
-                return self._cut_with_sheets(registry.stylesheets, page, response, request)
             registry.cut(page, response, request)
         return response
 
-    async def _cut_with_sheets(
-        self, stylesheets: Stylesheets, page: Page, response: Response, request: Request
-    ) -> Response:
-        with self._registry.guard(response.url):
-            page.find_sheet = (await stylesheets.of(page)).get
-        self._registry.cut(page, response, request)
+    async def _read_with_sheets(self, request: Request, response: Response) -> Response:
+        await self._registry.read(response, request)
         return response
 
 

@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 
 from autoscrape._analysis import Analysis, AnalysisRegistry
 from autoscrape.extraction.drafts import Draft, Item
-from autoscrape.extraction.text.url_identity import url_identity
+from autoscrape.extraction.text.url_identity import is_referral, url_identity, without_parameters
 from autoscrape.items import Product
 
 if TYPE_CHECKING:
@@ -56,13 +56,19 @@ class VotingPipeline:
         own = next((draft for draft in drafts if not draft.card), None)
         if not url:
             return own
-        wanted = url_identity(page.link(url) or "")
         places = [(page.url, own), *((draft.item.url, draft) for draft in drafts)]
         matches = (
-            draft for place, draft in places if draft and url_identity(place or "") == wanted
+            draft
+            for identity in (url_identity, _loose_identity)
+            for place, draft in places
+            if draft and identity(place or "") == identity(page.link(url) or "")
         )
         # The item may hold the URL that was asked for, before a redirect.
         return next(matches, own if url in analysis.aliases else None)
+
+
+def _loose_identity(url: str) -> str:
+    return url_identity(without_parameters(url, lambda name, _: is_referral(name)))
 
 
 def _text(adapter: ItemAdapter, field: str) -> str:

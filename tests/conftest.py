@@ -1,4 +1,5 @@
 import os
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import settings
 
 from autoscrape.demo import serve
 
-os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""  # Scrapy's cookies would download the list
+os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""  # a plain spider's cookies would download it
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -16,6 +17,11 @@ class Site:
 
     def __init__(self, pages):
         self.pages, self.asked, self.url = pages, [], None
+        self.headers, self.times = {}, []
+
+    def hear(self, path, headers):
+        self.headers[path] = headers
+        self.times.append(time.monotonic())
 
     def reply(self, path):
         self.asked.append(path)
@@ -30,9 +36,11 @@ class Site:
 def site():
     with ExitStack() as servers:
 
-        def start(pages):
+        def start(pages, host="127.0.0.1", keep_alive=False):
             started = Site(pages)
-            started.url = servers.enter_context(serve(started.reply))
+            started.url = servers.enter_context(
+                serve(started.reply, host, started.hear, keep_alive)
+            )
             return started
 
         yield start

@@ -13,7 +13,12 @@ import pytest
 AUTOSCRAPE = [sys.executable, "-m", "autoscrape"]
 QUICK = [
     argument
-    for setting in ("DOWNLOAD_DELAY=0", "AUTOTHROTTLE_ENABLED=0", "AUTOSCRAPE_BROWSER=0")
+    for setting in (
+        "DOWNLOAD_DELAY=0",
+        "AUTOTHROTTLE_ENABLED=0",
+        "AUTOSCRAPE_BROWSER=0",
+        "RETRY_TIMES=1",
+    )
     for argument in ("-s", setting)
 ]
 

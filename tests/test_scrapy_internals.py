@@ -7,55 +7,55 @@ import sys
 from decimal import Decimal
 
 import pytest
+from scrapy.downloadermiddlewares import cookies
 from scrapy.settings import Settings
+from tldextract import TLDExtract
 
 from autoscrape import _scrapy_internals as internals
-from tests.running import read_feed, run
+from tests.running import run
 
 PROBE = """
 import json, scrapy
 from autoscrape import _scrapy_internals as internals
 
+facts = {}
+
+class Handler(internals.WatchedHandler):
+    def _before_connecting(self, crawler, host, address):
+        facts[host] = address
+
 class Probe(scrapy.Spider):
     name = "probe"
-    custom_settings = {"ROBOTSTXT_OBEY": True, "TELNETCONSOLE_ENABLED": False,
-                       "REMOTE_CONTROL_ENABLED": False}
-    facts = {}
+    custom_settings = {"DOWNLOAD_HANDLERS": {"http": Handler}, "DOWNLOAD_MAXSIZE": 100,
+                       "TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False}
 
     async def start(self):
-        self.crawler.signals.connect(self.received, scrapy.signals.response_received)
-        for path in ("open", "closed"):
+        for path in ("small", "large"):
             yield scrapy.Request(self.url + path, errback=self.failed)
 
-    def received(self, request):
-        self.facts[request.url.split("/")[-1]] = internals.is_for_robots_txt(request)
-
     def parse(self, response):
-        self.facts["in progress"] = response.request in internals.requests_in_progress(self.crawler)
-        self.facts["overwrites"] = internals.overwrites_all_feeds(self.crawler)
-        internals.export_past_pipelines(self.crawler, {"replayed": 1})
+        facts["in progress"] = response.request in internals.requests_in_progress(self.crawler)
 
     def failed(self, failure):
-        self.facts["refused"] = internals.is_refused_by_robots_txt(failure.value)
+        facts["too large"] = internals.is_too_large(failure.value)
 
     def closed(self, reason):
-        print(json.dumps(self.facts))
+        print(json.dumps(facts))
 """
 
 
-@pytest.mark.parametrize("flag", ["-o", "-O"])
-def test_what_a_running_crawl_tells(site, tmp_path, flag):
-    url = site({"/robots.txt": "User-agent: *\nDisallow: /closed", "/open": "Hello"}).url
+def test_what_a_running_crawl_tells(site, tmp_path):
+    url = site({"/small": "Hello", "/large": "Hello" * 100}).url.replace("127.0.0.1", "localhost")
     (tmp_path / "probe.py").write_text(PROBE)
     command = [sys.executable, "-m", "scrapy", "runspider", "probe.py", "-a", f"url={url}"]
-    assert json.loads(run([*command, flag, "feed.jsonl"], tmp_path).stdout) == {
-        "robots.txt": True,
-        "open": False,
-        "in progress": True,
-        "overwrites": flag == "-O",
-        "refused": True,
-    }
-    assert read_feed(tmp_path / "feed.jsonl") == [{"replayed": 1}]
+    facts = json.loads(run(command, tmp_path).stdout)
+    assert facts == {"localhost": "127.0.0.1", "in progress": True, "too large": True}
+
+
+def test_the_cookie_middleware_gets_the_bundled_suffix_list():
+    internals.keep_suffix_list_offline()
+    splitters = [value for value in vars(cookies).values() if isinstance(value, TLDExtract)]
+    assert [splitter.suffix_list_urls for splitter in splitters] == [()]
 
 
 def test_feeds_from_flags():

@@ -20,6 +20,8 @@ from scrapy.settings import Settings
 from autoscrape._scrapy_internals import feeds_from_flags
 from autoscrape.cli import complain
 from autoscrape.crawling.articles import ArticlesSpider
+from autoscrape.crawling.feeds import local_path
+from autoscrape.crawling.halt import halted
 from autoscrape.crawling.plan import ARGUMENTS
 from autoscrape.crawling.products import ProductsSpider
 from autoscrape.crawling.spider import SiteSpider
@@ -54,16 +56,19 @@ def run(arguments: Namespace) -> int:
         arguments.report.write_text(
             summary_page(spider.summaries, arguments.spider), encoding="utf-8"
         )
-    if stats.get("finish_reason", "shutdown") == "shutdown":
+    reason = stats.get("finish_reason", "shutdown")
+    if cause := halted(crawler):
+        return complain(cause)
+    if reason == "shutdown":
         complain(
             "interrupted" + ("; run the same command to continue" if settings["JOBDIR"] else "")
         )
         return 130
-    if any(name.startswith("feedexport/failed_count") for name in stats):
-        return complain("the feed could not be written")
+    if reason != "finished":
+        complain(f"the crawl is incomplete: it ended early ({reason})")
     if spider.summaries and not any(summary.items for summary in spider.summaries):
         return complain(f"no site gave any {arguments.spider}")
-    return 0
+    return int(reason == "memusage_exceeded")
 
 
 def _settings(arguments: Namespace) -> Settings:
@@ -71,6 +76,7 @@ def _settings(arguments: Namespace) -> Settings:
     flags = {
         "AUTOSCRAPE_MODEL": arguments.model,
         "AUTOSCRAPE_WORDS": arguments.words,
+        "AUTOSCRAPE_SITES": arguments.sites,
         "JOBDIR": arguments.job,
         "REDIS_URL": arguments.redis,
     }
@@ -78,24 +84,32 @@ def _settings(arguments: Namespace) -> Settings:
         {name: value for name, value in flags.items() if value} | dict(arguments.settings),
         "cmdline",
     )
+    names = [_as_uri(name) for name in arguments.append or arguments.overwrite]
     try:
-        feeds = feeds_from_flags(settings, arguments.append, arguments.overwrite)
+        feeds = feeds_from_flags(settings, *((names, None) if arguments.append else (None, names)))
     except UsageError as error:
         raise AutoscrapeError(
             f"a feed's name must end in .csv, .json, .jsonl or .xml. {error}"
         ) from error
     for name, feed in feeds.items():
-        _check_feed(Path(name), feed["format"], arguments)
+        if path := local_path(name):
+            _check_feed(path, feed["format"], arguments)
     settings.set("FEEDS", feeds, "cmdline")
     return settings
+
+
+def _as_uri(name: str) -> str:
+    """Scrapy would take the start of `run-12:30.csv` for a scheme."""
+    is_a_uri = "://" in name or name.startswith(("-:", "stdout:", "file:"))
+    return name if is_a_uri or ":" not in name or Path(name).is_absolute() else f"./{name}"
 
 
 def _check_feed(path: Path, form: str, arguments: Namespace) -> None:
     lists = (Path(source).resolve() for source in arguments.sources if "://" not in source)
     if path.resolve() in lists:
         raise AutoscrapeError(f"the feed would overwrite the list {path}: choose another name")
-    if path.is_dir() or any(parent.is_file() for parent in path.parents):
-        raise AutoscrapeError(f"cannot write the feed {path}")
+    if arguments.report and arguments.report.resolve() == path.resolve():
+        raise AutoscrapeError(f"--report would overwrite the feed {path}: choose another name")
     if arguments.append and form in ("json", "xml") and path.is_file():
         raise AutoscrapeError(f"appending would make {path} invalid: use -O, or a .jsonl feed")
 
@@ -106,6 +120,7 @@ def _live_progress(crawler: Crawler, console: Console, noun: str, is_live: bool)
         yield
         return
     handler = RichHandler(logging.WARNING, console, show_time=False, show_path=False)
+    handler.addFilter(lambda record: not hasattr(record, "is_repeated"))
     for name in (noun, "autoscrape"):  # the spider's warnings, and the plugin's
         logging.getLogger(name).addHandler(handler)
     columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()

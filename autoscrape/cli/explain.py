@@ -5,9 +5,9 @@ from __future__ import annotations
 from argparse import Namespace
 from pathlib import Path
 
-from autoscrape.cli.extract import download, load
+from autoscrape.cli.extract import download, open_source
 from autoscrape.errors import AutoscrapeError
-from autoscrape.extraction.explain import explain
+from autoscrape.extraction.explain import explain_page
 from autoscrape.reports.explanation import explanation_page
 
 
@@ -16,9 +16,7 @@ def run(arguments: Namespace) -> int:
         raise AutoscrapeError(
             f"-o would overwrite the page {arguments.source}: choose another name"
         )
-    html, url, sheets = load(download([arguments.source])[0], arguments.url)
-    explanation = explain(
-        html, url, arguments.type, arguments.model, words=arguments.words, stylesheets=sheets
-    )
+    (source,) = download([arguments.source], arguments.sites)
+    explanation = explain_page(open_source(source, arguments), arguments.type)
     arguments.output.write_text(explanation_page(explanation), encoding="utf-8")
     return 0

@@ -9,17 +9,23 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
+from autoscrape._sites import Sites
 from autoscrape.cli import complain
 from autoscrape.errors import AutoscrapeError
+from autoscrape.extraction.collector import collector_paused
 from autoscrape.extraction.document.parsing import SavedPage, read_page
-from autoscrape.extraction.extract import extract
+from autoscrape.extraction.extract import open_page
+from autoscrape.extraction.results import conclude
 from autoscrape.extraction.text.lexicon import load_lexicon
+from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.model_file import load_model
 
 _MANY = 40  # pages; for fewer, starting processes costs more than it saves
+
+_sites = cache(Sites)
 
 Source = tuple[str, "SavedPage | AutoscrapeError | None"]  # a name, and its download if any
 
@@ -28,7 +34,7 @@ def run(arguments: Namespace) -> int:
     load_model(arguments.model)
     load_lexicon(arguments.words)
     status = 0
-    for outcome in _outcomes(download(arguments.sources), arguments):
+    for outcome in _outcomes(download(arguments.sources, arguments.sites), arguments):
         if isinstance(outcome, AutoscrapeError):
             status = complain(outcome)
         else:
@@ -37,25 +43,28 @@ def run(arguments: Namespace) -> int:
     return status
 
 
-def download(names: list[str]) -> list[Source]:
+def download(names: list[str], sites: str | None) -> list[Source]:
+    _sites(sites)  # a bad file is refused before any request
     pages = {}
     if urls := [name for name in names if "://" in name]:
         from autoscrape.cli.fetching import fetch  # Scrapy is slow to import
 
-        pages = fetch(urls)
+        pages = fetch(urls, sites=sites)
     return [(name, pages.get(name)) for name in names]
 
 
-def load(source: Source, url: str | None) -> SavedPage:
+def open_source(source: Source, arguments: Namespace) -> Extractor:
     name, downloaded = source
     if isinstance(downloaded, AutoscrapeError):
         raise downloaded
-    page = downloaded or SavedPage(read_page(Path(name)), None, {})
-    return page._replace(url=url or page.url)
+    html, url, sheets = downloaded or SavedPage(read_page(Path(name)), None, {})
+    url = arguments.url or url
+    appointers = _sites(arguments.sites).of(url).appointers
+    return open_page(html, url, arguments.model, arguments.words, sheets, appointers)
 
 
 def _outcomes(sources: list[Source], arguments: Namespace) -> Iterator[str | AutoscrapeError]:
-    work = partial(_lines, arguments.url, arguments.type, arguments.model, arguments.words)
+    work = partial(_lines, Namespace(**vars(arguments) | {"sources": []}))
     if len(sources) < _MANY or os.cpu_count() == 1:
         yield from map(work, sources)
         return
@@ -63,12 +72,10 @@ def _outcomes(sources: list[Source], arguments: Namespace) -> Iterator[str | Aut
         yield from pool.map(work, sources, chunksize=4)
 
 
-def _lines(
-    url: str | None, page_type: str | None, model: str | None, words: str | None, source: Source
-) -> str | AutoscrapeError:
+def _lines(arguments: Namespace, source: Source) -> str | AutoscrapeError:
     try:
-        html, url, sheets = load(source, url)
-        result = extract(html, url, page_type, model, words=words, stylesheets=sheets)
+        with collector_paused():
+            result = conclude(open_source(source, arguments), arguments.type)
     except AutoscrapeError as error:
         return error if source[0] in str(error) else AutoscrapeError(f"{source[0]}: {error}")
     return "".join(

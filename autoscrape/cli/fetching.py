@@ -12,6 +12,7 @@ from scrapy.settings import Settings
 from scrapy.spidermiddlewares.httperror import HttpError
 
 from autoscrape._stylesheets import Stylesheets
+from autoscrape.crawling.network.private import allow_hosts
 from autoscrape.crawling.settings import be_polite
 from autoscrape.errors import AutoscrapeError, PageLimitError
 from autoscrape.extraction.document.page import Page
@@ -21,7 +22,9 @@ from autoscrape.extraction.text.lexicon import load_lexicon
 from autoscrape.extraction.text.urls import absolute
 
 
-def fetch(urls: list[str], with_sheets: bool = True) -> dict[str, SavedPage | AutoscrapeError]:
+def fetch(
+    urls: list[str], with_sheets: bool = True, sites: str | None = None
+) -> dict[str, SavedPage | AutoscrapeError]:
     """For each URL, its page, or why there is none."""
     pages: dict[str, SavedPage | AutoscrapeError] = {
         url: AutoscrapeError(f"cannot fetch {url}: not an http or https address") for url in urls
@@ -56,9 +59,11 @@ def fetch(urls: list[str], with_sheets: bool = True) -> dict[str, SavedPage | Au
                     )
 
     settings = Settings({"LOG_ENABLED": False, "DOWNLOAD_MAXSIZE": MAX_SIZE})
+    settings.set("AUTOSCRAPE_SITES", sites)
     be_polite(settings)
     process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler(Fetcher)
+    allow_hosts(crawler, urls)
     stylesheets = Stylesheets(crawler)
     process.crawl(crawler)
     process.start()

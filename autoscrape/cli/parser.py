@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 _CORPUS = "a folder with labels.jsonl, or a CSV file"
+_SITES = "a sites.toml, with rules for single sites"
 _PAGE_TYPES = ("product", "listing", "article", "other")
 
 
@@ -45,6 +46,7 @@ def _crawling_options(command: ArgumentParser) -> None:
     add_pairs("-a", dest="arguments", help="strategy, max_pages, max_items or shard")
     add_pairs("-s", dest="settings", help="a Scrapy setting")
     add("--report", type=_output, metavar="FILE", help="write the summary as an HTML page")
+    add("--sites", metavar="FILE", help=_SITES)
     add("--job", metavar="FOLDER", help="keep the crawl's state, to resume it")
     add("--redis", metavar="URL", help="share the crawl with other workers")
 
@@ -63,6 +65,7 @@ def _explain(command: ArgumentParser) -> None:
 def _page_options(command: ArgumentParser) -> None:
     add = command.add_argument
     add("--url", help="a saved page's address")
+    add("--sites", metavar="FILE", help=_SITES)
     add("--type", type=str.lower, choices=_PAGE_TYPES, help="the page's type, if you know it")
 
 

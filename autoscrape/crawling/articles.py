@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from scrapy.settings import BaseSettings
 
 from autoscrape._analysis import Analysis
-from autoscrape.crawling import indexes, links
+from autoscrape.crawling.choosing import indexes, links
 from autoscrape.crawling.spider import SiteSpider
+from autoscrape.crawling.visit import Lead, Visit
 from autoscrape.extraction.fields.listing.next_page import NEXT_PAGE
-from autoscrape.extraction.text.url_identity import url_identity
 
 _STORY_PATH = re.compile(r"\d{5}|(?:[^/-]+-){4}|/20\d\d/\d\d?/.*[^\d/]")
 _HEADLINE_BYTES = 30
@@ -26,13 +26,14 @@ class ArticlesSpider(SiteSpider):
         # A project's roles are for its product spiders; the command line can still ask for more.
         settings.set("AUTOSCRAPE_ROLES", ["article"], "spider")
 
-    def targets(self, analysis: Analysis) -> Iterator[tuple[str, str]]:
+    def targets(self, analysis: Analysis, visit: Visit) -> Iterator[Lead]:
         """Links that read like a headline, or whose address looks like a story's."""
-        if self.plan.strategy == "category" and analysis.result.page_type == "article":
+        is_article = analysis.result.page_type == "article"
+        if is_article and self.plan.of(visit.site).strategy == "category":
             return
-        for url, text, _ in links.page_links(analysis.extractor.page):
+        for url, text, *_ in links.page_links(analysis.extractor.page):
             if len(text.encode()) >= _HEADLINE_BYTES or _STORY_PATH.search(url.split("/", 3)[-1]):
-                yield url, url_identity(url)
+                yield Lead(url, visit, "target")
 
     def next_page(self, analysis: Analysis) -> str | None:
         is_article = analysis.result.page_type == "article"

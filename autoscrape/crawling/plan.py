@@ -6,14 +6,23 @@ import hashlib
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 from zlib import crc32
 
-from autoscrape.crawling.links import host_of
+from autoscrape._sites import SiteRules, Sites
 from autoscrape.crawling.shop_list import Start, read_shops
 from autoscrape.errors import AutoscrapeError
+from autoscrape.extraction.text.url_identity import host_of
 
 ARGUMENTS = ("urls", "strategy", "max_pages", "max_items", "shard")
+
+
+class SitePlan(NamedTuple):
+    strategy: str
+    max_pages: float
+    max_items: float
+    rules: SiteRules
 
 
 @dataclass(frozen=True)
@@ -21,8 +30,9 @@ class Plan:
     starts: list[Start]
     problems: list[str]
     strategy: str
-    max_pages: float
-    max_items: float
+    max_pages: int  # 0 for no limit
+    max_items: int
+    rules: Sites = field(default_factory=Sites)
 
     @classmethod
     def read(
@@ -53,6 +63,15 @@ class Plan:
             ours, problems, strategy, _cap("max_pages", max_pages), _cap("max_items", max_items)
         )
 
+    def of(self, site: str) -> SitePlan:
+        """A site's own rules win over the arguments."""
+        rules = self.rules.of(f"//{site}")
+        pages = self.max_pages if rules.max_pages is None else rules.max_pages
+        items = self.max_items if rules.max_items is None else rules.max_items
+        return SitePlan(
+            rules.strategy or self.strategy, pages or math.inf, items or math.inf, rules
+        )
+
     @property
     def sites(self) -> list[str]:
         return list(dict.fromkeys(host_of(start.url) for start in self.starts))
@@ -63,7 +82,7 @@ class Plan:
         return hashlib.sha256(repr((sorted(self.starts), self.strategy)).encode()).hexdigest()[:12]
 
 
-def _cap(name: str, value: str | int) -> float:
+def _cap(name: str, value: str | int) -> int:
     if not str(value).strip().isdecimal():
         raise AutoscrapeError(f"{name} must be a whole number, or 0 for no limit, not {value!r}")
-    return int(value) or math.inf
+    return int(value)

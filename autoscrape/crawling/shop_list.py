@@ -11,6 +11,7 @@ from typing import NamedTuple
 from w3lib.url import safe_url_string
 
 from autoscrape._sheets import Rows, read_text, split_rows, without_remark
+from autoscrape.crawling.browser.routes import as_query, is_route
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.url_identity import url_identity
 from autoscrape.extraction.text.vocabulary import any_of
@@ -43,7 +44,7 @@ def read_shops(sources: Iterable[str]) -> ShopList:
         )
         for place, text in entries:
             if start := _address(text):
-                starts.setdefault(url_identity(start.url), start)
+                starts.setdefault(url_identity(as_query(start.url)), start)
             else:
                 problems.append(f"{place}: {text[:80]!r} is not an http or https address")
     return ShopList(list(starts.values()), problems)
@@ -81,7 +82,9 @@ def _address(text: str) -> Start | None:
         url = url.replace("https", "http", 1) if guessed else url
     elif not _HOST.fullmatch(host):
         return None
-    return Start(url.partition("#")[0] + ("" if parts.path or parts.query else "/"), guessed)
+    route = urls.split(url).fragment
+    plain = parts._replace(netloc=parts.netloc.rpartition("@")[2], path=parts.path or "/").geturl()
+    return Start(f"{plain}#{route}" if is_route(route) else plain, guessed)
 
 
 def _is_local(host: str) -> bool:

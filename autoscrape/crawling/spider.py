@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Iterable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from scrapy import Request, Spider
@@ -11,19 +12,24 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
-from autoscrape._analysis import Analysis, AnalysisRegistry, role_of
-from autoscrape.crawling import browser, dead_ends, links, settings
-from autoscrape.crawling.admission import Admission, is_on_site
-from autoscrape.crawling.failures import cause_of
-from autoscrape.crawling.frontier import Frontier, LocalFrontier
-from autoscrape.crawling.job_items import JobItems
+from autoscrape._analysis import Analysis, AnalysisRegistry
+from autoscrape.crawling import settings
+from autoscrape.crawling.browser.routes import as_fragment, as_query
+from autoscrape.crawling.browser.trials import Trials
+from autoscrape.crawling.choosing import dead_ends, impostors, indexes, languages, subcategories
+from autoscrape.crawling.choosing.exports import Exporting, Harvest
+from autoscrape.crawling.choosing.navigation import Navigator
+from autoscrape.crawling.choosing.sitemaps import Sitemaps
+from autoscrape.crawling.job import Job
+from autoscrape.crawling.network.private import allow_hosts
 from autoscrape.crawling.plan import ARGUMENTS, Plan
-from autoscrape.crawling.sitemaps import Sitemaps
+from autoscrape.crawling.queueing.admission import Admission
+from autoscrape.crawling.queueing.failures import Failures
+from autoscrape.crawling.queueing.frontier import Frontier, StoreError
+from autoscrape.crawling.queueing.pace import Pace
 from autoscrape.crawling.summary import SiteSummary, SiteTally
 from autoscrape.crawling.visit import INDEXES, MAX_BARREN_HOPS, PRIORITIES, TICKET, Lead, Visit
-from autoscrape.extraction.drafts import Item
-from autoscrape.extraction.text.url_identity import url_identity, without_tracking
-from autoscrape.items import Product
+from autoscrape.extraction.text.url_identity import host_of, url_identity
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -34,10 +40,9 @@ _HUB_LINKS = 3
 class SiteSpider(Spider):
     strategies: ClassVar[tuple[str, ...]] = ("site", "category", "urls")
     frontier: Frontier
+    navigator: Navigator
     admission: Admission
-    _tally: SiteTally
-    _sitemaps: Sitemaps
-    _job_items: JobItems | None = None
+    pace: Pace
 
     def __init__(self, **arguments: Any) -> None:
         self.plan = Plan.read(
@@ -54,30 +59,36 @@ class SiteSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
-        AnalysisRegistry.of(crawler)  # a bad model or setting must fail before the feed is emptied
-        if crawler.settings.get("REDIS_URL"):
-            from autoscrape.crawling.shared_frontier import SharedFrontier
-
-            spider.frontier = SharedFrontier(crawler.settings, f"{cls.name}-{spider.plan.digest}")
-        else:
-            job_folder = crawler.settings.get("JOBDIR")
-            spider.frontier = job = LocalFrontier(job_folder)
-            spider._job_items = JobItems(crawler, job) if job_folder else None
-        spider.admission = Admission(spider.plan, spider.frontier)
-        spider._tally, spider._sitemaps = SiteTally(crawler, spider.frontier), Sitemaps(crawler)
+        spider._assemble(crawler)
         return spider
 
-    def roles(self) -> list[str]:
-        """Which items to export."""
-        return AnalysisRegistry.of(self.crawler).roles
+    def _assemble(self, crawler: Crawler) -> None:
+        self._registry = AnalysisRegistry.of(crawler)
+        self.plan = plan = replace(self.plan, rules=self._registry.sites)
+        allow_hosts(crawler, [start.url for start in plan.starts])
+        self._job = Job(crawler, self.name, plan)
+        self.frontier = frontier = self._job.frontier
+        self.navigator = Navigator(plan, frontier, self.request)
+        self.admission = Admission(plan, frontier, self.navigator)
+        self.pace = Pace(crawler, plan)
+        self._failures = Failures(crawler, frontier, self.pace, self.request)
+        self._trials = Trials(crawler, plan, frontier)
+        self._tally, self._sitemaps = SiteTally(crawler, frontier), Sitemaps(crawler)
 
-    def targets(self, analysis: Analysis) -> Iterable[tuple[str, str]]:
-        """The URLs that probably hold an item, each with its identity."""
+    def roles(self, strategy: str) -> list[str]:
+        """Which items to export."""
+        return self._registry.roles
+
+    def targets(self, analysis: Analysis, visit: Visit) -> Iterable[Lead]:
+        """The pages that probably hold an item."""
+        raise NotImplementedError
+
+    def next_page(self, analysis: Analysis) -> str | None:
         raise NotImplementedError
 
     def explores(self, analysis: Analysis, visit: Visit) -> bool:
         """Whether to follow a page's other links too."""
-        return self.plan.strategy == "site"
+        return self.plan.of(visit.site).strategy in ("site", "cards")
 
     def feeds(self, analysis: Analysis) -> Iterable[str]:
         return ()
@@ -85,137 +96,135 @@ class SiteSpider(Spider):
     async def start(self) -> AsyncIterator[Any]:
         for problem in self.plan.problems:
             self.logger.warning("%s", problem)
-        if self._job_items:
-            self._job_items.replay(self._tally)
-        if self.frontier.is_finished() and any(
-            self.frontier.knows(url_identity(s.url)) for s in self.plan.starts
-        ):
-            self.logger.warning(
-                "An earlier run with this job folder or Redis has finished these sites"
-            )
+        self._job.resume(self._tally)
         for url, guessed_scheme in self.plan.starts:
-            site = links.host_of(url)
-            meta = Visit(site, site, "start", url_identity(url)).meta()
+            site = host_of(url)
+            meta = Visit(site, site, "start", url_identity(as_query(url))).meta()
             yield self.request(url, PRIORITIES["start"], meta | {"guessed_scheme": guessed_scheme})
 
     def closed(self, reason: str) -> None:
-        self.summaries = [self._tally.summary(site) for site in self.plan.sites]
-        self.frontier.close()
+        self.close_reason = reason
+        try:
+            self.summaries = [self._tally.summary(site, reason) for site in self.plan.sites]
+            self.frontier.close()
+        except StoreError:  # it has halted the crawl, and said why
+            return
+        for summary in self.summaries:
+            for warning in summary.warnings:
+                self.logger.warning("%s: %s", summary.site, warning, extra={"is_repeated": True})
 
     def request(self, url: str, priority: int, meta: dict[str, Any]) -> Request:
-        if meta.get("playwright"):
-            meta = meta | browser.rendering_meta()
-        return Request(url, self.parse, errback=self._fail, priority=priority, meta=meta)
-
-    def parse(self, response: Response, **_: Any) -> Iterator[Any]:
-        visit = Visit.of(response.request)
-        self.admission.note_answer(visit.site)
+        request = Request(
+            as_fragment(url), self.parse, errback=self._fail, priority=priority, meta=meta
+        )
+        visit = Visit.of(request)
+        request.meta["dont_retry"] = True  # `Failures` does, later and more gently
         if visit.kind in INDEXES:
-            yield from self._follow(self._sitemaps.leads_in(response, visit))
+            request.meta["autoscrape"] = False
+        if visit.failures or visit.kind == "probe":
+            request.meta["dont_cache"] = True
+        return request
+
+    async def parse(self, response: Response, **_: Any) -> AsyncIterator[Any]:
+        try:
+            async for output in self._read(response, Visit.of(response.request)):
+                yield output
+        except StoreError:
+            return
+
+    async def _read(self, response: Response, visit: Visit) -> AsyncIterator[Any]:
+        assert response.request
+        analysis = self._registry.analysis_of(response)
+        if analysis and impostors.is_challenge(analysis.extractor.page):
+            for request in self._failures.after(response.request, "blocked"):
+                yield request
+            return
+        self.pace.note_answer(visit, response.url)
+        if visit.kind == "probe":
             return
         if visit.kind == "start":
-            visit = visit._replace(scope=links.host_of(response.url))
-        analysis = AnalysisRegistry.of(self.crawler).analysis_of(response)
-        if analysis and _needs_rendering(analysis):
-            if self.settings.getbool("AUTOSCRAPE_BROWSER") and not response.meta.get("playwright"):
-                meta = visit.meta() | {"playwright": True, TICKET: response.meta[TICKET]}
-                yield self.request(response.url, PRIORITIES["start"], meta)
-                return
-            self.frontier.count(visit.site, "shell")
-        self.frontier.count(visit.site, "pages")
-        if analysis:
-            yield from self._read_page(analysis, visit)
-        if visit.kind == "start" and self.plan.strategy == "site":
-            yield from self._follow(self._sitemaps.first_leads(response.url, visit))
+            visit = visit._replace(scope=host_of(response.url))
+        if visit.kind in INDEXES or (visit.kind == "start" and indexes.is_index(response)):
+            outputs = self.navigator.follow(self._sitemaps.leads_in(response, visit))
+        else:
+            self.frontier.count(visit.site, "pages")
+            analysis = analysis and await self._trials.best_reading(response, analysis, visit)
+            outputs = self._read_page(response.request, analysis, visit) if analysis else iter(())
+        for output in outputs:
+            yield output
 
-    def _read_page(self, analysis: Analysis, visit: Visit) -> Iterator[Any]:
-        page = analysis.extractor.page
-        wanted = [item for item in analysis.result.items if role_of(item) in self.roles()]
-        items = list(self._new_items(wanted, visit))
-        for item in items:
-            AnalysisRegistry.of(self.crawler).link(item, analysis)
-            yield item
-        if not items and "blocked" in page.lexicon.concepts(f"{page.title} {page.tree.text[:200]}"):
-            self.frontier.count(visit.site, "blocked")
-        if self.plan.strategy == "urls":
+    def _read_page(self, request: Request, analysis: Analysis, visit: Visit) -> Iterator[Any]:
+        page, plan = analysis.extractor.page, self.plan.of(visit.site)
+        if visit.kind in ("start", "foreign") or not visit.language:
+            visit = languages.speaking_as(visit, page)
+        elif visit.kind != "target" and languages.is_foreign_page(self.frontier, page, visit):
+            yield self._again(request, visit._replace(kind="foreign"))
             return
-        targets = self._follow(
-            Lead(url, visit, "target", key) for url, key in self.targets(analysis)
+        if plan.strategy == "category" and visit.kind == "link":
+            is_stray = visit.parent and not subcategories.lies_under(page, visit.parent)
+            if is_stray or analysis.result.page_type in ("product", "article"):
+                return
+        tokens = self.navigator.tokens[visit.site]
+        tokens.watch(page)
+        self.frontier.claim(tokens.identity(page.url or ""), visit.key)
+        if analysis.result.page_type == "listing":
+            self.frontier.claim(f"listing {url_identity(page.url or '')}", "")
+
+        harvest = Exporting(self.frontier, tokens, analysis, visit, request.meta[TICKET]).harvest(
+            self.roles(plan.strategy), plan.max_items, plan.strategy != "urls"
         )
+        for item in harvest.items:
+            self._registry.link(item, analysis)
+            yield item
+        if harvest.is_capped:  # a higher cap continues from here
+            yield self._again(request, visit)
+        elif plan.strategy != "urls":
+            yield from self._go_on(analysis, visit._replace(parent=""), harvest)
+        if visit.kind == "start" and plan.strategy == "site":
+            yield from self.navigator.follow(self._sitemaps.first_leads(page.url or "", visit))
+
+    def _again(self, request: Request, visit: Visit) -> Request:
+        meta = visit.meta() | {TICKET: request.meta[TICKET]}
+        return self.request(request.url, PRIORITIES[visit.kind], meta)
+
+    def _go_on(self, analysis: Analysis, visit: Visit, harvest: Harvest) -> Iterator[Request]:
+        navigator, page_type = self.navigator, analysis.result.page_type
+        leads = [Lead(harvest.true_page, visit, "target")] if harvest.true_page else []
+        targets = [*navigator.follow([*leads, *self.targets(analysis, visit)])]
         yield from targets
-        barren = 0 if items or targets else visit.barren + 1
-        onward = visit._replace(barren=barren)
-        yield from self._follow(self._turn_page(analysis, onward))
-        explored = self._follow(self._explore(analysis, onward))
+        is_fruitful = bool(harvest.items or targets)
+        onward = visit._replace(barren=0 if is_fruitful else visit.barren + 1)
+        next_page = self.next_page(analysis)
+        yield from navigator.follow(navigator.turn_page(analysis, onward, next_page))
+        explored = [*navigator.follow(self._explore(analysis, onward, next_page))]
         yield from explored
 
-        if not barren:
-            dead_ends.note_fruitful(self.frontier, visit.site, page.url or "")
+        url = navigator.tokens[visit.site].removed(analysis.extractor.page.url or "")
+        if is_fruitful:
+            dead_ends.note_fruitful(self.frontier, url, visit)
         elif visit.kind != "next":
-            is_hub = len(explored) >= _HUB_LINKS and analysis.result.page_type == "other"
-            dead_ends.note_barren(self.frontier, visit.site, page.url or "", is_hub)
+            outcome: dead_ends.Outcome = "hub" if len(explored) >= _HUB_LINKS else "other"
+            if harvest.is_repeated or page_type == "product":
+                outcome = "wasted"
+            elif page_type in ("listing", "article"):
+                outcome = "listing" if page_type == "listing" else "article"
+            dead_ends.note_barren(self.frontier, url, visit, outcome)
 
-    def _new_items(self, items: list[Item], visit: Visit) -> Iterator[Item]:
-        for key, item in {links.item_identity(item): item for item in items}.items():
-            is_new = self.frontier.claim(f"item {visit.scope} {key}", visit.key)
-            if is_new and self.frontier.count(visit.site, "taken") <= self.plan.max_items:
-                item.site, item.url = visit.site, item.url and without_tracking(item.url)
-                yield item
-
-    def _turn_page(self, analysis: Analysis, visit: Visit) -> Iterator[Lead]:
-        """Not from a page that repeats another's cards: past its end, a pager may go on forever."""
-        if url := self.next_page(analysis):
-            cards = sorted(map(links.item_identity, analysis.result.items))
-            if not cards and visit.barren > 1:
-                return
-            key = f"cards {visit.site} {links.digest(cards)}"
-            if not cards or self.frontier.claim(key, visit.key):
-                yield Lead(url, visit, "next")
-
-    def next_page(self, analysis: Analysis) -> str | None:
-        return analysis.result.next_page
-
-    def _explore(self, analysis: Analysis, visit: Visit) -> Iterator[Lead]:
-        if visit.barren > MAX_BARREN_HOPS or not self.explores(analysis, visit):
+    def _explore(self, analysis: Analysis, visit: Visit, next_page: str | None) -> Iterator[Lead]:
+        if visit.barren > MAX_BARREN_HOPS:
             return
-        page, result = analysis.extractor.page, analysis.result
-        for link in links.page_links(page):
-            if result.page_type != "listing" or not (
-                link.is_facet or links.is_left_to_the_pager(link.url, page.url, result.next_page)
-            ):
-                yield Lead(link.url, visit, "link")
-        for url in self.feeds(analysis) if visit.kind == "start" else ():
-            yield Lead(url, visit, "feed")
-
-    def _follow(self, leads: Iterable[Lead]) -> list[Request]:
-        requests = []
-        for url, parent, kind, key in leads:
-            key = key or url_identity(url)
-            is_allowed = kind in INDEXES or is_on_site(url, parent, kind)
-            if is_allowed and not self.frontier.knows(key):
-                visit = parent._replace(kind=kind, key=key)
-                priority = PRIORITIES[kind] - (parent.barren if kind == "link" else 0)
-                meta = visit.meta() | ({"autoscrape": False} if kind in INDEXES else {})
-                requests.append(self.request(without_tracking(url), priority, meta))
-        return requests
+        if self.explores(analysis, visit):
+            yield from self.navigator.explore(analysis, visit, next_page)
+            for url in self.feeds(analysis) if visit.kind == "start" else ():
+                yield Lead(url, visit, "feed")
+        elif self.plan.of(visit.site).strategy == "category" and visit.kind in ("start", "link"):
+            yield from self.navigator.descend(analysis, visit)
 
     def _fail(self, failure: Failure) -> Iterator[Request]:
         request: Request = failure.request  # type: ignore[attr-defined]
-        visit, error = Visit.of(request), failure.value
-        if visit.kind in INDEXES:
+        try:
+            yield from self._failures.of(request, failure.value)
+            leads = self._sitemaps.without_robots_txt(request.url, Visit.of(request))
+            yield from self.navigator.follow(leads)
+        except StoreError:
             return
-        cause, guessed = cause_of(error), request.meta.get("guessed_scheme")
-        if cause == "unreachable" and guessed and request.url.startswith("https"):
-            meta = visit.meta() | {TICKET: request.meta[TICKET]}
-            yield self.request(request.url.replace("https", "http", 1), request.priority, meta)
-            return
-        if cause == "blocked":
-            self.admission.note_refusal(visit.site)
-        self.logger.info("Could not fetch %s: %s", request.url, str(error))
-        self.frontier.count(visit.site, cause)
-
-
-def _needs_rendering(analysis: Analysis) -> bool:
-    """A shell's script state may already hold the product."""
-    is_priced = any(isinstance(item, Product) and item.price for item in analysis.result.items)
-    return not is_priced and browser.is_shell(analysis.extractor.page)

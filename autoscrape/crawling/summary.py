@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from autoscrape.crawling.frontier import Frontier
+from autoscrape.crawling.queueing.frontier import Frontier, StoreError
 from autoscrape.crawling.visit import Visit
 
 _SAMPLES = 3
@@ -19,12 +20,32 @@ _PER_MILLE = 1000  # counters hold whole numbers
 # In order of how well each explains an empty site.
 _CAUSES = {
     "blocked": "blocked",
+    "denied": "blocked",
     "shell": "needs JavaScript",
     "robots": "robots.txt",
+    "robots_unreadable": "robots.txt cannot be read",
+    "private": "leads to a private address",
     "unreachable": "unreachable",
+    "server_error": "server error",
+    "too_large": "too large",
     "duplicate": "redirects to another site of the list",
     "http_error": "HTTP error",
     "redirected": "redirects to a login or in a loop",
+}
+_LEFT = {
+    "blocked": "the site refused them",
+    "server_error": "the site answered with errors",
+    "unreachable": "the site did not answer",
+    "robots_unreadable": "its robots.txt could not be read",
+    "max_pages": "max_pages was reached",
+    "max_items": "max_items was reached",
+}
+_SHORTFALLS = {
+    "unrendered": "{} pages could not be rendered, and were read as they were fetched",
+    "cut_short": "{} lists were still growing at the browser's time limit",
+    "unexpanded": '{} lists have a "load more" button that needs the browser',
+    "private": "{} requests for private addresses were refused",
+    "too_large": "{} pages were too large",
 }
 
 
@@ -33,6 +54,20 @@ class SiteSummary:
     site: str
     counts: dict[str, int]
     samples: list[dict[str, Any]]
+
+    @property
+    def warnings(self) -> list[str]:
+        """Why the site's items may not be all."""
+        left = (
+            f"incomplete: {count} pages were left because "
+            + _LEFT.get(cause := name.removeprefix("left "), f"the crawl ended early ({cause})")
+            for name, count in self.counts.items()
+            if name.startswith("left ") and count
+        )
+        short = (
+            text.format(n) for name, text in _SHORTFALLS.items() if (n := self.counts.get(name))
+        )
+        return [*left, *short]
 
     @property
     def pages(self) -> int:
@@ -76,7 +111,10 @@ class SiteTally:
     def _count(self, item: Any, response: Response | None) -> None:
         if response is None:
             return
-        site, fields = Visit.of(response.request).site, ItemAdapter(item).asdict()
+        with suppress(StoreError):
+            self._count_fields(Visit.of(response.request).site, ItemAdapter(item).asdict())
+
+    def _count_fields(self, site: str, fields: dict[str, Any]) -> None:
         self._frontier.count(site, "items")
         self._frontier.count(
             site, "confidence", round(_PER_MILLE * (fields.get("confidence") or 0))
@@ -90,5 +128,6 @@ class SiteTally:
         if len(self._samples[site]) < _SAMPLES:
             self._samples[site].append(fields)
 
-    def summary(self, site: str) -> SiteSummary:
-        return SiteSummary(site, self._frontier.counts(site), self._samples[site])
+    def summary(self, site: str, close_reason: str) -> SiteSummary:
+        unfinished = {f"left {close_reason}": self._frontier.waiting(site)}
+        return SiteSummary(site, self._frontier.counts(site) | unfinished, self._samples[site])

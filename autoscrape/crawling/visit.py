@@ -8,26 +8,38 @@ from scrapy import Request
 
 # What may be a product or an article goes first; sitemaps mop up what links did not reach.
 PRIORITIES = {
+    "probe": 60,  # a page that worked, to tell a broken page from a broken site
     "start": 50,
     "target": 40,
     "next": 30,
     "feed": 25,
     "link": 20,
+    "variation": 12,  # a page's own URL with another parameter
     "sitemap": 10,
     "mapped": 5,
+    "foreign": -5000,  # in another language
 }
+RETRY_PRIORITY = -3000
 INDEXES = ("sitemap", "feed")  # the kinds that list pages, and are none
+GUESSES = ("link", "variation", "mapped")
 MAX_BARREN_HOPS = 4
 TICKET = "autoscrape_ticket"
 _META_KEY = "autoscrape_visit"
 
 
 class Visit(NamedTuple):
+    """Job folders hold these by position, so new fields come last."""
+
     site: str  # as the list names it
     scope: str  # the host to stay on, which differs after a start URL's redirect
     kind: str  # a key of PRIORITIES
     key: str  # the identity of the URL that was first asked for
     barren: int = 0  # pages in a row that led here and brought nothing new
+    language: str = ""  # the start page's
+    locale: str = ""  # what stands for that language in URLs
+    parent: str = ""  # the category that this page must prove to lie under
+    failures: int = 0
+    not_before: float = 0  # on the wall clock
 
     @classmethod
     def of(cls, request: Request | None) -> Visit:

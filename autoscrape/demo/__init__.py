@@ -45,11 +45,20 @@ def pages_of(site: str) -> dict[str, str]:
 
 
 @contextmanager
-def serve(reply_to: Callable[[str], Reply], host: str = "127.0.0.1") -> Iterator[str]:
+def serve(
+    reply_to: Callable[[str], Reply],
+    host: str = "127.0.0.1",
+    hear: Callable[[str, Any], None] | None = None,
+    keep_alive: bool = False,
+) -> Iterator[str]:
     """Serve on a free loopback port, and give the address. A reply of None is a 404."""
 
     class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1" if keep_alive else "HTTP/1.0"
+
         def do_GET(self) -> None:
+            if hear:
+                hear(self.path, self.headers)
             reply = reply_to(self.path)
             status, headers, body = (
                 reply
@@ -71,7 +80,13 @@ def serve(reply_to: Callable[[str], Reply], host: str = "127.0.0.1") -> Iterator
         def log_message(self, format: str, *args: Any) -> None:
             """Quiet."""
 
-    with ThreadingHTTPServer((host, 0), Handler) as server:
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 256
+
+        def handle_error(self, request: Any, client_address: Any) -> None:
+            """A reply may raise, to drop the connection."""
+
+    with Server((host, 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield f"http://{host}:{server.server_port}/"

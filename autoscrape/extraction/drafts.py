@@ -25,6 +25,7 @@ from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.items import Article, Product, _with_fields
 
 _TRUST_WITHOUT_PRICE = 0.5
+_SCRIPTS = (".php", ".asp", ".aspx", ".jsp", ".cgi", ".do", ".cfm")
 Item = Product | Article
 
 
@@ -116,8 +117,9 @@ def _product(extractor: Extractor, role: str, confidence: float, **values: objec
 
 
 def _own_url(page: Page) -> str | None:
-    """The canonical URL, unless it points at another site or, carelessly, at the home page."""
+    """The canonical URL, unless it points at another site or, carelessly, at no one page."""
     canonical = page.canonical(page.base)
     parts = urls.split(canonical)
-    usable = site_of(canonical) == site_of(page.url) and (parts.path.strip("/") or parts.query)
-    return canonical if usable else page.url
+    is_bare_script = parts.path.endswith(_SCRIPTS) and urls.split(page.url).query
+    is_specific = parts.query or (parts.path.strip("/") and not is_bare_script)
+    return canonical if is_specific and site_of(canonical) == site_of(page.url) else page.url

@@ -18,7 +18,7 @@ from autoscrape.extraction.fields.registry import fields_of
 from autoscrape.extraction.fields.shared.definition import Field, Holder
 from autoscrape.extraction.results import Result, conclude
 from autoscrape.extraction.voting.election import Candidate, Election
-from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.extractor import APPOINTED, APPOINTED_SCORE, Extractor
 
 _CONTENDERS = 4
 _CARDS = 2
@@ -90,7 +90,10 @@ def explain(
     stylesheets: Mapping[str, str] | None = None,
 ) -> Explanation:
     """What `extract` returns, with the evidence of both stages."""
-    extractor = open_page(html, url, model, words, stylesheets)
+    return explain_page(open_page(html, url, model, words, stylesheets), page_type)
+
+
+def explain_page(extractor: Extractor, page_type: str | None) -> Explanation:
     result = conclude(extractor, page_type)
     blocks = extractor.blocks("news" if result.page_type == "article" else "shop")
     nodes = range(len(extractor.tree.tags))
@@ -176,7 +179,12 @@ def _shown(extractor: Extractor, field: Field[Any], candidate: Candidate[Any]) -
 
 
 def _voters(extractor: Extractor, field: Field[Any], candidate: Candidate[Any]) -> list[Voter]:
-    voters = []
+    voters = [
+        Voter(APPOINTED, None, _xpath(extractor, node), APPOINTED_SCORE, {rule: APPOINTED_SCORE})
+        for node, relation, rules in candidate.votes
+        if relation == APPOINTED
+        for rule in rules
+    ]
     for weighting in extractor.model.weightings(field.name, extractor.site):
         for vote in extractor.votes(field, candidate, weighting):
             node, relation, signals = vote

@@ -10,12 +10,12 @@ from autoscrape.extraction.collector import collector_paused
 from autoscrape.extraction.document.css.sheet import compile_sheet
 from autoscrape.extraction.document.css.sources import SheetFinder
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.document.parsing import parse
+from autoscrape.extraction.document.parsing import encoding_of, parse
 from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.results import Result, conclude
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.lexicon import load_lexicon
-from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.extractor import Appointer, Extractor
 from autoscrape.extraction.voting.model_file import load_model
 
 FilePath = str | os.PathLike[str]
@@ -46,12 +46,12 @@ def open_page(
     model: FilePath | None,
     words: FilePath | None,
     stylesheets: Mapping[str, str] | None = None,
+    appointers: Mapping[str, Appointer] | None = None,
 ) -> Extractor:
     lexicon = load_lexicon(os.fspath(words) if words else None)
     find_sheet = _finder(stylesheets) if stylesheets else None
-    return Extractor(
-        Page(Tree(parse(html)), url, lexicon, find_sheet=find_sheet), load_model(model)
-    )
+    page = Page(Tree(parse(html)), url, lexicon, encoding=encoding_of(html), find_sheet=find_sheet)
+    return Extractor(page, load_model(model), appointers)
 
 
 def _finder(stylesheets: Mapping[str, str]) -> SheetFinder:

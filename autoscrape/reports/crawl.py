@@ -34,6 +34,8 @@ def summary_table(summaries: list[SiteSummary], noun: str) -> Table:
             f"{name}\xa0{summary.filled(name)}" for name in fields if summary.filled(name)
         )
         note = Text(summary.cause, "red") if summary.cause else Text(filled)
+        for warning in summary.warnings:
+            note.append(f"\n{warning}", "yellow")
         table.add_row(
             Text(summary.site), str(summary.pages), str(summary.items), summary.confidence, note
         )

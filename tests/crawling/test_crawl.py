@@ -15,35 +15,9 @@ from pathlib import Path
 import pytest
 
 from autoscrape.demo import catalogue, pages_of
+from tests.crawling.sites import SHELL, XML, paths, product_paths, redirect, sitemap, with_links
 from tests.pages import card, cards, listing, page, product, shop
-from tests.running import AUTOSCRAPE, QUICK, crawl, free_port, needs, read_feed, run, wait_until
-
-XML = {"Content-Type": "application/xml"}
-SHELL = """<html><head><title>Paperworks</title></head><body><div id="root"></div><script>
-fetch("/api" + location.pathname).then(r => r.text()).then(html => root.innerHTML = html)
-</script></body></html>"""
-
-
-def redirect(location):
-    return 302, {"Location": location}, ""
-
-
-def with_links(pages, *hrefs):
-    links = "".join(f'<a href="{href}">More {n}</a>' for n, href in enumerate(hrefs))
-    return pages | {"/": page(f"<h1>Welcome</h1>{links}", title="Paperworks")}
-
-
-def sitemap(tag, urls):
-    entries = "".join(f"<{tag}><loc>{url}</loc></{tag}>" for url in urls)
-    return f'<root xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</root>'
-
-
-def paths(items):
-    return sorted("/" + item["url"].split("/", 3)[3] for item in items)
-
-
-def product_paths(count):
-    return sorted(f"/p/{n}" for n in range(count))
+from tests.running import AUTOSCRAPE, QUICK, crawl, free_port, read_feed, run, wait_until
 
 
 @pytest.mark.parametrize("start", ["", "desk", "p/3"])
@@ -325,19 +299,6 @@ def test_a_terminal_gets_progress_in_place_of_the_log(site, tmp_path):
     os.close(terminal)
     assert b"products from" in shown
     assert b"INFO" not in shown
-
-
-@needs("chromium")
-def test_an_empty_shell_is_rendered_in_chromium(site, tmp_path):
-    pages = shop(4)
-    served = site(
-        lambda path: (
-            pages.get(path[4:]) if path.startswith("/api") else SHELL if path in pages else None
-        )
-    )
-    process, items = crawl(tmp_path, served.url, "-s", "AUTOSCRAPE_BROWSER=1")
-    assert paths(items) == product_paths(4), process.stderr
-    assert sorted(item["price"] for item in items) == ["10.00", "11.00", "12.00", "13.00"]
 
 
 def test_articles_from_links_feeds_and_sitemaps(site, tmp_path):

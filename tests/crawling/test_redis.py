@@ -2,6 +2,8 @@ import os
 import pickle
 import subprocess
 import threading
+import time
+from contextlib import contextmanager
 
 import pytest
 import redis
@@ -12,14 +14,36 @@ from tests.running import AUTOSCRAPE, QUICK, crawl, free_port, needs, read_feed,
 pytestmark = needs("redis-server")
 
 
+class Server:
+    def __init__(self, folder):
+        self.folder, self.port = folder, free_port()
+        self.url = f"redis://127.0.0.1:{self.port}"
+        self.client = redis.from_url(self.url)
+        self.start()
+
+    def start(self):
+        command = ["redis-server", "--port", str(self.port), "--bind", "127.0.0.1"]
+        self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE)
+        assert any(b"Ready to accept" in line for line in self.process.stdout)
+
+    def stop(self):
+        """It saves its data first."""
+        self.process.terminate()
+        self.process.communicate()
+
+
 @pytest.fixture
-def redis_url(tmp_path):
-    port = free_port()
-    command = ["redis-server", "--port", str(port), "--bind", "127.0.0.1", "--save", ""]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as server:
-        assert any(b"Ready to accept" in line for line in server.stdout)
-        yield f"redis://127.0.0.1:{port}"
-        server.kill()
+def server(tmp_path):
+    started = Server(tmp_path)
+    yield started
+    started.client.close()
+    started.process.kill()
+    started.process.wait()
+
+
+@pytest.fixture
+def redis_url(server):
+    return server.url
 
 
 class Hostage:
@@ -91,3 +115,73 @@ def test_an_unreachable_redis(tmp_path):
     process, _ = crawl(tmp_path, "localhost:1", "--redis", f"redis://127.0.0.1:{free_port()}")
     assert process.returncode == 1
     assert "cannot reach Redis" in process.stderr
+
+
+def disturbed(site, folder, server, disturb, *options):
+    """A crawl during which `disturb` acts on Redis."""
+    hostage = Hostage(16)
+    command = [*AUTOSCRAPE, "crawl", site(hostage).url, *QUICK, "--redis", server.url, *options]
+    command += ["-O", "feed.jsonl", "-s", "AUTOSCRAPE_REDIS_LEASE=2"]
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
+        assert hostage.held.wait(90)
+        with disturb(server):
+            hostage.released.set()
+            time.sleep(1.5)
+        log = process.communicate(timeout=90)[1]
+    assert "Traceback" not in log
+    return process.returncode, log, {item["url"] for item in read_feed(folder / "feed.jsonl")}
+
+
+@contextmanager
+def restarted(server):
+    server.stop()
+    yield
+    server.start()
+
+
+@contextmanager
+def full(server):
+    server.client.config_set("maxmemory", 1)
+    yield
+    server.client.config_set("maxmemory", 0)
+
+
+@contextmanager
+def away(server):
+    server.stop()
+    yield
+
+
+@contextmanager
+def emptied(server):
+    server.client.flushall()
+    yield
+
+
+@pytest.mark.parametrize("disturb", [restarted, full])
+def test_a_passing_fault_loses_nothing(site, tmp_path, server, disturb):
+    status, _, urls = disturbed(site, tmp_path, server, disturb)
+    assert (status, len(urls)) == (0, 16)
+
+
+@pytest.mark.parametrize(("disturb", "message"), [(away, "has failed"), (emptied, "has lost")])
+def test_a_lasting_fault_ends_the_crawl(site, tmp_path, server, disturb, message):
+    status, log, _ = disturbed(
+        site, tmp_path, server, disturb, "-s", "AUTOSCRAPE_REDIS_MAX_OUTAGE=1"
+    )
+    assert status == 1
+    assert f"autoscrape: Redis {message}" in log
+
+
+def test_a_feed_that_is_overwritten_keeps_a_workers_earlier_items(site, tmp_path, redis_url):
+    hostage = Hostage(16)
+    arguments = [site(hostage).url, "--redis", redis_url, "-s", "AUTOSCRAPE_REDIS_LEASE=1"]
+    command = [*AUTOSCRAPE, "crawl", *QUICK, *arguments, "-O", tmp_path / "feed.jsonl"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as first:
+        assert hostage.held.wait(90)
+        first.kill()
+    hostage.released.set()
+    assert len(crawl(tmp_path, *arguments)[1]) == 16
+    process, items = crawl(tmp_path, *arguments, "--job", "job")
+    assert len(items) == 16
+    assert "JOBDIR is not used" in process.stderr

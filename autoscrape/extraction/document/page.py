@@ -53,12 +53,14 @@ class Page:
         *,
         bare: bool = False,
         from_card: bool = False,
+        encoding: str = "utf-8",
         find_sheet: SheetFinder | None = None,
     ) -> None:
         """A `bare` page is read as if it had no markup and no scripts."""
         self.tree = tree
         self.lexicon = lexicon
         self.from_card = from_card  # whether a product's card led here
+        self._encoding = encoding
         self.find_sheet = find_sheet  # may be set until the styles are first used
         self.markup = Markup(None if bare else tree)
         self.state = ScriptState(None if bare else tree)
@@ -80,7 +82,10 @@ class Page:
         return urls.absolute(base, href)
 
     def link(self, href: str) -> str | None:
-        return urls.absolute(self.base, href)
+        url = urls.absolute(self.base, href)
+        if url and self._encoding != "utf-8" and not url.partition("?")[2].isascii():
+            return urls.escaped(url, self._encoding)
+        return url
 
     @cached_property
     def title(self) -> str:

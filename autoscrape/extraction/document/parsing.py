@@ -15,6 +15,7 @@ from autoscrape.errors import AutoscrapeError, PageLimitError
 MAX_SIZE = 20_000_000
 MAX_NODES = 200_000
 MAX_DEPTH = 1_000
+_HEAD = 4096  # bytes in which a page declares its encoding
 
 
 class SavedPage(NamedTuple):
@@ -35,6 +36,10 @@ def check_size(html: str | bytes) -> None:
 
 def too_many_nodes() -> PageLimitError:
     return PageLimitError(f"the page is past the limit of {MAX_NODES:,} nodes")
+
+
+def encoding_of(html: str | bytes) -> str:
+    return html_to_unicode(None, html[:_HEAD])[0] if isinstance(html, bytes) else "utf-8"
 
 
 def decode(html: str | bytes) -> str:

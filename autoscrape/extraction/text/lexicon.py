@@ -16,7 +16,7 @@ _SHIPPED = Path(__file__).with_name("words")
 _FIRST_UNSPACED = "\u0590"
 
 # Their words are common and mean little alone, so they are sought only beside other words.
-_QUALIFIERS = frozenset({"negation", "soon", "role"})
+_QUALIFIERS = frozenset({"negation", "soon", "role", "command"})
 
 Hit = tuple[int, int, tuple[str, ...]]  # start, stop, concepts
 
@@ -32,6 +32,7 @@ class Lexicon:
             store_patterns=False,
             implementation=Implementation.ContiguousNFA,  # small enough for the processor's cache
         )
+        self._concepts_by_phrase = concepts_by_phrase
         self._entries = [
             (_is_spaced(phrase[0]), _is_spaced(phrase[-1]), tuple(sorted(concepts)))
             for phrase, concepts in concepts_by_phrase.items()
@@ -48,6 +49,9 @@ class Lexicon:
                 continue
             if not (ends_word and after.isalpha() and after < _FIRST_UNSPACED):
                 yield start, stop, concepts
+
+    def phrases(self, concept: str) -> list[str]:
+        return [p.rstrip("*") for p, meant in self._concepts_by_phrase.items() if concept in meant]
 
     def concepts(self, text: str) -> list[str]:
         return [concept for *_, concepts in self.find(text) for concept in concepts]

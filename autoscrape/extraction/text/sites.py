@@ -9,7 +9,7 @@ from tldextract import TLDExtract
 from autoscrape.extraction.text import urls
 
 # The bundled suffix list: nothing is downloaded, and shops on one hosting domain stay apart.
-_split_host = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+split_offline = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
 @lru_cache(maxsize=64)
@@ -25,13 +25,13 @@ def site_of(url: str | None) -> str | None:
 
 def is_public_name(host: str) -> bool:
     """Whether it ends in a public suffix, as no IP address and no intranet's name does."""
-    return bool(_split_host(host).suffix)
+    return bool(split_offline(host).suffix)
 
 
 @lru_cache(maxsize=1024)
 def split_host(host: str) -> tuple[str, str]:
     """The registered name and its public suffix: `shop` and `co.uk`."""
-    parts = _split_host(host)
+    parts = split_offline(host)
     if not parts.suffix and "." in host and host[-1].isalpha():  # a suffix that the list lacks
         name, suffix = host.split(".")[-2:]
         return name, suffix

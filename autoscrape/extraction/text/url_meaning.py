@@ -7,26 +7,60 @@ import re
 from autoscrape.extraction.text.url_identity import url_identity
 from autoscrape.extraction.text.vocabulary import any_of
 
-_ACTIONS = any_of("urls", "actions")
-_ACTION_PATH = re.compile(rf"/{_ACTIONS}(?:[-_]?add)?(?:\.\w+)?(?:[/;]|$)", re.I)
-_CATALOGUE = re.compile(rf"/{any_of('urls', 'catalogue folders')}/[^/]+", re.I)
-_ACTION_QUERY = re.compile(
-    rf"(?:^|&)(?:{any_of('urls', 'adding parameters')}=|{any_of('urls', 'routing parameters')}="
-    rf"(?:\w+(?:/|%2f))?(?:{_ACTIONS}|{any_of('urls', 'routed actions')})\b)",
+
+def _words(name: str) -> str:
+    return any_of("urls", name)
+
+
+_STEP_END = r"(?:[-_]?add)?(?:\.\w+)?(?:[/;?]|$)"
+_ACTION_PATH = re.compile(rf"/{_words('actions')}{_STEP_END}", re.I)
+# A bag or a basket is merchandise, except at the top of a site.
+_ACTION_AT_THE_TOP = re.compile(
+    rf"(?:/[a-z]{{2}}(?:[-_][a-z]{{2}})?)?(?:/{_words('shop folders')})*/"
+    rf"(?:{_words('doubtful actions')}{_STEP_END}|{_words('relays')}(?:/\d|/?\?|\.(?!htm)\w))",
     re.I,
 )
-_PAGE_NUMBER = re.compile(
-    rf"[?&;/_,-]{any_of('urls', 'page parameters')}[=/_-]?(\d{{1,5}})(?!\d)", re.I
+_CATALOGUE = re.compile(rf"/{_words('catalogue folders')}/[^/?]+", re.I)
+_ACTION_QUERY = re.compile(
+    rf"(?:^|&)(?:{_words('adding parameters')}=|{_words('routing parameters')}="
+    r"(?:[^&]*?(?:[/_.]|%2f))?"
+    rf"(?:{_words('actions')}|{_words('doubtful actions')}|{_words('routed actions')})(?![a-z-]))",
+    re.I,
 )
+_PAGE_NUMBER = re.compile(rf"[?&;/_,-]{_words('page parameters')}[=/_-]?(\d{{1,5}})(?!\d)", re.I)
+_IDENTIFYING = re.compile(_words("identifying parameters"), re.I)
+_ROUTING = re.compile(_words("routing parameters"), re.I)
+_LANGUAGE = re.compile(_words("language parameters"), re.I)
+_REARRANGING = re.compile(_words("rearranging parameters"), re.I)
 
 
 def is_action(url: str) -> bool:
-    """Whether the link leads to a cart, a login, a wishlist or a comparison."""
-    address, _, query = url.partition("?")
-    path = "/" + (address.partition("//")[2].partition("/")[2] if "//" in address[:8] else address)
+    """Whether the link acts, or leads to a cart, a login, a wishlist or a comparison."""
+    address, mark, query = url.partition("?")
+    path = address.partition("//")[2].partition("/")[2] if "//" in address[:8] else address
+    path = "/" + path.lstrip("./") + mark
     if _ACTION_PATH.search(path) and _ACTION_PATH.search(_CATALOGUE.sub("/-", path)):
         return True
-    return bool(query and _ACTION_QUERY.search(query))
+    return bool(_ACTION_AT_THE_TOP.match(path) or (query and _ACTION_QUERY.search(query)))
+
+
+def is_identifying(parameter: str) -> bool:
+    """Whether a query parameter usually names a product or a category."""
+    return bool(_IDENTIFYING.search(parameter))
+
+
+def is_routing(parameter: str, value: str) -> bool:
+    """Whether it chooses the kind of page, as a path would."""
+    return bool(_ROUTING.fullmatch(parameter)) and not any(map(str.isdigit, value))
+
+
+def is_language(parameter: str) -> bool:
+    return bool(_LANGUAGE.fullmatch(parameter))
+
+
+def is_rearranging(parameter: str) -> bool:
+    """Whether it sorts, filters or restyles a page."""
+    return bool(_REARRANGING.search(parameter))
 
 
 def page_number(url: str | None) -> int | None:

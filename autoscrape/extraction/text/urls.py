@@ -6,6 +6,8 @@ import re
 from functools import lru_cache
 from urllib.parse import SplitResult, parse_qsl, urljoin, urlsplit
 
+from w3lib.url import safe_url_string
+
 _MAX_URL_LENGTH = 4000
 _PLAIN_URL = re.compile(r"(https?://[a-z0-9.-]+)?(/[!\"$-\[\]-~]*)")  # no fragment or backslash
 
@@ -29,7 +31,8 @@ def absolute(base: str | None, href: str) -> str | None:
         if origin and "/." not in path and "//" not in path:
             return origin + path
     try:
-        url = urljoin(base or "", href)
+        path, mark, query = href.partition("?")
+        url = urljoin(base or "", path.replace("\\", "/") + mark + query)
         parts = urlsplit(url)
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
@@ -43,5 +46,11 @@ def _plain_origin(url: str | None) -> str | None:
     return plain[1] if plain else None
 
 
+def escaped(url: str, encoding: str = "utf-8") -> str:
+    """As a browser sends it from a page in this encoding, which only the query follows."""
+    return safe_url_string(url, encoding)
+
+
 def query_of(url: str | None) -> dict[str, str]:
-    return dict(parse_qsl(split(url).query))
+    query = split(url).query
+    return dict(parse_qsl(query, errors="backslashreplace")) if query else {}

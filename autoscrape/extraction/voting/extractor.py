@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from typing import Any, Generic
@@ -19,6 +19,7 @@ from autoscrape.extraction.voting.layout import layout_relation, layout_signals
 from autoscrape.extraction.voting.model import DEFAULT_THRESHOLD, Model, Weighting
 
 _ZEROS = repeat(0.0)
+APPOINTED, APPOINTED_SCORE = "site rule", 10.0  # the relation of such a vote, and its weight
 
 
 @dataclass(eq=False, kw_only=True)
@@ -31,11 +32,18 @@ class Contest(Generic[Value]):
     site_signals: Callable[[Extractor, Value], list[str]] | None = None
 
 
+# A user's rule for one site. It names an election's winner, or no one; None leaves it to the vote.
+Appointer = Callable[[Page], "list[Candidate[Any]] | None"]
+
+
 class Extractor:
     """Elections are held on demand, and may consult earlier ones."""
 
-    def __init__(self, page: Page, model: Model) -> None:
+    def __init__(
+        self, page: Page, model: Model, appointers: Mapping[str, Appointer] | None = None
+    ) -> None:
         self.page, self.tree, self.model = page, page.tree, model
+        self._appointers = appointers or {}
         self.site = site_of(page.url)
         self.memo: dict[Any, Any] = {}
         self.elections: dict[tuple[Any, ...], Election[Any]] = {}
@@ -47,7 +55,12 @@ class Extractor:
     def elect(self, contest: Contest[Value], *part: Hashable) -> Election[Value]:
         key = (contest, *part)
         if key not in self.elections:
-            self.elections[key] = self.count(contest, contest.nominate(self, *part))
+            appoint = self._appointers.get(contest.name)
+            if appoint and (chosen := appoint(self.page)) is not None:
+                election = Election(chosen, [APPOINTED_SCORE] * len(chosen), DEFAULT_THRESHOLD)
+            else:
+                election = self.count(contest, contest.nominate(self, *part))
+            self.elections[key] = election
         return self.elections[key]
 
     def count(self, contest: Contest[Value], candidates: list[Candidate[Value]]) -> Election[Value]:

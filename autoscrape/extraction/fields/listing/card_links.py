@@ -20,10 +20,13 @@ def card_links(page: Page, card: int) -> dict[int, str]:
     tree = page.tree
     nodes = [*tree.inside(card, tree.by_tag["a"])[:_MAX_LINKS]] or [tree.enclosing(card, "a")]
     hrefs = {node: tree.get(node, "href").strip() for node in nodes if node != NOWHERE}
-    usable = {
+    leading = {h for h in hrefs.values() if h[:1] not in "#" and not h.startswith("javascript:")}
+    # Whatever its address says, a link that both picture and name share leads to the product.
+    usable = {href for href in leading if not is_action(href)} or {
         href
-        for href in set(hrefs.values())
-        if href[:1] not in "#" and not href.startswith("javascript:") and not is_action(href)
+        for node, href in hrefs.items()
+        if tree.count(node, tree.by_tag["img"]) and href in leading and "?" not in href
+        if any(tree.length(other) for other in hrefs if hrefs[other] == href)
     }
     return {node: href for node, href in hrefs.items() if href in usable}
 

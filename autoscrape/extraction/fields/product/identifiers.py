@@ -99,6 +99,13 @@ def _body_numbers(page: Page) -> list[str]:
     return [number for body in bodies for number in re.findall(r"\d+", page.tree.classes(body))]
 
 
+def labelled_sku(extractor: Extractor) -> str | None:
+    """The SKU, if the page calls it one. An id from its URL or its forms may be anything's."""
+    election = extractor.elect(SKU)
+    sources = {c.source for c in election.candidates if c.value == election.value}
+    return election.value if sources - {"url", "input", "state", "beside"} else None
+
+
 def _by_the_name(extractor: Extractor) -> Iterator[ShortValue]:
     """An unlabelled code of letters and digits, alone or in brackets."""
     tree = extractor.tree
@@ -140,6 +147,11 @@ def _digits(text: str) -> str:
     """An ISBN of ten digits becomes one of thirteen."""
     text = re.sub(r"[\s-]", "", text)
     return str(isbn.to_isbn13(text)) if len(text) == 10 and isbn.is_valid(text) else text
+
+
+def as_gtin(text: str) -> str | None:
+    """The first one in the text."""
+    return next(filter(_is_gtin, map(_digits, _DIGITS.findall(text))), None)
 
 
 def _is_gtin(value: str) -> bool:
@@ -188,6 +200,7 @@ SKU = Field(
         "url": {"short_in_a_slug": -3},
         "position": {"beside": 1},
     },
+    fixed={"label": {"lettered": 2.5}},
 )
 
 

@@ -23,7 +23,7 @@ from autoscrape.extraction.fields.shared.surroundings import (
     starts_range,
 )
 from autoscrape.extraction.voting.election import Candidate, Election, Vote
-from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.extractor import APPOINTED, Extractor
 from autoscrape.extraction.voting.signals import indicators, scale, share
 from autoscrape.extraction.voting.voters import position
 
@@ -38,6 +38,8 @@ def _higher_prices(extractor: Extractor) -> list[Candidate[Decimal]]:
     if election.winner is None:
         return []
     paid, places = election.winner.value, election.shown_prices()[:3]
+    if election.winner.votes[0].relation == APPOINTED:  # it had no rivals
+        election = extractor.count(PRICE, PRICE.nominate(extractor))
     values = {candidate.value for candidate in election.candidates}
     otherwise = {c.value for c in election.candidates if _is_something_else(page, c)}
     struck = [c.price for c in election.candidates if c.price and is_struck(page, c.price)]
@@ -78,7 +80,7 @@ def _higher_prices(extractor: Extractor) -> list[Candidate[Decimal]]:
 def _place(election: Election[Decimal], price: Price) -> Sequence[str]:
     """Where the price's election saw the amount."""
     votes = next(candidate.votes for candidate in election.candidates if candidate.price is price)
-    return next(vote.signals for vote in votes if vote.relation == "position")
+    return next((vote.signals for vote in votes if vote.relation == "position"), ())
 
 
 def _is_something_else(page: Page, rival: Candidate[Decimal]) -> bool:

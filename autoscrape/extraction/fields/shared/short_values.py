@@ -27,6 +27,7 @@ _AFTER_LABEL = re.compile(
 CODE = re.compile(r"(?=[\w./-]{0,39}\d)[^\W_][\w./-]{1,38}[^\W_]")
 # With spaces, or with no digit. Only a label vouches for it, and it fills the rest of its run.
 LOOSE_CODE = re.compile(r"[^\W_][\w./+#-]{0,29}(?: [\w./+#-]{1,20}){0,3}(?<![/-])(?= ?[\n\x1f|])")
+_LETTERED = re.compile(r"[A-Z]{3,}|[A-Za-z]+(?:[-_][A-Za-z]+)+|(?:[A-Z][a-z]+){2,}")  # no word
 PHRASE = re.compile(r"[^\n\x1f|:：;(（]{2,40}(?![^\n\x1f|;(（])")
 _PLACEHOLDERS = terms("values", "placeholders")
 _MACHINERY = re.compile(r"://|[{}]|^@|\.(?:gif|jpe?g|png|svg)$")  # addresses, templates, handles
@@ -130,6 +131,7 @@ def labelled(extractor: Extractor, concept: str, pattern: re.Pattern[str]) -> It
             *indicators(colon=":" in gap[0], opens_run=text[start - 1] in "\n\x1f"),
             *indicators(
                 heads_row=tree.tags[label_node] in ("th", "dt"),
+                lettered=":" in gap[0] and _LETTERED.fullmatch(value[0]),
                 loose=pattern is LOOSE_CODE,
                 loose_after_colon=pattern is LOOSE_CODE and ":" in gap[0],
             ),

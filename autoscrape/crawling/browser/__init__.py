@@ -1,0 +1,1 @@
+"""Rendering the pages that need their scripts."""

@@ -1,0 +1,155 @@
+"""Chromium, through Playwright, within a hard time limit."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import os
+import shutil
+from contextlib import suppress
+from importlib.resources import files
+from importlib.util import find_spec
+from time import monotonic
+from typing import Any, NamedTuple
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.http import TextResponse
+from scrapy.settings import BaseSettings
+
+from autoscrape._sites import SiteRules
+from autoscrape.crawling.browser.traffic import Traffic, resource_cache
+from autoscrape.errors import AutoscrapeError
+
+logger = logging.getLogger("autoscrape")
+
+_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+# Chromium reaches nothing by itself: what is not answered through Scrapy finds no host.
+_SEALED = [
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
+_PAGES_AT_ONCE = 4
+_SCREEN = {"width": 1440, "height": 900}
+_QUIET, _POLL = 0.3, 0.05  # seconds
+_MAX_TIMERS = 4  # seconds for which a page's timers are waited for; some poll forever
+_TO_CLOSE = 5  # seconds
+_READING_SHARE = 0.2  # of the time limit, kept for reading the page
+
+
+class Rendering(NamedTuple):
+    html: str
+    url: str
+    is_cut_short: bool  # whether the list was still growing
+
+
+def find_program(settings: BaseSettings, is_demanded: bool) -> str | None:
+    """None where rendering is off, or is not asked for and cannot be had."""
+    chosen = settings.get("AUTOSCRAPE_BROWSER_PATH")
+    names = [os.fspath(chosen)] if chosen else _PROGRAMS
+    program = next(filter(None, map(shutil.which, names)), None)
+    usable = bool(program and find_spec("playwright"))
+    wanted = settings.getbool("AUTOSCRAPE_BROWSER", usable or bool(chosen) or is_demanded)
+    if wanted and not usable:
+        missing = "the browser extra" if program else f"Chromium ({chosen or 'on PATH'})"
+        raise AutoscrapeError(f"rendering needs {missing}, which was not found")
+    return program if wanted else None
+
+
+class Chromium:
+    def __init__(self, crawler: Crawler, program: str) -> None:
+        self._crawler, self._program, settings = crawler, program, crawler.settings
+        self._limit = settings.getfloat("AUTOSCRAPE_BROWSER_TIMEOUT", settings["DOWNLOAD_TIMEOUT"])
+        self._room, self._launching = asyncio.Semaphore(_PAGES_AT_ONCE), asyncio.Lock()
+        self._cache = resource_cache()
+        self._playwright: Any = None
+        self._browser: Any = None
+        crawler.signals.connect(self._close, signals.spider_closed)
+
+    async def render(
+        self, page: TextResponse, url: str, rules: SiteRules, more: list[str] | None
+    ) -> Rendering | None:
+        """With the phrases for `more`, a list is extended to its end. None if it fails."""
+        async with self._room:
+            context = None
+            try:
+                context = await asyncio.wait_for(self._context(page), self._limit + _TO_CLOSE)
+                traffic = Traffic(self._crawler, page, rules, self._cache)
+                return await asyncio.wait_for(self._read(context, traffic, url, more), self._limit)
+            except Exception as error:  # whatever it is, the page as it was fetched is used
+                logger.info("Could not render %s: %s", url, str(error)[:200] or "it took too long")
+                return None
+            finally:
+                if context:
+                    with suppress(Exception):
+                        await asyncio.wait_for(context.close(), _TO_CLOSE)
+
+    async def _context(self, page: TextResponse) -> Any:
+        async with self._launching:
+            if not (self._browser and self._browser.is_connected()):
+                await self._launch()
+        sent = page.request.headers.to_unicode_dict() if page.request else {}
+        language = str(sent.get("Accept-Language", "")).split(",")[0].split(";")[0].strip()
+        return await self._browser.new_context(
+            user_agent=sent.get("User-Agent"),
+            locale=language.strip("*") or None,
+            viewport=_SCREEN,
+            service_workers="block",
+            accept_downloads=False,
+        )
+
+    async def _launch(self) -> None:
+        from playwright.async_api import async_playwright
+
+        self._playwright = self._playwright or await async_playwright().start()
+        # Ctrl-C is Scrapy's to handle: the pages in flight are still wanted.
+        options = {"executable_path": self._program, "handle_sigint": False}
+        options |= self._crawler.settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
+        options["args"] = [*_SEALED, *options.get("args", ())]  # type: ignore[misc]
+        self._browser = await self._playwright.chromium.launch(**options)
+
+    async def _read(
+        self, context: Any, traffic: Traffic, url: str, more: list[str] | None
+    ) -> Rendering:
+        deadline = monotonic() + self._limit * (1 - _READING_SHARE)
+        await context.add_init_script(files(__package__).joinpath("page.js").read_text())
+        await context.route("**", traffic.answer)
+        tab = await context.new_page()
+        await tab.goto(url, wait_until="commit", timeout=0)
+        await _settle(tab, traffic, deadline)
+        traffic.may_navigate, links = False, -1
+        while more and links < (links := await tab.evaluate("__autoscrape.links()")):
+            if monotonic() > deadline:
+                return Rendering(await tab.evaluate("__autoscrape.html()"), tab.url, True)
+            await tab.evaluate("phrases => __autoscrape.askForMore(phrases)", more)
+            await _settle(tab, traffic, deadline)
+        return Rendering(await tab.evaluate("__autoscrape.html()"), tab.url, False)
+
+    async def _close(self) -> None:
+        for stop in (
+            self._browser and self._browser.close,
+            self._playwright and self._playwright.stop,
+        ):
+            with suppress(Exception):
+                await asyncio.wait_for(stop(), _TO_CLOSE) if stop else None
+
+
+async def _settle(tab: Any, traffic: Traffic, deadline: float) -> None:
+    """Until no request and no short timer has been open for a moment."""
+    from playwright.async_api import Error
+
+    began = quiet_since = monotonic()
+    count = traffic.count
+    while (now := monotonic()) < deadline and now - quiet_since < _QUIET:
+        await asyncio.sleep(_POLL)
+        is_early = now - began < _MAX_TIMERS
+        try:
+            is_waiting = await tab.evaluate("__autoscrape.isWaiting()")
+        except Error:  # between two documents
+            is_waiting = True
+        if traffic.pending or (is_early and (is_waiting or count != traffic.count)):
+            quiet_since, count = monotonic(), traffic.count

@@ -1,0 +1,1 @@
+"""Which links are worth a request, and which items are new."""

@@ -1,0 +1,83 @@
+"""Which of a page's items go into the feed, and under which URL."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from autoscrape._analysis import Analysis, role_of
+from autoscrape.crawling.browser.routes import as_fragment
+from autoscrape.crawling.choosing import identities, impostors, places
+from autoscrape.crawling.choosing.tokens import Tokens
+from autoscrape.crawling.queueing.frontier import Frontier
+from autoscrape.crawling.visit import Visit
+from autoscrape.extraction.drafts import Draft, Item
+from autoscrape.extraction.text.url_identity import url_identity, without_tracking
+from autoscrape.items import Product
+
+
+@dataclass
+class Harvest:
+    items: list[Item] = field(default_factory=list)
+    is_repeated: bool = False  # whether the page's own item was exported before
+    is_capped: bool = False
+    true_page: str | None = None  # of a product that this page only repeats
+
+
+@dataclass
+class Exporting:
+    """One page's."""
+
+    frontier: Frontier
+    tokens: Tokens
+    analysis: Analysis
+    visit: Visit
+    ticket: int
+
+    def harvest(self, roles: list[str], max_items: float, follows_links: bool) -> Harvest:
+        harvest, frontier, visit = Harvest(), self.frontier, self.visit
+        drafts = [draft for draft in self.analysis.result.drafts if role_of(draft.item) in roles]
+        for number, (draft, key) in enumerate(zip(drafts, self._url_keys(drafts), strict=True)):
+            item = draft.item
+            if isinstance(item, Product) and not draft.card:
+                harvest.true_page = (
+                    follows_links and impostors.true_page(self.analysis, item)
+                ) or None
+            if harvest.true_page or self._is_false(draft, drafts):
+                continue
+            if frontier.count(visit.site, "taken", 0) >= max_items:
+                harvest.is_capped = True
+                break
+            item.site, item.url = visit.site, item.url and self._steady_url(draft, key)
+            sighting = identities.Sighting.of(draft)
+            if identities.claim(frontier, visit.scope, sighting, f"{self.ticket} {number}"):
+                frontier.count(visit.site, "taken")
+                item.url = item.url and as_fragment(item.url)
+                if isinstance(item, Product):
+                    item.page_url = item.page_url and as_fragment(item.page_url)
+                harvest.items.append(item)
+            elif not draft.card:
+                harvest.is_repeated = True
+        return harvest
+
+    def _url_keys(self, drafts: list[Draft]) -> list[str]:
+        keys = iter(places.card_identities([d.item.url or "" for d in drafts if d.card]))
+        return [next(keys) if draft.card else self.visit.key for draft in drafts]
+
+    def _is_false(self, draft: Draft, drafts: list[Draft]) -> bool:
+        item, page = draft.item, draft.extractor.page
+        if not draft.card:
+            is_empty = isinstance(item, Product) and impostors.offers_nothing(self.analysis, item)
+            return is_empty or impostors.says_missing(page)
+        # Tiles without any price lead to categories.
+        return not any(isinstance(d.item, Product) and d.item.price for d in drafts) and not (
+            page.mentions["sort"] or page.mentions["sold_out"]
+        )
+
+    def _steady_url(self, draft: Draft, key: str) -> str:
+        url, fetched = draft.item.url or "", draft.extractor.page.url or ""
+        if not draft.card and self.frontier.knows(f"listing {url_identity(url)}"):
+            url = fetched  # its canonical link carelessly names a category
+        is_stated = not draft.card and url != fetched
+        is_redirected = not draft.card and url_identity(url).split("?")[0] != key.split("?")[0]
+        url = self.tokens.removed(without_tracking(url))
+        return url if is_stated or is_redirected else places.steady(url, key)

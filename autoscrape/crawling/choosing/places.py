@@ -1,0 +1,84 @@
+"""What in a product's URL names the product, and what only the way to it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import combinations
+
+from autoscrape.crawling.choosing.tokens import looks_random
+from autoscrape.extraction.text import urls
+from autoscrape.extraction.text.url_identity import is_referral, url_identity, without_parameters
+from autoscrape.extraction.text.url_meaning import (
+    is_identifying,
+    is_language,
+    is_rearranging,
+    is_routing,
+    page_number,
+)
+
+_DIGIT = re.compile(r"\d")
+_MAX_PARAMETERS, _MAX_ADDED = 6, 2
+
+
+def bare_identity(url: str) -> str:
+    """Without the parameters that seldom name a product."""
+    return url_identity(
+        without_parameters(url, lambda name, v: not (is_identifying(name) or is_routing(name, v)))
+    )
+
+
+def card_identities(cards: list[str]) -> list[str]:
+    """Where the rest tells a page's cards apart, other parameters only say what was clicked."""
+    bare, whole = list(map(bare_identity, cards)), list(map(url_identity, cards))
+    return bare if len(set(bare)) == len(set(whole)) > 1 else whole
+
+
+def steady(url: str, identity: str) -> str:
+    """Without the parameters that `identity` lacks and that may differ on the next crawl."""
+    needed = urls.query_of(f"//{identity}")
+
+    def is_passing(name: str, value: str) -> bool:
+        is_arranging = is_rearranging(name) and not is_language(name)
+        is_noise = is_referral(name) or looks_random(value) or page_number(f"?{name}={value}")
+        return name not in needed and not is_identifying(name) and bool(is_arranging or is_noise)
+
+    return without_parameters(url, is_passing)
+
+
+def place_of(identity: str, listing: str | None = None) -> str:
+    """The same under any category: a path's numbers and end, and the parameters of its own."""
+    path, _, query = identity.partition("?")
+    *folders, last = path.split("/")[1:] or [""]
+    handed_on = {*url_identity(listing).partition("?")[2].split("&")} if listing else set()
+    pairs = [
+        pair
+        for pair in query.split("&")
+        if pair not in handed_on and not is_language(pair.partition("=")[0])
+    ]
+    steps = listing and urls.split(listing).path.split("/")
+    numbered = [step for step in folders if _DIGIT.search(step) and step not in (steps or ())]
+    return " ".join([*numbered, last, *filter(None, pairs)])
+
+
+def repeats(url: str, product: str) -> bool:
+    """Whether the URL holds what names the product in another: its ids, or its path's end."""
+    steps, query = urls.split(product).path.strip("/").split("/"), urls.query_of(product)
+    names = {value for name, value in query.items() if _DIGIT.search(value)} or {
+        *steps[-1:],
+        *query.values(),
+    }
+    return names <= {*urls.split(url).path.split("/"), *urls.query_of(url).values()}
+
+
+def shorter_forms(url: str) -> Iterator[str]:
+    """The identities that this URL extends by a few parameters, or by a step or two."""
+    names = list(urls.query_of(url))[:_MAX_PARAMETERS]
+    for count in range(_MAX_ADDED + 1):
+        for dropped in map(set, combinations(names, count)):
+            yield url_identity(without_parameters(url, lambda name, _: name in dropped))  # noqa: B023
+    path = url_identity(url).partition("?")[0]
+    for _ in range(_MAX_ADDED):
+        path, _, step = path.rpartition("/")
+        if path.count("/") and not _DIGIT.search(step):
+            yield path + "?"

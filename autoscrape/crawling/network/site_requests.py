@@ -1,0 +1,69 @@
+"""Giving each request its own site's slot, headers and cookies."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.redirect import MetaRefreshMiddleware
+from scrapy.http import Response
+
+from autoscrape._sites import Sites
+from autoscrape.extraction.text.url_identity import host_of, url_identity
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+UNTHROTTLED = "autoscrape unthrottled"  # the slot of requests that keep their pace otherwise
+FOR_BROWSER = "autoscrape_for_browser"  # in a request's meta
+_ADDED = "site_headers"
+
+
+class SiteRequests:
+    """Downloader middleware: `www` shares its site's delay, and each port is a site."""
+
+    def __init__(self, sites: Sites) -> None:
+        self._sites = sites
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(Sites(crawler.settings.get("AUTOSCRAPE_SITES")))
+
+    def process_request(self, request: Request) -> None:
+        rules, meta = self._sites.of(request.url), request.meta
+        is_paced = rules.delay is not None or meta.get(FOR_BROWSER)
+        meta["download_slot"] = UNTHROTTLED if is_paced else host_of(request.url)
+        meta["autothrottle_dont_adjust_delay"] = bool(is_paced)
+        for name in meta.pop(_ADDED, ()):  # a redirect may have left the site
+            request.headers.pop(name, None)
+        if rules.headers:
+            request.headers.update(rules.headers)
+            meta[_ADDED] = list(rules.headers)
+
+
+class SiteCookies(SiteRequests):
+    """Downloader middleware, after the cookie jar's: the user's cookies win over the site's."""
+
+    def process_request(self, request: Request) -> None:
+        rules = self._sites.of(request.url)
+        typed = [value for name, value in rules.headers.items() if name.lower() == "cookie"]
+        if rules.cookies or typed:
+            sent = (request.headers.get("Cookie") or b"").decode("latin-1")
+            pairs = (pair.strip().partition("=") for pair in ";".join([sent, *typed]).split(";"))
+            cookies = {name: value for name, _, value in pairs if name} | rules.cookies
+            request.headers["Cookie"] = "; ".join(map("=".join, cookies.items()))
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        """Ahead of redirects, which would carry them to another port of the host."""
+        if self._sites.of(request.url).cookies:
+            request.headers.pop("Cookie", None)
+        return response
+
+
+class Refreshes(MetaRefreshMiddleware):
+    """A page that refreshes to itself is a page."""
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
+        result: Request | Response = super().process_response(request, response)
+        return response if url_identity(result.url) == url_identity(response.url) else result

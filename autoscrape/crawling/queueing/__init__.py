@@ -1,0 +1,1 @@
+"""When each request goes out, and what is kept of it meanwhile."""

@@ -1,0 +1,30 @@
+"""Parts of loopback sites, and of feeds from them."""
+
+from tests.pages import page
+
+XML = {"Content-Type": "application/xml"}
+SHELL = """<html><head><title>Paperworks</title></head><body><div id="root"></div><script>
+fetch("/api" + location.pathname).then(r => r.text()).then(html => root.innerHTML = html)
+</script></body></html>"""
+
+
+def redirect(location):
+    return 302, {"Location": location}, ""
+
+
+def with_links(pages, *hrefs):
+    links = "".join(f'<a href="{href}">More {n}</a>' for n, href in enumerate(hrefs))
+    return pages | {"/": page(f"<h1>Welcome</h1>{links}", title="Paperworks")}
+
+
+def sitemap(tag, urls):
+    entries = "".join(f"<{tag}><loc>{url}</loc></{tag}>" for url in urls)
+    return f'<root xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</root>'
+
+
+def paths(items):
+    return sorted("/" + item["url"].split("/", 3)[3] for item in items)
+
+
+def product_paths(count):
+    return sorted(f"/p/{n}" for n in range(count))

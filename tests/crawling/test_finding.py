@@ -1,0 +1,202 @@
+"""Every product of a shop, however it writes its links."""
+
+import gzip
+import json
+import random
+import re
+from urllib.parse import quote
+
+import pytest
+
+from tests.crawling.sites import XML, paths, product_paths, sitemap, with_links
+from tests.pages import card, cards, listing, page, product, shop
+from tests.running import crawl
+
+PRICES = [f"{10 + n}.00" for n in range(8)]
+
+
+def prices(items):
+    return sorted(item["price"] for item in items)
+
+
+def relinked(html, rewrite):
+    return html and re.sub(r'href="(/[^"]*)"', lambda href: f'href="{rewrite(href[1])}"', html)
+
+
+def adding(query):
+    return lambda href: href + ("&" if "?" in href else "?") + query
+
+
+def test_a_parameter_on_every_link_belongs_to_the_site(site, tmp_path):
+    pages = shop()
+
+    def reply(path):
+        html = relinked(pages.get(re.sub(r"[?&]currency=GBP", "", path)), adding("currency=GBP"))
+        return html and html.replace("</main>", '<a href="/desk?currency=SEK">Kronor</a></main>')
+
+    served = site(reply)
+    assert prices(crawl(tmp_path, served.url)[1]) == PRICES
+    assert not [path for path in served.asked if "SEK" in path]
+
+
+@pytest.mark.parametrize("place", ["query", "each link", "path"])
+def test_a_token_that_changes_on_every_visit_makes_no_new_page(site, tmp_path, place):
+    pages, draw = shop(), random.Random(0)
+
+    def token():
+        return f"{draw.getrandbits(40):010x}7"
+
+    def reply(path):
+        html, own = pages.get(re.sub(r"[?&]k=\w+|^/v/\w+", "", path)), token()
+        if place == "path":
+            return relinked(html, lambda href: f"/v/{own}{href}")
+        return relinked(
+            html, lambda href: adding(f"k={own if place == 'query' else token()}")(href)
+        )
+
+    served = site(reply)
+    _, items = crawl(tmp_path, served.url)
+    assert [path.removeprefix("/v") for path in paths(items)] == product_paths(8)
+    assert len(served.asked) < 20
+
+
+def test_words_do_not_overreach(site, tmp_path):
+    products, hrefs = shop(8), ["/fiche?ref=AB12", "/fiche?ref=AB13", "/produkt/bag", "/x/cart"]
+    grid = "".join(card(n, f"Tray {n} large").replace(f"/p/{n}", h) for n, h in enumerate(hrefs))
+    pages = {href: products[f"/p/{n}"] for n, href in enumerate(hrefs)}
+    served = site(with_links(pages | {"/?sortiment=5": listing(grid)}, "/?sortiment=5"))
+    assert paths(crawl(tmp_path, served.url)[1]) == sorted(hrefs)
+
+
+def test_escapes_are_bytes_and_queries_follow_the_pages_encoding(site, tmp_path):
+    words, products = ["чай", "мёд", "соль", "рис"], shop(4)
+    hrefs = [f"/{quote(w, encoding='cp1251')}" for w in words[:2]] + [
+        f"/t?n={w}" for w in words[2:]
+    ]
+    grid = "".join(card(n, f"Tray {n} large").replace(f"/p/{n}", h) for n, h in enumerate(hrefs))
+    pages = {quote(h, "/?=%", "cp1251"): products[f"/p/{n}"] for n, h in enumerate(hrefs)}
+    header = {"Content-Type": "text/html; charset=windows-1251"}
+    served = site(pages | {"/": (200, header, listing(grid).encode("cp1251"))})
+    assert paths(crawl(tmp_path, served.url)[1]) == sorted(pages)
+
+
+def test_a_page_that_refreshes_to_itself(site, tmp_path):
+    served = site(
+        {"/p/1": product("<p>$5.00</p>", head='<meta http-equiv=refresh content="5; url=/p/1">')}
+    )
+    assert len(crawl(tmp_path, served.url + "p/1", "-a", "strategy=urls")[1]) == 1
+    assert served.asked.count("/p/1") == 1
+
+
+def unlinked_shop():
+    info = {f"/p/info-{n}": page(f"<h1>Note {n}</h1>", title="Note") for n in range(40)}
+    return info | {path: html for path, html in shop().items() if not path.startswith("/desk")}
+
+
+@pytest.mark.parametrize("form", ["xml", "text", "start", "bom", "robots off"])
+def test_sitemaps(site, tmp_path, form):
+    pages, options, start = unlinked_shop(), [], ""
+    served = site(lambda path: pages.get(path.partition("?")[0]))
+    urls = [f"{served.url}{path[1:]}?a=1&b=2" for path in pages]
+    pages["/sitemap.xml"] = 200, XML, sitemap("url", urls).replace("root", "urlset")
+    if form == "text":
+        pages["/sitemap.xml"] = 200, {"Content-Type": "text/plain"}, "\r\n".join(urls)
+    elif form == "start":
+        pages["/all.gz"], start = (
+            (200, {}, gzip.compress(pages.pop("/sitemap.xml")[2].encode())),
+            "all.gz",
+        )
+    elif form == "bom":
+        pages["/map"] = pages.pop("/sitemap.xml")
+        pages["/robots.txt"] = f"\ufeffSitemap: {served.url}map"
+    elif form == "robots off":
+        options = ["-s", "ROBOTSTXT_OBEY=0"]
+    assert prices(crawl(tmp_path, served.url + start, *options)[1]) == PRICES
+    assert "/p/3?a=1&b=2" in served.asked
+
+
+def test_a_feeds_item_with_only_a_guid(site, tmp_path):
+    served = site(shop())
+    item = f"<item><guid>{served.url}p/3</guid></item>"
+    served.pages["/rss"] = 200, XML, f"<rss><channel>{item}</channel></rss>"
+    assert paths(crawl(tmp_path, served.url + "rss", "-a", "strategy=urls")[1]) == ["/p/3"]
+
+
+def test_a_category_includes_its_subcategories_and_no_other(site, tmp_path):
+    def category(numbers, trail, more=""):
+        crumbs = "".join(f'<a href="{href}">Up</a>' for href in trail)
+        grid = "".join(card(n, f"Tray number {n}") for n in numbers)
+        return listing(grid, f'<p class="breadcrumb">{crumbs}</p>{more}')
+
+    links = '<a href="/desk/trays">Trays</a><a href="/c/7">Mats</a><a href="/c/8">Garden</a>'
+    served = site(
+        shop()
+        | {"/desk": page(f"<h1>Desk</h1>{links}", title="Desk")}
+        | {"/desk/trays": category([0, 1], []), "/c/7": category([2, 3], ["/", "/desk"])}
+        | {"/c/8": category([4, 5], ["/"]), "/pens": category([6, 7], [])}
+    )
+    _, items = crawl(tmp_path, served.url + "desk", "-a", "strategy=category")
+    assert paths(items) == product_paths(4)
+
+
+@pytest.mark.parametrize("as_json", [False, True])
+def test_load_more_without_a_browser(site, tmp_path, as_json):
+    def batch(first):
+        return "".join(card(n, f"Tray number {n}") for n in (first, first + 1))
+
+    button = '<button data-url="/more?from={}">Load more</button>'.format
+    pages = shop() | {"/desk": listing(batch(0), button(2))}
+    for first in (2, 4, 6):
+        following = f"/more?from={first + 2}" if first < 6 else None
+        reply = json.dumps({"html": batch(first), "next": following})
+        pages[f"/more?from={first}"] = (
+            (200, {"Content-Type": "application/json"}, reply)
+            if as_json
+            else batch(first) + button(first + 2) * (first < 6)
+        )
+    _, items = crawl(tmp_path, site(pages).url + "desk", "-a", "strategy=category")
+    assert paths(items) == product_paths(8)
+
+
+def test_no_link_that_acts_is_followed(site, tmp_path):
+    links = """<a href="/x/1">Subscribe</a> <a href="/x/2">Write a review</a>
+    <a href="/x/3">Notify me of updates to this product</a> <a href="/x/4">EUR</a>
+    <a href="/x/5" rel="sponsored">Partner</a> <a href="/x/6?to=https://other.example/">Maker</a>
+    <a href="/x/7" data-method="post">Yes</a> <a href="?device=phone">Small</a>
+    <div class="banner"><a href="/x/8" target="_blank"><img src="/b.png"></a></div>
+    <a href="?look=dark">Dark</a></main>"""
+    served = site({path: html.replace("</main>", links) for path, html in shop().items()})
+    assert len(crawl(tmp_path, served.url)[1]) == 8
+    assert not [path for path in served.asked if re.search("/x/|device|look", path)]
+
+
+def test_missing_pages_count_against_their_kind(site, tmp_path):
+    served = site(shop())
+    served.pages["/sitemap.xml"] = 200, XML, sitemap("url", [f"/old/{n}" for n in range(500)])
+    assert len(crawl(tmp_path, served.url)[1]) == 8
+    assert len(served.asked) < 45
+
+
+def test_a_pager_that_shows_random_products_ends(site, tmp_path):
+    pages, draw = shop(), random.Random(0)
+
+    def reply(path):
+        grid = "".join(card(n, f"Tray number {n}") for n in draw.sample(range(40), 4))
+        following = f'<a href="?page={int(path.partition("page=")[2] or 1) + 1}">Next</a>'
+        return listing(grid, following) if "desk" in path else pages.get(path)
+
+    served = site(reply)
+    assert len(crawl(tmp_path, served.url + "desk", "-a", "strategy=category")[1]) == 8
+    assert len(served.asked) < 200
+
+
+def test_links_with_a_random_parameter_end(site, tmp_path):
+    draw = random.Random(0)
+
+    def reply(path):
+        links = "".join(f'<a href="/go-on?rid={draw.getrandbits(30)}">{n}</a>' for n in range(9))
+        return page(f"<h1>Maze</h1><ul>{cards([])}</ul>{links}", title="Maze")
+
+    served = site(reply)
+    assert crawl(tmp_path, served.url)[0].returncode == 1
+    assert len(served.asked) < 150

@@ -1,0 +1,93 @@
+"""Each product once, and nothing else."""
+
+import pytest
+
+from tests.crawling.sites import XML, paths, product_paths, redirect, sitemap, with_links
+from tests.pages import card, listing, page, product, shop
+from tests.running import crawl
+
+
+def offer(name, price, code="", **options):
+    return product(f'<p class="price">${price}.00</p><p>{code}</p>', name=name, **options)
+
+
+def exported(site, folder, *pages):
+    served = site({f"/{chr(97 + n) * 3}/{n}{n}": html for n, html in enumerate(pages)})
+    urls = [served.url + path[1:] for path in served.pages]
+    return len(crawl(folder, *urls, "-a", "strategy=urls")[1])
+
+
+@pytest.mark.parametrize(
+    ("other", "count"),
+    [
+        (offer("Oak Tray", 12, "SKU: OT-12"), 1),
+        (offer("Eichentablett", 12, "SKU: OT-12", lang="de"), 1),
+        (offer("Oak Tray, new", 12, "EAN: 4006381333931"), 1),
+        (offer("Oak Tray", 12, "SKU: OT-13"), 2),
+        (offer("Pine Crate", 30, "SKU: OT-12"), 2),
+    ],
+    ids=["sku", "language", "gtin", "shared name", "shared code"],
+)
+def test_codes(site, tmp_path, other, count):
+    first = offer("Oak Tray", 12, "SKU: OT-12</p><p>EAN: 4006381333931")
+    assert exported(site, tmp_path, first, other) == count
+
+
+@pytest.mark.parametrize("code", ["", "SKU: N/A", "SKU: 0000", "EAN: 1234567890128"])
+def test_a_placeholder_joins_nothing(site, tmp_path, code):
+    assert exported(site, tmp_path, offer("Oak Tray", 12, code), offer("Pine Crate", 12, code)) == 2
+
+
+@pytest.mark.parametrize("strategy", ["site", "cards"])
+def test_under_any_category_and_thumbnail(site, tmp_path, strategy):
+    products, pages = shop(4), {}
+    for folder in ("new", "old"):
+        grid = "".join(card(n, f"Tray number {n}") for n in range(4))
+        pages[f"/{folder}"] = listing(grid.replace("/p/", f"/{folder}/").replace(".jpg", folder))
+        for n in range(4):
+            pages[f"/{folder}/{n}"] = products[f"/p/{n}"].replace("main", folder)
+    served = site(with_links(pages, "/new", "/old"))
+    assert len(crawl(tmp_path, served.url, "-a", f"strategy={strategy}")[1]) == 4
+
+
+def translated(pages, language):
+    return {
+        f"/{language}{path}": html.replace('href="/', f'href="/{language}/')
+        .replace('lang="en"', f'lang="{language}"')
+        .replace(" No. ", " Nr. ")
+        for path, html in pages.items()
+    }
+
+
+def test_the_start_pages_language_is_kept(site, tmp_path):
+    served = site(with_links(shop() | translated(shop(), "de"), "/de/"))
+    served.pages["/sitemap.xml"] = 200, XML, sitemap("url", served.pages)
+    assert paths(crawl(tmp_path, served.url)[1]) == product_paths(8)
+    assert sum(path.startswith("/de/") for path in served.asked) == 1
+
+
+def test_a_page_that_only_offers_languages_leads_to_one(site, tmp_path):
+    served = site(with_links(translated(shop(), "de") | translated(shop(), "fr"), "/de/", "/fr/"))
+    found = paths(crawl(tmp_path, served.url)[1])
+    assert found == [found[0][:3] + path for path in product_paths(8)]
+
+
+def test_pages_that_only_repeat_a_product(site, tmp_path):
+    products = shop(4)
+    name = "Brass Letter Opener No. 0"
+    review = products["/p/0"].replace("<h1>", f'<p><a href="/p/0">{name}</a></p><h1>')
+    only_one = page(f"<h1>Brass</h1><ul>{card(0, name, '$10.00')}</ul>", title="Brass")
+    gone = product("<p>$9.00</p>", name="Page not found")
+    extra = {"/opinions/7": review, "/brass": only_one, "/sheet/0": products["/p/0"], "/x/9": gone}
+    served = site(with_links(products | extra, *extra) | {"/p/3": redirect("/")})
+    served.pages["/"] = served.pages["/"].replace('<a href="/desk">Desk</a>', "")
+    assert paths(
+        crawl(tmp_path, served.url, "-s", "CONCURRENT_REQUESTS_PER_DOMAIN=1")[1]
+    ) == product_paths(3)
+
+
+def test_a_products_url_does_not_say_what_was_clicked(site, tmp_path):
+    pages = shop(4)
+    pages["/desk"] = pages["/desk"].replace('/p/0"', '/p/0?ref=grid&q=a81f03c9"')
+    served = site(lambda path: pages.get(path.partition("?")[0]))
+    assert paths(crawl(tmp_path, served.url + "desk")[1]) == product_paths(4)
