@@ -20,6 +20,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.asyncio import call_later
 from scrapy.utils.conf import feed_process_params_from_cli
 from scrapy.utils.serialize import ScrapyJSONEncoder
+from twisted.internet.endpoints import TCP4ClientEndpoint
 
 from autoscrape.extraction.text.sites import split_offline
 
@@ -65,7 +66,8 @@ class WatchedHandler(HTTP11DownloadHandler):
         connect, keep = pool._newConnection, pool._putConnection
 
         def connect_watched(key: tuple[Any, ...], endpoint: Any) -> Any:
-            if len(key) == 3 and key[0] in (b"http", b"https"):  # other keys are proxies'
+            is_tunnel = isinstance(endpoint, TCP4ClientEndpoint)
+            if key[0] != b"http-proxy" and not is_tunnel:
                 plain = getattr(endpoint, "_wrappedEndpoint", endpoint)
                 check = partial(self._before_connecting, crawler, key[1].decode())
                 plain._reactor = _WatchedReactor(plain._reactor, check)

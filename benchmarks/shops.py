@@ -2,6 +2,7 @@
 
 import gzip
 import random
+import re
 import time
 from urllib.parse import parse_qsl, urlsplit
 
@@ -36,6 +37,10 @@ DETAILS = (
 )
 PRODUCT_URLS = ("/products/item-{}", "/item.php?id={}", "/piece-{}.html", "/goods/{}/")
 CATEGORY_URLS = ("/collections/group-{}", "/list.php?cat={}", "/group-{}.html")
+TRAITS = (
+    *("site parameter", "token", "languages", "category paths"),
+    *("review forms", "stale map", "acting", "load more"),
+)
 TRACKING = ("", "utm_source=grid", "from=list{}", "PHPSESSID=s{}")
 
 
@@ -65,6 +70,8 @@ class Shop:
             f"{choose.choice(materials)} {choose.choice(things)} {100 + n}" for n in range(count)
         ]
         self._linked = count - 3 * self._has_sitemap  # the rest are only in the sitemap
+        self._traits = {trait for trait in TRAITS if choose.random() < 0.25}
+        self.unsafe = 0
         self._routes = {self._product_url.format(n): (self._product, n) for n in range(count)}
         self._routes |= {
             self._category_url.format(n): (self._category, n) for n in range(self._groups)
@@ -73,6 +80,28 @@ class Shop:
     def __call__(self, address):
         self.requests += 1
         time.sleep(self.delay)
+        self.unsafe += bool(re.search("device=|/notice/|/wishlist|/compare|/cart", address))
+        is_foreign = "languages" in self._traits and address.startswith("/sv/")
+        reply = self._reply(re.sub(r"[?&](?:language|visit)=\w+", "", address[3 * is_foreign :]))
+        if not isinstance(reply, str) or "<html" not in reply:
+            return reply
+        if is_foreign:
+            return reply.replace(f'lang="{self.lang}"', 'lang="sv"').replace(
+                'href="/', 'href="/sv/'
+            )
+        carried = {"site parameter": f"language={self.lang}", "token": f"visit=t{self.requests:07}"}
+        for trait in sorted(self._traits & carried.keys()):
+            link = lambda found: f'href="{with_query(found[1], carried[trait])}"'  # noqa: B023, E731
+            reply = re.sub(r'href="(/[^"]*)"', link, reply)
+        return reply
+
+    def _reply(self, address):
+        if "category paths" in self._traits:
+            address = re.sub(r"^/in-\w+", "", address)
+        if "review forms" in self._traits and address.startswith("/opinion/"):
+            number = int(address.split("/")[2].partition("?")[0])
+            link = f'<a href="{self._product_url.format(number)}">{self.names[number]}</a>'
+            return self._page(self.names[number], f"<h1>{link}</h1><b>{self._price(number)}</b>")
         path, query = urlsplit(address).path, dict(parse_qsl(urlsplit(address).query))
         key = with_query(path, "".join(f"{k}={query[k]}" for k in ("id", "cat") if k in query))
         if key in self._routes:
@@ -85,7 +114,11 @@ class Shop:
             )
         if path == "/map.xml.gz":
             entries = "".join(
-                f"<url><loc>{self.origin}{url[1:]}</loc></url>" for url in self._routes
+                f"<url><loc>{self.origin}{url[1:]}</loc></url>"
+                for url in [
+                    *(f"/old/{n}" for n in range(300) if "stale map" in self._traits),
+                    *self._routes,
+                ]
             )
             return (
                 200,
@@ -110,6 +143,8 @@ class Shop:
         menu += [("/customer.php?step=1", self._login)] + [
             ("/events", "Events")
         ] * self._has_calendar
+        menu += [("/sv/", "Svenska")] * ("languages" in self._traits)
+        menu += [("?device=mobile", "▯"), ("/notice/1", "Subscribe")] * ("acting" in self._traits)
         links = " ".join(f'<a href="{url}">{text}</a>' for url, text in menu)
         return (
             f'<html lang="{self.lang}"><head><title>{title} | Corner Shop</title></head><body>'
@@ -119,10 +154,11 @@ class Shop:
     def _price(self, number):
         return self._money.format(10 + number * 7 % 80)
 
-    def _cards(self, numbers):
+    def _cards(self, numbers, folder=""):
         def card(n):
             url = with_query(
-                self._product_url.format(n), self._tracking.format(self._random.randrange(10**6))
+                folder * ("category paths" in self._traits) + self._product_url.format(n),
+                self._tracking.format(self._random.randrange(10**6)),
             )
             return self._card.format(
                 picture=f'<a href="{url}"><img src="/i/{n}.jpg"></a>',
@@ -151,7 +187,13 @@ class Shop:
         pager += f' <a href="{with_query(url, f"page={number + 1}")}">{self._next}</a>' * (
             number < len(pages)
         )
-        grid = self._cards(members[(number - 1) * self._per_page : number * self._per_page])
+        if "load more" in self._traits:
+            following = with_query(url, f"page={number + 1}")
+            pager = f'<button class="load-more" data-url="{following}">+</button>' * (
+                number < len(pages)
+            )
+        shown = members[(number - 1) * self._per_page : number * self._per_page]
+        grid = self._cards(shown, f"/in-{'abcde'[group]}")
         return self._page(
             f"Group {group}", f"<h1>Group {group}</h1><p>{controls}</p>{grid}<p>{pager}</p>"
         )
@@ -163,5 +205,6 @@ class Shop:
             price=self._price(number),
             buy=f'<form action="/cart" method="post"><button>{self._buy}</button></form>',
         )
+        detail += f'<a href="/opinion/{number}">☆</a>' * ("review forms" in self._traits)
         related = self._cards((number + step) % self._linked for step in (1, 2, 3))
         return self._page(self.names[number], f"{detail}<h3>{self._related}</h3>{related}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import sys
 from argparse import Namespace
+from asyncio import Task
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,9 +14,11 @@ from rich.console import Console
 from rich.logging import RichHandler
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from scrapy import signals
-from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcess
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
+from twisted.internet.defer import Deferred
+from twisted.python.failure import Failure
 
 from autoscrape._scrapy_internals import feeds_from_flags
 from autoscrape.cli import complain
@@ -39,13 +42,11 @@ def run(arguments: Namespace) -> int:
     settings, console = _settings(arguments), Console(stderr=True)
     is_live = console.is_terminal and "LOG_LEVEL" not in dict(arguments.settings)
     settings.set("LOG_ENABLED", not is_live, "command")
-    process = AsyncCrawlerProcess(settings)
+    is_asyncio = "asyncio" in (settings["TWISTED_REACTOR"] or "")
+    process = AsyncCrawlerProcess(settings) if is_asyncio else CrawlerProcess(settings)
     crawler = process.create_crawler(_SPIDERS[arguments.spider])
-    crawl = process.crawl(crawler, urls=sources, **options)
     with _live_progress(crawler, console, arguments.spider, is_live):
-        process.start()
-    if crawl.done() and not crawl.cancelled():
-        crawl.result()  # raises what kept the crawl from starting
+        _run_to_its_end(process, process.crawl(crawler, urls=sources, **options))
 
     spider, stats = crawler.spider, crawler.stats.get_stats() if crawler.stats else {}
     assert isinstance(spider, SiteSpider)
@@ -69,6 +70,20 @@ def run(arguments: Namespace) -> int:
     if spider.summaries and not any(summary.items for summary in spider.summaries):
         return complain(f"no site gave any {arguments.spider}")
     return int(reason == "memusage_exceeded")
+
+
+def _run_to_its_end(
+    process: AsyncCrawlerProcess | CrawlerProcess, crawl: Task[None] | Deferred[None]
+) -> None:
+    """Raises what kept the crawl from starting."""
+    failures: list[Failure] = []
+    if isinstance(crawl, Deferred):
+        crawl.addErrback(failures.append)
+    process.start()
+    for failure in failures:
+        failure.raiseException()
+    if isinstance(crawl, Task) and crawl.done() and not crawl.cancelled():
+        crawl.result()
 
 
 def _settings(arguments: Namespace) -> Settings:

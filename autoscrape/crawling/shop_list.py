@@ -18,6 +18,7 @@ from autoscrape.extraction.text.vocabulary import any_of
 
 _MAX_SIZE = 10_000_000
 _HOST = re.compile(r"(?:[a-z0-9_](?:[a-z0-9_-]*[a-z0-9])?\.)+(?:[a-z]{2,}|xn--[a-z0-9-]+)\.?")
+_MAY_BE_A_HOST = re.compile(r"\w[.。]\w|localhost|\[", re.I)
 _LIST_FILE = re.compile(r"[^:]*\.(?:txt|csv|tsv|list|xlsx?)|[./~].*", re.I)
 _URL_HEADING = re.compile(rf"\b{any_of('sheets', 'address headings')}\b", re.I)
 _OTHER_HEADING = re.compile(rf"{any_of('sheets', 'other headings')}s?(?:[ _]\w+)?", re.I)
@@ -70,7 +71,7 @@ def _is_file(source: str) -> bool:
 def _address(text: str) -> Start | None:
     text = text.strip(_INVISIBLE)
     guessed = "://" not in text
-    if not text or len(text.split()) > 1 or (guessed and "@" in text):
+    if not _MAY_BE_A_HOST.search(text) or len(text.split()) > 1 or (guessed and "@" in text):
         return None
     try:
         url = safe_url_string("https://" + text.removeprefix("//") if guessed else text)

@@ -76,8 +76,9 @@ def test_rendering_stops_where_it_gains_nothing(site, tmp_path):
 
 def test_shadow_trees_and_hash_routes(site, tmp_path):
     pages = {path: html.replace('href="/', 'href="#/') for path, html in shop(4).items()}
-    app = f"""<title>Paperworks</title><div id="root"></div><script>const pages = {json.dumps(pages)};
-    root.attachShadow({{mode: "open"}}).innerHTML = pages[location.hash.slice(1) || "/"] || ""</script>"""
+    app = f"""<title>Paperworks</title><div id="root"></div><script>
+    const html = {json.dumps(pages)}[location.hash.slice(1) || "/"];
+    root.attachShadow({{mode: "open"}}).innerHTML = html || ""</script>"""
     _, items = crawl(tmp_path, site({"/": app}).url, *ON)
     assert paths(items) == [f"/#{path}" for path in product_paths(4)]
 

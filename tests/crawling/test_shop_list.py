@@ -1,8 +1,8 @@
 import pytest
 
 from autoscrape import AutoscrapeError
+from autoscrape.crawling.choosing.links import is_within
 from autoscrape.crawling.shop_list import read_shops
-from autoscrape.extraction.text.url_identity import is_within
 
 BOTH = ["https://one.example/", "https://two.example/sale"]
 

@@ -103,7 +103,7 @@ def test_a_proxy_keeps_its_credentials_and_robots_txt_holds_after_falling_back(s
     pages = shop(4) | {"/robots.txt": "User-agent: *\nDisallow: /p/3", "/p/0": redirect("/q/0")}
     pages |= {"/q/0": product("<p>$5.00</p>"), "/pens": redirect("http://127.0.0.2/")}
     proxy = site({f"http://shop.example{path}": html for path, html in pages.items()})
-    items = through_proxy(proxy, tmp_path, "shop.example", "--job", "job", "-a", "max_pages=6")
+    items = through_proxy(proxy, tmp_path, "shop.example", "--job", "job", "-a", "max_pages=7")
     assert paths(items) == ["/p/1", "/p/2", "/q/0"]
     secret = base64.b64encode(b"ada:hunter2")
     assert {sent["Proxy-Authorization"] for sent in proxy.headers.values()} == {
@@ -138,7 +138,7 @@ def test_a_name_cannot_hide_a_private_address(site, tmp_path):
     inner = site(shop(2), "127.0.0.2")
     served = site({"/": redirect(inner.url.replace("127.0.0.2", "inner.example"))})
     (tmp_path / "sitecustomize.py").write_text(
-        "import socket\nsocket.gethostbyname = lambda name: name.replace('inner.example', '127.0.0.2')"
+        "import socket\nsocket.gethostbyname = lambda n: n.replace('inner.example', '127.0.0.2')"
     )
     command = [*AUTOSCRAPE, "crawl", served.url, *QUICK, "-O", "feed.jsonl"]
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}

@@ -15,6 +15,7 @@ from scrapy.statscollectors import MemoryStatsCollector
 
 import autoscrape
 from autoscrape.demo import NEWS, SHOPS, pages_of
+from autoscrape.extraction.document.loose_json import read_json
 from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.text.amounts import parse_amount
 from autoscrape.middlewares import ItemsMiddleware
@@ -235,3 +236,18 @@ LOCALES = (
 def test_formatted_amounts_parse_back(locale, currency, minor_units):
     amount = Decimal(minor_units).scaleb(-get_currency_precision(currency))
     assert parse_amount(format_currency(amount, currency, locale=locale), currency) == amount
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('{"name": "A 30" screen", "price": 5,}}', [{"name": 'A 30" screen', "price": "5"}]),
+        (
+            '{name: \'Tray\' // ours\n"a": [1, {"b": "c\\d',
+            [{"name": "Tray", "a": ["1", {"b": "c\\d"}]}],
+        ),
+        ('{"a": , "b": true} {"c": null}', [{"b": True}, {"c": None}]),
+    ],
+)
+def test_broken_json_is_mended(text, expected):
+    assert read_json(text) == expected

@@ -17,6 +17,7 @@ from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.text.url_identity import url_identity
 from autoscrape.items import Product
 
+_HEADINGS = frozenset({"<h1>", "<h2>", "<h3>", "<h4>"})
 _OPENING = 200  # characters
 _MAX_CHALLENGE_TEXT, _MAX_CHALLENGE_LINKS = 1500, 10
 
@@ -60,7 +61,8 @@ def true_page(analysis: Analysis, product: Product) -> str | None:
     if any(url_identity(link.url) in map(url_identity, own) for link in named):
         return None
     for url, _, _, node in named:
-        is_heading = page.tree.contains(anchor, node) or page.tree.contains(node, anchor)
+        is_name = page.tree.contains(anchor, node) or page.tree.contains(node, anchor)
+        is_heading = is_name and not _HEADINGS.isdisjoint(page.region(max(anchor, node)))
         is_another = card_around(page, node) and not is_heading
         is_alias = repeats(url, own[1]) and _kind(url) == _kind(own[1])
         is_telling = is_heading or not page.from_card

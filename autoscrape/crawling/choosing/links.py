@@ -151,7 +151,7 @@ def _is_command(page: Page, link: Link) -> bool:
         return True
     text = link.text or element.get("title") or element.get("aria-label") or ""
     text = text or next((picture.get("alt", "") for picture in element.iter("img")), "")
-    ending = re.split("[/=]", link.url)[-1]
+    ending = urls.split(link.url).path.rpartition("/")[2]
     if {text.strip("$€£¥ "), ending} & (currencies.codes() - currencies.local_signs()):
         return True
     hits = (*page.lexicon.find(text), *page.lexicon.qualifiers.find(text))

@@ -17,6 +17,7 @@ from autoscrape.crawling.choosing.tokens import Tokens
 from autoscrape.crawling.plan import Plan
 from autoscrape.crawling.queueing.frontier import Frontier
 from autoscrape.crawling.visit import GUESSES, INDEXES, PRIORITIES, Lead, Visit
+from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.text.sites import site_of
 from autoscrape.extraction.text.url_identity import without_tracking
@@ -64,7 +65,8 @@ class Navigator:
             return not frontier.count(visit.site, "taken", 0)
         if visit.kind not in GUESSES:
             return True
-        if visit.kind == "variation" and frontier.knows(f"switch {visit.site} {visit.parent}"):
+        pairs = urls.query_of(url).items()
+        if any(frontier.knows(f"switch {visit.site} {name}={value}") for name, value in pairs):
             return False
         url = self.tokens[visit.site].removed(url)
         if visit.kind != "mapped" and any(
@@ -101,9 +103,12 @@ class Navigator:
                 continue
             # What different pages add to their own URLs switches or filters them.
             added, base = varied
-            if self._frontier.first(f"added {visit.site} {added}", base) != base:
+            if (
+                not added[-1].isdigit()
+                and self._frontier.first(f"added {visit.site} {added}", base) != base
+            ):
                 self._frontier.claim(f"switch {visit.site} {added}", "")
-            yield Lead(link.url, visit._replace(parent=added), "variation")
+            yield Lead(link.url, visit, "variation")
 
     def descend(self, analysis: Analysis, visit: Visit) -> Iterator[Lead]:
         page = analysis.extractor.page

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import json
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from html import unescape
 from typing import Any
 
-import json_repair
 from lxml import etree
 
+from autoscrape.extraction.document.loose_json import read_json
 from autoscrape.extraction.document.tree import NOWHERE, Tree
 from autoscrape.extraction.text.normalising import plain
 
@@ -22,7 +19,6 @@ _Pending = tuple[Any, Entity | None, str, str, bool]  # a value; its owner, key,
 
 _CURRENCY_KEYS = ("pricecurrency", "product:price:currency", "og:price:currency", "currency")
 _MAX_ENTITIES = 1500
-_MAX_REPAIRED = 30_000  # characters a page: repairing is slow
 _MAX_CLAIMS_A_KEY = 60
 _MAX_VALUE = 5000
 _NODE = "@node"
@@ -35,7 +31,6 @@ _NAMED = frozenset(
 )
 _ADDRESSES = frozenset({"image", "url", "contenturl", "availability", "itemcondition"})
 _HAS_RDFA = etree.XPath("boolean(descendant-or-self::*/@typeof)")
-_WRAPPING = re.compile(r"(?:/\*|//)?\s?(?:<!\[CDATA\[|\]\]>|<!--|-->)\s?(?:\*/)?")
 
 
 @dataclass(slots=True)
@@ -188,34 +183,10 @@ def _inline_value(tree: Tree, node: int, labels: list[str]) -> str:
 
 
 def _json_ld(tree: Tree) -> Iterator[Any]:
-    """Each block on its own, so that a broken one costs no other. Numbers stay strings."""
-    repair_budget = _MAX_REPAIRED
+    """Each block on its own, so that a broken one costs no other."""
     for node in tree.by_tag["script"]:
-        if "ld+json" not in tree.get(node, "type").lower():
-            continue
-        text = tree.elements[node].text or ""
-        try:
-            yield _loads(text)
-        except (ValueError, RecursionError):
-            if len(text) <= repair_budget:
-                repair_budget -= len(text)
-                yield _repaired(text)
-
-
-def _loads(text: str) -> Any:
-    document = json.loads(text, strict=False, parse_float=str, parse_int=str, parse_constant=str)
-    # A template may have encoded the whole block twice.
-    return _loads(document) if isinstance(document, str) and "{" in document else document
-
-
-def _repaired(text: str) -> Any:
-    text = _WRAPPING.sub("", text)
-    if '"' not in text:
-        text = unescape(text)
-    try:
-        return _loads(json_repair.repair_json(text))
-    except (ValueError, RecursionError):
-        return None
+        if "ld+json" in tree.get(node, "type").lower():
+            yield from read_json(tree.elements[node].text or "")
 
 
 def _kind(entity: Entity) -> str:

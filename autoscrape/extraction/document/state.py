@@ -9,6 +9,7 @@ from functools import cached_property
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
+from autoscrape.extraction.document.loose_json import DECODER
 from autoscrape.extraction.document.markup import Claim, Entity
 from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.text.normalising import plain
@@ -29,7 +30,6 @@ _PRODUCT_NAME = re.compile(
 )
 _WORD_END = re.compile(rb"\w{0,30}")
 _LIST_OPENING = re.compile(rb"""\w+"?\s?[:=]\s{0,2}\[(?=\s*\{)""")
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
 _MAX_LISTS = 12
 _MAX_MENTIONS = 80
 _MAX_SCRIPT = 200_000  # characters; a product comes early in its state
@@ -85,7 +85,7 @@ class ScriptState:
         )
         for text in texts:
             with suppress(ValueError, RecursionError):
-                records = [r for r in _DECODER.raw_decode(text)[0] if isinstance(r, dict)]
+                records = [r for r in DECODER.raw_decode(text)[0] if isinstance(r, dict)]
                 if records and any("price" in key.lower() for key in records[0]):
                     return records
         return []

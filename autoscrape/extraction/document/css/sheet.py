@@ -18,20 +18,23 @@ MAX_SHEET = 2_000_000  # characters
 _MAX_NESTING = 10
 _MAX_SELECTOR = 300
 _MAX_NESTED_SELECTORS = 32
-_STRING = r""""[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'"""
+# Repeats are bounded, or a text that never closes would be scanned again from each start.
+_STRING = r""""[^"\\\n]*(?:\\.[^"\\\n]*){0,20}"|'[^'\\\n]*(?:\\.[^'\\\n]*){0,20}'"""
 _COMMENT = re.compile(
     rf"""(?=["'(/<])(?:({_STRING}|(?<=url)\([^"'()]*\))|/\*.*?(?:\*/|\Z)|<!--)""", re.S
 )
 # Tokenising a whole sheet costs more than all of an extraction. So rules with nothing nested in
 # them are set aside as text, and their parts are parsed when a node needs them.
 _FLAT_RULE = re.compile(
-    rf"""([^{{}};"']*(?:(?:{_STRING})[^{{}};"']*)*)"""
-    rf"""\{{([^{{}}"']*(?:(?:{_STRING})[^{{}}"']*)*)\}}"""
+    rf"""([^{{}};"']*(?:(?:{_STRING})[^{{}};"']*){{0,30}})"""
+    rf"""\{{([^{{}}"']*(?:(?:{_STRING})[^{{}}"']*){{0,30}})\}}"""
 )
 _FLAT_RULES = re.compile(rf"(?<![^{{}};])(?:{_FLAT_RULE.pattern})+\s*")
 _SET_ASIDE = "_"  # the keyword of the at-rule that stands in for them
-_FLAT_MEDIA = re.compile(rf"@media([^{{}};]*)\{{(@{_SET_ASIDE} \d+;|)\s*\}}")
-_FLAT_KEYFRAMES = re.compile(rf"@[\w-]*keyframes[^{{}};]*\{{@{_SET_ASIDE} \d+;\s*\}}")
+_FLAT_MEDIA = re.compile(rf"@media([^{{}};]{{0,300}})\{{(@{_SET_ASIDE} \d+;|)\s*\}}")
+_FLAT_KEYFRAMES = re.compile(
+    rf"@[\w-]{{0,12}}keyframes[^{{}};]{{0,100}}\{{@{_SET_ASIDE} \d+;\s*\}}"
+)
 _BEARS_ON_LOOK = re.compile(r";\s*(?i:font(?!-fam)|color|display|visibility|text-decoration|--)")
 _NEVER_SEEN = re.compile(rf"::|:(?:hover|focus|before|after)|{any_of('values', 'before scripts')}")
 
