@@ -28,10 +28,11 @@ from autoscrape.extraction.results import DraftResult, draft_result
 from autoscrape.extraction.text.lexicon import load_lexicon
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.model_file import load_model
+from autoscrape.extraction.wanted import read_wanted
 from autoscrape.items import Product
 
 logger = logging.getLogger("autoscrape")
-ROLES = ("main", "listed", "related", "article")
+ROLES = ("main", "listed", "related", "article", "variant")
 FROM_CARD = "autoscrape_from_card"  # in a request's meta: a product's card linked to it
 _LACKS = {
     "BlocksMiddleware": "no page is read, so no item is made or filled",
@@ -58,6 +59,8 @@ class Analysis:
         registry = self._registry
         with registry.guard(self.extractor.page.url):
             result = draft_result(self.extractor, self.page_type)
+            if "variant" in registry.roles:
+                result.drafts += result.variants()
             registry.count(f"pages/{result.page_type}")
             now = datetime.now(timezone.utc).isoformat(timespec="seconds")
             for item in result.items:
@@ -80,6 +83,7 @@ class AnalysisRegistry:
         words = settings.get("AUTOSCRAPE_WORDS")
         self._lexicon = load_lexicon(str(words) if words else None)
         self.sites = Sites(settings.get("AUTOSCRAPE_SITES"))
+        self.wanted = read_wanted(settings.getlist("AUTOSCRAPE_FIELDS") or None, self._model)
         self.min_confidence = settings.getfloat("AUTOSCRAPE_MIN_CONFIDENCE")
         self.roles = [role.strip() for role in settings.getlist("AUTOSCRAPE_ROLES", ["main"])]
         if unknown := set(self.roles) - set(ROLES):

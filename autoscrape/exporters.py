@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import csv
+import json
 import logging
 import re
 from collections.abc import Mapping
-from dataclasses import fields
+from copy import copy, deepcopy
+from dataclasses import fields, is_dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -15,6 +17,7 @@ from scrapy import exporters
 from scrapy.settings import BaseSettings
 
 from autoscrape._appending import EarlierText, earlier_text
+from autoscrape._nested import Nested, as_nested
 from autoscrape._scrapy_internals import RewritingXmlExporter
 from autoscrape.items import Article, Product
 
@@ -55,8 +58,21 @@ class CsvItemExporter(exporters.CsvItemExporter):
             self._is_checked = True
             if lost := [n for n in ItemAdapter(item).keys() if n not in self.fields_to_export]:  # noqa: SIM118
                 logger.warning("The feed keeps its columns, so it lacks %s", ", ".join(lost))
-        super().export_item(item)
+        super().export_item(_with_json_cells(item))
         self.stream.flush()
+
+
+def _with_json_cells(item: Any) -> Any:
+    """A copy in which our lists and mappings are JSON text. Yours keep Scrapy's form."""
+    nested = {
+        name: json.dumps(value, ensure_ascii=False)
+        for name, value in ItemAdapter(item).items()
+        if isinstance(as_nested(value) if isinstance(item, Product) else value, Nested)
+    }
+    if nested:
+        item = copy(item) if is_dataclass(item) else deepcopy(item)
+        ItemAdapter(item).update(nested)
+    return item
 
 
 def _continuing_csv(earlier: EarlierText, options: dict[str, Any]) -> dict[str, Any]:
@@ -79,6 +95,9 @@ def _continuing_csv(earlier: EarlierText, options: dict[str, Any]) -> dict[str, 
 
 class XmlItemExporter(RewritingXmlExporter):
     """Stays well-formed, and writes an unknown value as an empty element."""
+
+    def export_item(self, item: Any) -> None:
+        super().export_item(_with_json_cells(item))
 
     def _rewrite(self, name: str, value: Any) -> tuple[str, Any]:
         if value is None or isinstance(value, str):

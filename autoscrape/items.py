@@ -1,4 +1,4 @@
-"""The items that autoscrape yields. They are flat, and unknown is None."""
+"""The items that autoscrape yields. Unknown is None."""
 
 from __future__ import annotations
 
@@ -29,6 +29,21 @@ class Product:
     page_url: str | None = None
     site: str | None = None
     scraped_at: str | None = None
+    variant: str | None = None
+    parent_url: str | None = None
+    image_urls: list[str] | None = None
+    rating: float | None = None
+    review_count: int | None = None
+    attributes: dict[str, str] | None = None
+    mpn: str | None = None
+    unit_price: Decimal | None = None
+    unit: str | None = None
+    tax_included: bool | None = None
+
+
+_NAMES = list(Product.__annotations__)
+# A user's own item gets these only if asked to, so that its feed keeps its columns.
+_OPT_IN = frozenset(_NAMES[_NAMES.index("variant") :])
 
 
 @dataclass

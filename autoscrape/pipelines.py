@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
+from scrapy.utils.misc import load_object
 
 from autoscrape._analysis import Analysis, AnalysisRegistry
+from autoscrape._nested import as_nested
 from autoscrape.extraction.drafts import Draft, Item
 from autoscrape.extraction.text.url_identity import is_referral, url_identity, without_parameters
-from autoscrape.items import Product
+from autoscrape.extraction.wanted import empty_unwanted
+from autoscrape.items import _OPT_IN, Product
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -26,6 +29,12 @@ class VotingPipeline:
         self._registry = AnalysisRegistry.of(crawler)
         self._registry.components.add("VotingPipeline")
         self._field_map: dict[str, str | None] = crawler.settings.getdict("AUTOSCRAPE_FIELD_MAP")
+
+        pipelines = crawler.settings.getwithbase("ITEM_PIPELINES")
+        self._downloads_images = any(
+            order is not None and hasattr(load_object(pipeline), "get_images")
+            for pipeline, order in pipelines.items()
+        )
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -44,9 +53,28 @@ class VotingPipeline:
             # An earlier pipeline may have copied the item, but its URLs still name the page.
             analysis = analysis or registry.by_url.get(page_url) or registry.by_url.get(url)
             if analysis and (draft := _draft_of(item, analysis) or self._source(analysis, url)):
-                _fill(adapter, draft.complete(), field_map)
+                self._fill(adapter, draft, is_ours)
                 registry.count("items/filled", not is_ours)
         return item
+
+    def _fill(self, adapter: ItemAdapter, draft: Draft, is_ours: bool) -> None:
+        """Your items get a field from `_OPT_IN` only where a setting names it."""
+        wanted, field_map = self._registry.wanted, {} if is_ours else self._field_map
+        if is_ours:
+            _copy(adapter, vars(draft.complete(wanted)), {})
+            empty_unwanted(adapter.item, wanted)
+        else:
+            taught = draft.extractor.model.taught_fields
+            usual = (name for name in vars(draft.item) if name not in _OPT_IN or name in taught)
+            names = (*(usual if wanted is None else wanted), *field_map)
+            values = {name: v for name, v in vars(draft.complete(names)).items() if name in names}
+            _copy(adapter, values, field_map)
+        # Scrapy's media pipelines take only a list.
+        urls = adapter.get("image_urls", [])
+        if isinstance(urls, str) and field_map.get("image") == "image_urls":
+            adapter["image_urls"] = [urls]
+        elif urls is None and self._downloads_images:
+            adapter["image_urls"] = []
 
     def _source(self, analysis: Analysis, url: str) -> Draft | None:
         """The page's own product or article, or the card with the item's URL."""
@@ -81,10 +109,10 @@ def _draft_of(item: Any, analysis: Analysis) -> Draft | None:
     return next((draft for draft in analysis.result.drafts if draft.item == item), None)
 
 
-def _fill(adapter: ItemAdapter, source: Item, field_map: dict[str, str | None]) -> None:
+def _copy(adapter: ItemAdapter, values: dict[str, Any], field_map: dict[str, str | None]) -> None:
     declared = ItemAdapter.get_field_names_from_class(type(adapter.item))
     holds_any = declared is None and isinstance(adapter.item, MutableMapping)
-    for name, value in vars(source).items():
+    for name, value in values.items():
         field = field_map.get(name, name)
         if not field or not (holds_any or field in (declared or ())):
             continue
@@ -92,4 +120,4 @@ def _fill(adapter: ItemAdapter, source: Item, field_map: dict[str, str | None]) 
         if value is None and holds_any:
             adapter.setdefault(field, None)
         elif value is not None and adapter.get(field) in (None, "", []):
-            adapter[field] = value
+            adapter[field] = as_nested(value) if name in _OPT_IN else value

@@ -1,5 +1,6 @@
 """Real crawls by spiders that know nothing of the plugin."""
 
+import io
 import json
 import re
 import sys
@@ -7,6 +8,7 @@ import textwrap
 
 import pytest
 from itemadapter import ItemAdapter
+from PIL import Image
 from scrapy.settings import Settings
 
 import autoscrape
@@ -103,7 +105,7 @@ def test_every_kind_of_item_is_filled_and_never_overwritten(site, scrapy):
     *declared, open_ended = sorted(items, key=len)
     assert declared == [{"title": NAME, "price": "34.00", "currency": "mine"}] * 4
     assert open_ended.items() >= declared[0].items()
-    assert open_ended.keys() == vars(autoscrape.Product()).keys() ^ {"name", "title"}
+    assert open_ended.keys() == {*list(vars(autoscrape.Product()))[:17]} ^ {"name", "title"}
 
 
 def test_an_item_is_filled_from_the_card_with_its_url(site, scrapy):
@@ -271,3 +273,37 @@ def test_style_sheets_are_fetched_only_when_asked_for(site, scrapy, is_on):
     (item,) = scrapy([served.url], "def parse(self, response): pass", settings)
     assert ("/site.css" in served.asked) == is_on
     assert item["availability"] == ("InStock" if is_on else "OutOfStock")
+
+
+DETAILED = product('<p>4.5/5 stars</p><p class="price">$34.00</p>')
+OWN_ITEM = 'def parse(self, response): yield {"url": response.url}'
+
+
+@pytest.mark.parametrize(
+    ("setting", "added"),
+    [
+        ("", {}),
+        ("AUTOSCRAPE_FIELDS = ['price', 'rating']", {"rating": 4.5}),
+        ("AUTOSCRAPE_FIELD_MAP = {'rating': 'stars'}", {"stars": 4.5}),
+    ],
+)
+def test_your_items_get_a_later_field_only_by_name(site, scrapy, setting, added):
+    (item,) = scrapy([site({"/": DETAILED}).url], OWN_ITEM, f"{ADDON}\n{setting}")
+    assert {name: item[name] for name in item.keys() & {"rating", "stars", "mpn"}} == added
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ["AUTOSCRAPE_FIELDS = ['image_urls']", "AUTOSCRAPE_FIELD_MAP = {'image': 'image_urls'}"],
+)
+def test_pictures_reach_the_images_pipeline(site, scrapy, tmp_path, setting):
+    picture = io.BytesIO()
+    Image.new("RGB", (8, 8)).save(picture, "JPEG")
+    served = site({"/": DETAILED, "/plain": DETAILED.replace("<img", "<br")})
+    served.pages["/main.jpg"] = 200, {"Content-Type": "image/jpeg"}, picture.getvalue()
+    pipeline = (
+        'ITEM_PIPELINES = {"scrapy.pipelines.images.ImagesPipeline": 100}\nIMAGES_STORE = "images"'
+    )
+    items = scrapy([served.url, served.url + "plain"], OWN_ITEM, f"{ADDON}\n{pipeline}\n{setting}")
+    assert sorted(len(item["images"]) for item in items) == [0, 1]
+    assert len(list((tmp_path / "images").rglob("*.jpg"))) == 1

@@ -92,6 +92,7 @@ def _settings(arguments: Namespace) -> Settings:
         "AUTOSCRAPE_MODEL": arguments.model,
         "AUTOSCRAPE_WORDS": arguments.words,
         "AUTOSCRAPE_SITES": arguments.sites,
+        "AUTOSCRAPE_FIELDS": arguments.fields,
         "JOBDIR": arguments.job,
         "REDIS_URL": arguments.redis,
     }

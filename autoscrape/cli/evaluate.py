@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from argparse import Namespace
+from dataclasses import asdict
 from pathlib import Path
 
 from autoscrape.cli.console import print_figures, progress_bar
@@ -36,5 +37,5 @@ def write_predictions(path: Path, answers: list[Answer], told: bool) -> None:
     with path.open("w", encoding="utf-8") as file:
         for example, with_type, without in answers:
             result = with_type if told else without
-            row = {"id": example.id, **vars(result), "items": [vars(item) for item in result.items]}
+            row = {"id": example.id, **asdict(result)}
             file.write(json.dumps(row, ensure_ascii=False, default=str) + "\n")

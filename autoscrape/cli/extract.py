@@ -22,6 +22,7 @@ from autoscrape.extraction.results import conclude
 from autoscrape.extraction.text.lexicon import load_lexicon
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.model_file import load_model
+from autoscrape.extraction.wanted import read_wanted
 
 _MANY = 40  # pages; for fewer, starting processes costs more than it saves
 
@@ -31,7 +32,7 @@ Source = tuple[str, "SavedPage | AutoscrapeError | None"]  # a name, and its dow
 
 
 def run(arguments: Namespace) -> int:
-    load_model(arguments.model)
+    arguments.fields = read_wanted(arguments.fields, load_model(arguments.model))
     load_lexicon(arguments.words)
     status = 0
     for outcome in _outcomes(download(arguments.sources, arguments.sites), arguments):
@@ -75,9 +76,10 @@ def _outcomes(sources: list[Source], arguments: Namespace) -> Iterator[str | Aut
 def _lines(arguments: Namespace, source: Source) -> str | AutoscrapeError:
     try:
         with collector_paused():
-            result = conclude(open_source(source, arguments), arguments.type)
+            wanted = arguments.fields and (*arguments.fields, *["variant"] * arguments.variants)
+            result = conclude(open_source(source, arguments), arguments.type, wanted)
     except AutoscrapeError as error:
         return error if source[0] in str(error) else AutoscrapeError(f"{source[0]}: {error}")
-    return "".join(
-        json.dumps(vars(item), ensure_ascii=False, default=str) + "\n" for item in result.items
-    )
+    items = map(vars, [*result.items, *result.variants * arguments.variants])
+    rows = ({name: item.get(name) for name in arguments.fields or item} for item in items)
+    return "".join(json.dumps(row, ensure_ascii=False, default=str) + "\n" for row in rows)

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 _CORPUS = "a folder with labels.jsonl, or a CSV file"
+_FIELDS = "the fields to elect and write (default: all)"
 _SITES = "a sites.toml, with rules for single sites"
 _PAGE_TYPES = ("product", "listing", "article", "other")
 
@@ -47,12 +48,15 @@ def _crawling_options(command: ArgumentParser) -> None:
     add_pairs("-s", dest="settings", help="a Scrapy setting")
     add("--report", type=_output, metavar="FILE", help="write the summary as an HTML page")
     add("--sites", metavar="FILE", help=_SITES)
+    add("--fields", metavar="A,B", help=_FIELDS)
     add("--job", metavar="FOLDER", help="keep the crawl's state, to resume it")
     add("--redis", metavar="URL", help="share the crawl with other workers")
 
 
 def _extract(command: ArgumentParser) -> None:
     command.add_argument("sources", nargs="+", metavar="FILE_OR_URL")
+    command.add_argument("--fields", metavar="A,B", help=_FIELDS)
+    command.add_argument("--variants", action="store_true", help="print each variant too")
     _page_options(command)
 
 

@@ -22,6 +22,8 @@ from autoscrape.crawling.network.site_requests import (
     SiteRequests,
 )
 from autoscrape.crawling.queueing.scheduler import SiteScheduler
+from autoscrape.extraction.voting.model_file import load_model
+from autoscrape.extraction.wanted import read_wanted
 
 _AMENDED = (
     "DEFAULT_REQUEST_HEADERS",
@@ -87,6 +89,9 @@ def configure(settings: BaseSettings) -> None:
     _substitute(settings, "EXTENSIONS", "scrapy.extensions.feedexport.FeedExporter", Feeds)
     # It would unpickle a file of the job folder, for a state that these spiders do not have.
     _amend(settings, "EXTENSIONS", {"scrapy.extensions.spiderstate.SpiderState": None})
+    if fields := settings.getlist("AUTOSCRAPE_FIELDS"):
+        columns = read_wanted(fields, load_model(settings.get("AUTOSCRAPE_MODEL")))
+        settings.set("FEED_EXPORT_FIELDS", columns, "addon")
     # The spiders choose their own items, and their order and resuming rest on this scheduler.
     settings.set("AUTOSCRAPE_EMIT", False, "cmdline")
     settings.set("SCHEDULER", SiteScheduler, "spider")

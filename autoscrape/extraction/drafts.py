@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from autoscrape.extraction.blocks.cards import Card
@@ -17,14 +17,18 @@ from autoscrape.extraction.fields.product.currency import CURRENCY
 from autoscrape.extraction.fields.product.price import PRICE
 from autoscrape.extraction.fields.registry import fields_of, taught_names
 from autoscrape.extraction.fields.shared.definition import Holder
-from autoscrape.extraction.fields.shared.image import first_picture
+from autoscrape.extraction.fields.shared.image import IMAGE, first_picture
 from autoscrape.extraction.fields.shared.name import HEADLINE, NAME
+from autoscrape.extraction.fields.variants.definition import variants_of
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.sites import site_of
 from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.wanted import Wanted, is_wanted
 from autoscrape.items import Article, Product, _with_fields
 
 _TRUST_WITHOUT_PRICE = 0.5
+_VARIANTS_OWN = ("price", "regular_price", "availability", "sku", "gtin")
+_OF_ONE_VARIANT = frozenset({*_VARIANTS_OWN, "mpn", "unit_price", "unit"})
 _SCRIPTS = (".php", ".asp", ".aspx", ".jsp", ".cgi", ".do", ".cfm")
 Item = Product | Article
 
@@ -34,15 +38,22 @@ class Draft:
     item: Item
     extractor: Extractor
     card: Card | None = None
+    parent: Draft | None = None  # of a variant
 
-    def complete(self) -> Item:
-        """Elect the fields that are still empty."""
+    def complete(self, wanted: Wanted = None) -> Item:
+        """Elect the wanted fields that are still empty."""
         item, extractor = self.item, self.extractor
+        if self.parent:
+            for name, value in vars(self.parent.complete(wanted)).items():
+                if name not in _OF_ONE_VARIANT and getattr(item, name) is None:
+                    setattr(item, name, value)
+            return item
         holder: Holder = (
             "card" if self.card else "product" if isinstance(item, Product) else "article"
         )
         for field in fields_of(extractor.model, holder):
-            if field.attribute and not field.early and getattr(item, field.attribute) is None:
+            is_late = field.attribute and not field.early and is_wanted(field.attribute, wanted)
+            if is_late and getattr(item, field.attribute) is None:
                 value = (
                     extractor.elect(field, self.card).value
                     if self.card
@@ -61,7 +72,7 @@ class Draft:
             item.regular_price = None
 
 
-def draft_main_product(extractor: Extractor, certainty: float) -> list[Draft]:
+def draft_main_product(extractor: Extractor, certainty: float, wanted: Wanted) -> list[Draft]:
     priced = extractor.elect(PRICE)
     if not (extractor.elect(NAME).winner or priced.winner):
         return []
@@ -71,7 +82,20 @@ def draft_main_product(extractor: Extractor, certainty: float) -> list[Draft]:
         else min(1 - sum(priced.shares.values()), _TRUST_WITHOUT_PRICE)
     )
     product = _product(extractor, "main", trust * certainty, url=_own_url(extractor.page))
-    return [_with_early_fields(product, extractor, "product")]
+    return [_with_early_fields(product, extractor, "product", wanted)]
+
+
+def draft_variants(main: Draft) -> list[Draft]:
+    product, drafts = main.item, []
+    assert isinstance(product, Product)
+    for variant in variants_of(main.extractor):
+        values = {name: getattr(variant, name) for name in _VARIANTS_OWN}
+        item = replace(
+            product, **values, role="variant", variant=variant.name, parent_url=product.url
+        )
+        item.url, item.image = variant.url or product.url, variant.image or product.image
+        drafts.append(Draft(item, main.extractor, parent=main))
+    return drafts
 
 
 def draft_cards(extractor: Extractor, role: Literal["listed", "related"]) -> list[Draft]:
@@ -99,12 +123,12 @@ def draft_article(extractor: Extractor, certainty: float) -> list[Draft]:
         confidence=round(headline.share * certainty if has_prose else 0.0, 3),
         site=extractor.site,
     )
-    return [_with_early_fields(article, extractor, "article")]
+    return [_with_early_fields(article, extractor, "article", None)]
 
 
-def _with_early_fields(item: Item, extractor: Extractor, holder: Holder) -> Draft:
+def _with_early_fields(item: Item, extractor: Extractor, holder: Holder, wanted: Wanted) -> Draft:
     for field in fields_of(extractor.model, holder):
-        if field.early:
+        if field.early and (field is not IMAGE or is_wanted("image", wanted)):
             setattr(item, field.attribute, field.value_on(extractor))
     return Draft(item, extractor)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from urllib.parse import unquote
 
 from autoscrape.extraction.collector import collector_paused
@@ -17,6 +17,7 @@ from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.lexicon import load_lexicon
 from autoscrape.extraction.voting.extractor import Appointer, Extractor
 from autoscrape.extraction.voting.model_file import load_model
+from autoscrape.extraction.wanted import read_wanted
 
 FilePath = str | os.PathLike[str]
 
@@ -29,15 +30,18 @@ def extract(
     *,
     words: FilePath | None = None,
     stylesheets: Mapping[str, str] | None = None,
+    fields: Iterable[str] | None = None,
 ) -> Result:
     """The products or the article on a page.
 
     Pass `page_type` when you know it. `model` is a file from `autoscrape train`, and `words` a
-    further word list. `stylesheets` holds the CSS that the page links, by absolute URL. Raises
-    `PageLimitError` for a page past the limits, `ModelError` for a bad model.
+    further word list. `stylesheets` holds the CSS that the page links, by absolute URL. With
+    `fields`, the others stay None. Raises `PageLimitError` for a page past the limits, and
+    `ModelError` for a bad model.
     """
+    wanted = read_wanted(fields, load_model(model))
     with collector_paused():
-        return conclude(open_page(html, url, model, words, stylesheets), page_type)
+        return conclude(open_page(html, url, model, words, stylesheets), page_type, wanted)
 
 
 def open_page(

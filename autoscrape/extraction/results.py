@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from autoscrape.extraction.drafts import Draft, Item, draft_article, draft_cards, draft_main_product
+from autoscrape.extraction.drafts import (
+    Draft,
+    Item,
+    draft_article,
+    draft_cards,
+    draft_main_product,
+    draft_variants,
+)
 from autoscrape.extraction.fields.listing.next_page import NEXT_PAGE
 from autoscrape.extraction.fields.page_type import PAGE_TYPE, PAGE_TYPES
 from autoscrape.extraction.fields.shared.name import NAME
 from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.wanted import Wanted, empty_unwanted, is_wanted
 from autoscrape.items import Article, Product
 
 
@@ -17,6 +25,7 @@ class Result:
     page_type: str
     items: list[Product | Article]
     next_page: str | None
+    variants: list[Product] = field(default_factory=list)
 
 
 @dataclass
@@ -29,24 +38,36 @@ class DraftResult:
     def items(self) -> list[Item]:
         return [draft.item for draft in self.drafts]
 
+    def variants(self) -> list[Draft]:
+        mains = (draft for draft in self.drafts[:1] if getattr(draft.item, "role", "") == "main")
+        return [variant for main in mains for variant in draft_variants(main)]
 
-def draft_result(extractor: Extractor, told: str | None = None) -> DraftResult:
+
+def draft_result(
+    extractor: Extractor, told: str | None = None, wanted: Wanted = None
+) -> DraftResult:
     kind = _type_of(extractor, told)
     certainty = 1.0 if told else extractor.elect(PAGE_TYPE).share
     if kind == "listing":
         return DraftResult(kind, draft_cards(extractor, "listed"), extractor.elect(NEXT_PAGE).value)
     drafts = []
     if kind == "product":
-        drafts = draft_main_product(extractor, certainty) + draft_cards(extractor, "related")
+        drafts = draft_main_product(extractor, certainty, wanted) + draft_cards(
+            extractor, "related"
+        )
     elif kind == "article":
         drafts = draft_article(extractor, certainty)
     return DraftResult(kind, drafts, None)
 
 
-def conclude(extractor: Extractor, told: str | None = None) -> Result:
-    drafted = draft_result(extractor, told)
-    items = [draft.complete() for draft in drafted.drafts]
-    return Result(drafted.page_type, items, drafted.next_page)
+def conclude(extractor: Extractor, told: str | None = None, wanted: Wanted = None) -> Result:
+    drafted = draft_result(extractor, told, wanted)
+    variants = drafted.variants() if is_wanted("variant", wanted) else []
+    items = [draft.complete(wanted) for draft in (*drafted.drafts, *variants)]
+    for item in items:
+        empty_unwanted(item, wanted)
+    products = [item for item in items[len(drafted.drafts) :] if isinstance(item, Product)]
+    return Result(drafted.page_type, items[: len(drafted.drafts)], drafted.next_page, products)
 
 
 def _type_of(extractor: Extractor, told: str | None) -> str:

@@ -9,7 +9,7 @@ from rich.text import Text
 from autoscrape.crawling.summary import SiteSummary
 from autoscrape.reports.html import render
 
-_BOOKKEEPING = ("url", "role", "confidence", "page_url", "site", "scraped_at")
+_BOOKKEEPING = ("url", "role", "confidence", "page_url", "site", "scraped_at", "parent_url")
 
 
 def _fields(summaries: list[SiteSummary]) -> list[str]:

@@ -8,13 +8,14 @@ from autoscrape.errors import AutoscrapeError
 from autoscrape.extraction.collector import collector_paused
 from autoscrape.extraction.fields.registry import FIELDS, STANDARD_LABELS
 from autoscrape.extraction.fields.shared.taught import taught_field
-from autoscrape.items import Article, Product
+from autoscrape.items import _OPT_IN, Article, Product
 from autoscrape.training.example import Example
 from autoscrape.training.from_scratch import train_from_scratch
 from autoscrape.training.recipe import Progress, Recipe, Training
 from autoscrape.training.teaching import teach
 
 _ITEM_FIELDS = frozenset(vars(Product())) | frozenset(vars(Article()))
+_RESERVED = _ITEM_FIELDS - _OPT_IN  # a field taught under a later name takes its place
 _MISNAMED = {"page_type": "type", "out_of_stock": "availability"}
 
 
@@ -41,5 +42,5 @@ def unteachable_labels(examples: Sequence[Example]) -> set[str]:
         label
         for example in examples
         for label, values in example.fields.items()
-        if label in _ITEM_FIELDS or not all(isinstance(value, str) for value in values)
+        if label in _RESERVED or not all(isinstance(value, str) for value in values)
     } - STANDARD_LABELS

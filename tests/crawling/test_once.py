@@ -1,10 +1,13 @@
 """Each product once, and nothing else."""
 
+import csv
+import json
+
 import pytest
 
 from tests.crawling.sites import XML, paths, product_paths, redirect, sitemap, with_links
-from tests.pages import card, listing, page, product, shop
-from tests.running import crawl
+from tests.pages import card, cards, listing, page, product, shop
+from tests.running import AUTOSCRAPE, QUICK, crawl, run
 
 
 def offer(name, price, code="", **options):
@@ -91,3 +94,39 @@ def test_a_products_url_does_not_say_what_was_clicked(site, tmp_path):
     pages["/desk"] = pages["/desk"].replace('/p/0"', '/p/0?ref=grid&q=a81f03c9"')
     served = site(lambda path: pages.get(path.partition("?")[0]))
     assert paths(crawl(tmp_path, served.url + "desk")[1]) == product_paths(4)
+
+
+def test_variants_follow_their_product_and_fields_choose_the_columns(site, tmp_path):
+    html = product("<p>$34.00</p><select><option>S</option><option>L (+$4.00)</option></select>")
+    served = site({"/a/7": html, "/b/7": html})
+    options = ["-s", "AUTOSCRAPE_ROLES=main,variant", "--fields", "variant,price,image_urls"]
+    urls = [served.url + "a/7", served.url + "b/7"]
+    run(
+        [*AUTOSCRAPE, "crawl", *urls, *QUICK, "-a", "strategy=urls", *options, "-O", "a.csv"],
+        tmp_path,
+    )
+    pictures = json.dumps([served.url + "main.jpg"])
+    assert list(csv.reader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines())) == [
+        ["variant", "price", "image_urls"],
+        *(
+            [name, price, pictures]
+            for name, price in (("", "34.00"), ("S", "34.00"), ("L", "38.00"))
+        ),
+    ]
+
+
+def test_a_product_that_fails_at_first_is_not_fetched_by_each_link_to_it(site, tmp_path):
+    pages, failures = shop(4), [(500, {}, "")]
+
+    def reply(path):
+        if path.startswith("/p/0") and failures:
+            return failures.pop()
+        others = cards().replace('"><img', f'?from=list{len(served.asked)}"><img')
+        html = pages.get(path.partition("?")[0])
+        return html and html.replace(
+            "</main>", f"<ul>{others}</ul></main>" if "/p/" in path else "</main>"
+        )
+
+    served = site(reply)
+    assert paths(crawl(tmp_path, served.url)[1]) == product_paths(4)
+    assert sum(path.startswith("/p/0") for path in served.asked) == 2

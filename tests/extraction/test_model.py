@@ -20,7 +20,7 @@ BOOKKEEPING = {"url", "role", "confidence", "page_url", "site", "scraped_at"}
 )
 def test_items_and_definitions_match(holder, item):
     defined = [field.attribute for field in FIELDS if field.holder == holder and field.attribute]
-    assert sorted(defined) == sorted(vars(item()).keys() - BOOKKEEPING)
+    assert sorted(defined) == sorted(vars(item()).keys() - BOOKKEEPING - {"variant", "parent_url"})
 
 
 def test_the_shipped_model_knows_every_field_and_no_site():

@@ -68,7 +68,8 @@ def test_a_half_finished_job_resumes_into_its_feed(stored, site, flag):
     assert process.returncode == 0, process.stderr
     after = rows(stored / "feed.csv")
     assert 0 < len(before) < PRODUCTS
-    assert after[: len(before)] == before
+    assert [{name: row[name] for name in before[0]} for row in after[: len(before)]] == before
+    assert (list(after[0]) == list(before[0])) == (flag == "-o")
     assert sorted((row["url"], row["price"], row["currency"]) for row in after) == sorted(
         (f"{SHOP_URL}p/{n}", f"{10 + n}.00", "USD") for n in range(PRODUCTS)
     )
@@ -80,7 +81,8 @@ def test_a_taught_model_gets_todays_shipped_weights(stored):
     taught = autoscrape.extract(html, url, "product", stored / "taught.json").items[0]
     shipped = autoscrape.extract(html, url, "product").items[0]
     assert load_model(stored / "taught.json").elections == {}
-    assert vars(taught).items() >= vars(replace(shipped, confidence=taught.confidence)).items()
+    expected = vars(replace(shipped, confidence=taught.confidence, rating=taught.rating))
+    assert vars(taught) == expected | {"points": taught.points}
 
 
 def test_a_model_is_taught_further_and_keeps_what_it_knew(stored):

@@ -25,7 +25,7 @@ _DIGITS = re.compile(r"\d+")
 # How many such pages in a row close a kind: by its shape, then by what they were.
 _STREAKS: dict[str, dict[Outcome, int]] = {
     "dated": {"wasted": 3, "listing": 3, "hub": 3, "article": 3, "other": 3},
-    "unknown": {"wasted": 4, "listing": 4, "hub": 10, "article": 6, "other": 6},
+    "unknown": {"wasted": 4, "listing": 4, "hub": 6, "article": 6, "other": 6},
     "deep": {"wasted": 6, "listing": 60, "hub": 60, "article": 12, "other": 12},
     "top": {"wasted": 20, "listing": 60, "hub": 60, "article": 60, "other": 60},
     "mapped": {"wasted": 20, "listing": 300, "hub": 300, "article": 60, "other": 300},

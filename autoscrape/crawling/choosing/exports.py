@@ -35,7 +35,10 @@ class Exporting:
 
     def harvest(self, roles: list[str], max_items: float, follows_links: bool) -> Harvest:
         harvest, frontier, visit = Harvest(), self.frontier, self.visit
-        drafts = [draft for draft in self.analysis.result.drafts if role_of(draft.item) in roles]
+        found = self.analysis.result.drafts
+        variants = [draft.item for draft in found if draft.parent]
+        considered = {*roles, *["main"] * bool(variants)} - {"variant"}  # they follow their parent
+        drafts = [draft for draft in found if role_of(draft.item) in considered]
         for number, (draft, key) in enumerate(zip(drafts, self._url_keys(drafts), strict=True)):
             item = draft.item
             if isinstance(item, Product) and not draft.card:
@@ -54,10 +57,19 @@ class Exporting:
                 item.url = item.url and as_fragment(item.url)
                 if isinstance(item, Product):
                     item.page_url = item.page_url and as_fragment(item.page_url)
-                harvest.items.append(item)
+                harvest.items += [item] * (role_of(item) in roles)
+                if role_of(item) == "main":
+                    harvest.items += (self._under(item, variant) for variant in variants)
             elif not draft.card:
                 harvest.is_repeated = True
         return harvest
+
+    def _under(self, parent: Item, variant: Item) -> Item:
+        assert isinstance(variant, Product)
+        own = None if variant.url == variant.parent_url else variant.url
+        variant.url = self.tokens.removed(without_tracking(own)) if own else parent.url
+        variant.site, variant.parent_url = parent.site, parent.url
+        return variant
 
     def _url_keys(self, drafts: list[Draft]) -> list[str]:
         keys = iter(places.card_identities([d.item.url or "" for d in drafts if d.card]))

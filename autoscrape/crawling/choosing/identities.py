@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from autoscrape.crawling.choosing.places import bare_identity, place_of, repeats
+from autoscrape.crawling.choosing.places import bare_identity, place_of, repeats, without_referrals
 from autoscrape.crawling.queueing.frontier import Frontier
 from autoscrape.extraction.drafts import Draft, Item
 from autoscrape.extraction.fields.product.identifiers import GTIN, labelled_sku
@@ -53,7 +53,7 @@ def is_product_page(frontier: Frontier, scope: str, identity: str) -> bool:
 
 def _keys(sighting: Sighting) -> Iterator[str]:
     item, sku, gtin = sighting.item, squash(sighting.sku), sighting.gtin.lstrip("0")
-    identity = url_identity(item.url or "")
+    identity = url_identity(without_referrals(item.url or ""))
     if not isinstance(item, Product):
         yield f"{place_of(bare_identity(item.url or ''))} {squash(item.headline or '')}"
         return

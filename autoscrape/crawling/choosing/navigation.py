@@ -17,6 +17,8 @@ from autoscrape.crawling.choosing.tokens import Tokens
 from autoscrape.crawling.plan import Plan
 from autoscrape.crawling.queueing.frontier import Frontier
 from autoscrape.crawling.visit import GUESSES, INDEXES, PRIORITIES, Lead, Visit
+from autoscrape.extraction.blocks.cards import find_cards
+from autoscrape.extraction.fields.listing.card_links import card_url
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.text.sites import site_of
@@ -89,9 +91,14 @@ class Navigator:
             yield Lead(url, visit, "next")
 
     def explore(self, analysis: Analysis, visit: Visit, next_page: str | None) -> Iterator[Lead]:
+        """The links that are neither priced cards nor the pager's."""
         page, tokens = analysis.extractor.page, self.tokens[visit.site]
         here, is_listing = tokens.removed(page.url or ""), analysis.result.page_type == "listing"
+        cards = {card_url(page, c.node) for c in find_cards(page) if page.prices_in(c.node)}
         for link in links.page_links(page):
+            if link.url in cards:
+                continue
+            link = link._replace(url=places.without_referrals(link.url))
             url = tokens.removed(link.url)
             if is_listing and (
                 links.is_facet(page, link)

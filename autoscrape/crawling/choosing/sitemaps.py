@@ -23,7 +23,7 @@ class Sitemaps:
 
     def _note_robots_txt(self, response: Response, request: Request) -> None:
         """It is fetched anyway."""
-        if origin := request.meta.get(FOR_ROBOTS):
+        if (origin := request.meta.get(FOR_ROBOTS)) and response.status in (200, 404, 410):
             self._named[host_of(origin)] = indexes.sitemaps_in_robots(response)
 
     def first_leads(self, url: str, visit: Visit) -> Iterator[Lead]:

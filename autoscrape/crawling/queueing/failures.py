@@ -104,7 +104,7 @@ class Failures:
         )
         wait = min(_WAIT_FACTOR**visit.failures, _LONGEST_WAIT)
         later = visit._replace(failures=visit.failures + 1, not_before=time.time() + wait)
-        if visit.failures < (min(self._retries, 1) if is_optional else self._retries):
+        if visit.failures < (min(self._retries, 2) if is_optional else self._retries):
             yield self._again(request, later, RETRY_PRIORITY - visit.failures)
             return
         self._frontier.count(visit.site, cause)

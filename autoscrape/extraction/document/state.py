@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import repeat
+from typing import Any
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
-from autoscrape.extraction.document.loose_json import DECODER
+from autoscrape.extraction.document.loose_json import DECODER, read_json
 from autoscrape.extraction.document.markup import Claim, Entity
 from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.text.normalising import plain
-from autoscrape.extraction.text.vocabulary import terms_by_name
+from autoscrape.extraction.text.vocabulary import any_of, terms_by_name
 
 _SHOP_STEMS = terms_by_name("shop scripts")
 _NEWS_STEMS = terms_by_name("news scripts")
@@ -30,6 +33,14 @@ _PRODUCT_NAME = re.compile(
 )
 _WORD_END = re.compile(rb"\w{0,30}")
 _LIST_OPENING = re.compile(rb"""\w+"?\s?[:=]\s{0,2}\[(?=\s*\{)""")
+_RECORDS = re.compile(r"\[\s*\{\s*(\\)?")
+_KEY_BEFORE = re.compile(r"""(\w+)\\?["']?\s?[:=]\s*(?:JSON\.parse\(.)?$""")
+_PRICED = re.compile("[pP]rice|cost")
+_PROMISING = re.compile(any_of("variant keys", "lists"), re.I)
+_MAX_PRICED_LISTS = 20
+_MAX_VARIANT_SCRIPT, _MAX_LITERAL, _FIRST_RECORD = 3_000_000, 10_000, 1500  # characters
+_MAX_NESTING, _MAX_PARTS = 6, 60
+_NEAR_HEADING = 60  # nodes
 _MAX_LISTS = 12
 _MAX_MENTIONS = 80
 _MAX_SCRIPT = 200_000  # characters; a product comes early in its state
@@ -90,6 +101,36 @@ class ScriptState:
                     return records
         return []
 
+    @cached_property
+    def priced_lists(self) -> list[tuple[str, list[Entity]]]:
+        """Each list of several records with prices, with its key; from scripts and attributes."""
+        if (tree := self._tree) is None:
+            return []
+        lists = [
+            (name, records)
+            for node in tree.by_tag["form"][:_MAX_LISTS] + self._holders_of_json(tree)
+            for name, value in tree.elements[node].items()
+            if value[:2] in ("[{", '{"') and "rice" in value
+            for _, records in _lists_in(read_json(value), name, _MAX_NESTING)
+        ]
+        scripts = (tree.elements[node] for node in tree.by_tag["script"])
+        for text in (s.text for s in scripts if s.text and "ld+json" not in s.get("type", "")):
+            lists += (
+                _lists_in_script(text[:_MAX_VARIANT_SCRIPT])
+                if "rice" in text or "cost" in text
+                else ()
+            )
+        return lists[:_MAX_PRICED_LISTS]
+
+    def _holders_of_json(self, tree: Tree) -> list[int]:
+        """Such state lies around the heading."""
+        return [
+            node
+            for h1 in tree.by_tag["h1"][:1]
+            for node in (*tree.lineage(h1), *range(h1, min(h1 + _NEAR_HEADING, len(tree.tags))))
+            if tree.tags[node] != "form"
+        ]
+
     def _mentioned(self, topic: str) -> list[int]:
         if topic not in self._mentions:
             self._mentions |= (_SHOP if topic in _SHOP_STEMS else _NEWS).scan(self._source)
@@ -113,6 +154,45 @@ class ScriptState:
                 if len(claims) == _MAX_CLAIMS:
                     break
         return claims
+
+
+def _lists_in_script(text: str) -> Iterator[tuple[str, list[Entity]]]:
+    end, tries = 0, _MAX_PRICED_LISTS
+    for opening in _RECORDS.finditer(text):
+        start = opening.start()
+        if start < end or not _PRICED.search(text, start, start + _FIRST_RECORD):
+            continue
+        key = _KEY_BEFORE.search(text[max(start - 40, 0) : start])
+        try:
+            value, end = DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError):  # an object literal, or JSON within a string
+            piece = text[start : start + _MAX_LITERAL]
+            is_promising = key and _PROMISING.search(key[1])
+            value = (
+                read_json(piece.replace('\\"', '"') if opening[1] else piece)[:1]
+                if is_promising
+                else []
+            )
+        yield from _lists_in(value, key[1] if key else "", _MAX_NESTING)
+        if not (tries := tries - 1):
+            return
+
+
+def _lists_in(value: Any, key: str, depth: int) -> Iterator[tuple[str, list[Entity]]]:
+    """A mapping by id is a list too. Of several products' own lists, none is the page's."""
+    parts = (
+        [*value.values()] if isinstance(value, dict) else value if isinstance(value, list) else []
+    )
+    is_uniform = len(parts) > 1 and all(isinstance(part, dict) for part in parts)
+    if is_uniform and (isinstance(value, list) or parts[0].keys() == parts[1].keys()):
+        if _PRICED.search(" ".join(parts[0])):
+            yield key, parts
+    elif depth:
+        for name, part in zip(
+            value if isinstance(value, dict) else repeat(key), parts[:_MAX_PARTS], strict=False
+        ):
+            if isinstance(part, dict | list):
+                yield from _lists_in(part, name, depth - 1)
 
 
 def claims_in(record: Entity, topic: str) -> list[Claim]:

@@ -14,13 +14,13 @@ from autoscrape.extraction.blocks.cards import card_around
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.fields.product.identifiers import as_gtin
+from autoscrape.extraction.fields.variants.variant import stock_in
 from autoscrape.extraction.text import currencies
 from autoscrape.extraction.text.amounts import find_amounts
 from autoscrape.extraction.text.normalising import tidy
 from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import APPOINTED, Appointer
 
-_STOCK = {"sold_out": "OutOfStock", "preorder": "PreOrder", "in_stock": "InStock"}
 _ADDRESSES = ("data-src", "src", "href", "content")
 
 
@@ -29,20 +29,17 @@ def _amount(page: Page, text: str) -> object:
     return min(amounts, key=lambda amount: not amount.sign).value if amounts else None
 
 
-def _stock(page: Page, text: str) -> str | None:
-    said = page.lexicon.concepts(text)
-    return next((v for concept, v in _STOCK.items() if concept in said or v in text), None)
-
-
 def _currency(page: Page, text: str) -> str | None:
     return page.notation.currency_of(text) if text in currencies.signs() else None
 
 
 _READERS: dict[str, Callable[[Page, str], object]] = {
-    **dict.fromkeys(("name", "sku", "brand", "description", "category"), lambda _, text: text),
+    **dict.fromkeys(
+        ("name", "sku", "mpn", "brand", "description", "category"), lambda _, text: text
+    ),
     **dict.fromkeys(("price", "regular_price"), _amount),
     **dict.fromkeys(("image", "next_page"), Page.link),
-    "availability": _stock,
+    "availability": stock_in,
     "currency": _currency,
     "gtin": lambda _, text: as_gtin(text),
 }

@@ -19,13 +19,18 @@ from autoscrape.extraction.fields.product.brand import BRAND
 from autoscrape.extraction.fields.product.category import CATEGORY
 from autoscrape.extraction.fields.product.currency import CURRENCY
 from autoscrape.extraction.fields.product.description import DESCRIPTION
+from autoscrape.extraction.fields.product.gallery import IMAGE_URLS
 from autoscrape.extraction.fields.product.identifiers import GTIN, SKU
 from autoscrape.extraction.fields.product.price import PRICE
+from autoscrape.extraction.fields.product.price_terms import TAX_INCLUDED, UNIT, UNIT_PRICE
 from autoscrape.extraction.fields.product.regular_price import REGULAR_PRICE
+from autoscrape.extraction.fields.product.reviews import RATING, REVIEW_COUNT
+from autoscrape.extraction.fields.product.specification import ATTRIBUTES, MPN
 from autoscrape.extraction.fields.shared.definition import Field, Holder
 from autoscrape.extraction.fields.shared.image import ARTICLE_IMAGE, IMAGE
 from autoscrape.extraction.fields.shared.name import HEADLINE, NAME
 from autoscrape.extraction.fields.shared.taught import taught_field
+from autoscrape.extraction.fields.variants.definition import VARIANTS
 from autoscrape.extraction.voting.model import Model
 
 # In the order in which elections consult one another.
@@ -41,6 +46,15 @@ FIELDS: tuple[Field[Any], ...] = (
     IMAGE,
     DESCRIPTION,
     CATEGORY,
+    IMAGE_URLS,
+    RATING,
+    REVIEW_COUNT,
+    ATTRIBUTES,
+    MPN,
+    UNIT_PRICE,
+    UNIT,
+    TAX_INCLUDED,
+    VARIANTS,
     CARD_AVAILABILITY,
     LISTED,
     CARD_NAME,

@@ -16,7 +16,7 @@ _SHIPPED = Path(__file__).with_name("words")
 _FIRST_UNSPACED = "\u0590"
 
 # Their words are common and mean little alone, so they are sought only beside other words.
-_QUALIFIERS = frozenset({"negation", "soon", "role", "command"})
+_QUALIFIERS = frozenset({"negation", "soon", "role", "command", "choose"})
 
 Hit = tuple[int, int, tuple[str, ...]]  # start, stop, concepts
 

@@ -61,11 +61,11 @@ def _chosen_child(page: Page, parent: int, tag: str) -> int:
     tree = page.tree
     children = islice(tree.children(parent), _MAX_CHOICES)
     tiles = [n for n in children if tree.tags[n] == tag and tree.count(n, page.price_nodes)]
-    marked = [tile for tile in tiles if _is_marked(page, tile)] if len(tiles) > 1 else []
+    marked = [tile for tile in tiles if is_marked(page, tile)] if len(tiles) > 1 else []
     return marked[0] if len(marked) == 1 else NOWHERE
 
 
-def _is_marked(page: Page, tile: int) -> bool:
+def is_marked(page: Page, tile: int) -> bool:
     tree = page.tree
     before = [tile - 1] if tree.tags[tile - 1] == "input" and tree.tags[tile] == "label" else []
     inner = [n for n in islice(tree.children(tile), 1) if tree.length(n) == tree.length(tile)]
@@ -80,6 +80,11 @@ def _is_marked(page: Page, tile: int) -> bool:
         ):
             return True
     return False
+
+
+def is_quantity_table(page: Page, found: Price) -> bool:
+    alike = [p for p in page.prices if template_of(page, p) == template_of(page, found)]
+    return bool(_quantities(page, alike))
 
 
 def _quantities(page: Page, alike: list[Price]) -> dict[int, int]:

@@ -26,7 +26,7 @@ from autoscrape.extraction.voting.voters import claim_vote, own_votes
 
 _SOURCES = "data-zoom-image data-src data-original data-lazy-src src data-srcset srcset".split()
 _DECORATION = re.compile(any_of("urls", "decorations"))
-_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif)$", re.I)
+PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif)$", re.I)
 # Their pictures are logos, portraits and shop fronts.
 _OWNERS = ("organization", "person", "website", "store", "shop", "business", "brand")
 
@@ -39,15 +39,15 @@ def _pictures(extractor: Extractor, genre: Genre) -> list[Candidate[str]]:
     candidates = []
     for url, node, votes in entries:
         if url:
-            votes.append(Vote(NOWHERE, "picture", indicators(decoration=_is_decoration(url))))
+            votes.append(Vote(NOWHERE, "picture", indicators(decoration=is_decoration(url))))
             candidates.append(Candidate(url, url, node, votes))
     return candidates
 
 
 def first_picture(page: Page, node: int) -> str | None:
     pictures = page.tree.inside(node, page.tree.by_tag["img"])[:4]
-    sources = (_source(page, picture) for picture in pictures)
-    return next((url for url in sources if url and not _is_decoration(url)), None)
+    sources = (source_of(page, picture) for picture in pictures)
+    return next((url for url in sources if url and not is_decoration(url)), None)
 
 
 def _claimed(extractor: Extractor, genre: Genre) -> Iterator[_Entry]:
@@ -74,7 +74,7 @@ def _shown(extractor: Extractor, genre: Genre, count: int) -> Iterator[_Entry]:
             in_card=genre == "shop" and card_around(page, node),
         )
         yield (
-            _source(page, node),
+            source_of(page, node),
             node,
             [*own_votes(extractor.page, node), Vote(node, "picture", signals)],
         )
@@ -89,7 +89,7 @@ def _nearest_pictures(page: Page, anchor: int, count: int) -> list[int]:
     return list(nearest)[:count]
 
 
-def _source(page: Page, node: int) -> str | None:
+def source_of(page: Page, node: int) -> str | None:
     """The picture that an `img` shows once lazy loading has run."""
     element = page.tree.elements[node]
     for attribute in filter(element.keys().__contains__, _SOURCES):
@@ -101,14 +101,14 @@ def _source(page: Page, node: int) -> str | None:
     return None
 
 
-def _is_decoration(url: str) -> bool:
+def is_decoration(url: str) -> bool:
     file = "/" + "/".join(url.lower().partition("?")[0].split("/")[3:][-2:])
     return bool(_DECORATION.search(file))
 
 
 def _same_picture(answer: str, label: str) -> bool:
     """A query only sizes or dates a picture whose path names a file."""
-    if _PICTURE_FILE.search(urls.split(label).path):
+    if PICTURE_FILE.search(urls.split(label).path):
         return same_address(answer.partition("?")[0], label.partition("?")[0])
     return same_address(answer, label)
 

@@ -1,0 +1,1 @@
+"""A product's variants: each source lists them, and the lists are elected and merged."""

@@ -1,0 +1,40 @@
+"""The fields that a user asks for."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+
+from autoscrape.errors import AutoscrapeError
+from autoscrape.extraction.voting.model import Model
+from autoscrape.items import Article, Product
+
+Wanted = tuple[str, ...] | None  # None for all
+# They cost nothing, and say what an item is.
+_ALWAYS = frozenset("url role confidence page_url site scraped_at variant parent_url".split())
+
+
+class UnknownFieldError(AutoscrapeError, ValueError):
+    pass
+
+
+def read_wanted(names: Iterable[str] | None, model: Model) -> Wanted:
+    if names is None:
+        return None
+    known = [*Product.__annotations__, *Article.__annotations__, *model.taught_fields]
+    typed = (name.strip() for name in (names.split(",") if isinstance(names, str) else names))
+    wanted = tuple(dict.fromkeys(name if name in known else name.lower() for name in typed if name))
+    for name in wanted:
+        if name not in known:
+            (nearest,) = difflib.get_close_matches(name, known, 1, 0)
+            raise UnknownFieldError(f"there is no field {name!r}; did you mean {nearest}?")
+    return wanted
+
+
+def is_wanted(name: str, wanted: Wanted) -> bool:
+    return wanted is None or name in wanted
+
+
+def empty_unwanted(item: Product | Article, wanted: Wanted) -> None:
+    for name in () if wanted is None else vars(item).keys() - _ALWAYS - {*wanted}:
+        setattr(item, name, None)
