@@ -16,6 +16,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 
+from autoscrape._setting_names import warn_of_unknown_settings
 from autoscrape._sites import Sites
 from autoscrape._stylesheets import Stylesheets
 from autoscrape.errors import AutoscrapeError, PageLimitError
@@ -23,7 +24,8 @@ from autoscrape.extraction.blocks.scoring import Genre
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.parsing import check_size
 from autoscrape.extraction.document.tree import Tree
-from autoscrape.extraction.drafts import Item
+from autoscrape.extraction.drafts import Draft, Item
+from autoscrape.extraction.fields.registry import taught_names
 from autoscrape.extraction.results import DraftResult, draft_result
 from autoscrape.extraction.text.lexicon import load_lexicon
 from autoscrape.extraction.voting.extractor import Extractor
@@ -34,6 +36,7 @@ from autoscrape.items import Product
 logger = logging.getLogger("autoscrape")
 ROLES = ("main", "listed", "related", "article", "variant")
 FROM_CARD = "autoscrape_from_card"  # in a request's meta: a product's card linked to it
+_RECORDED = ("name", "price", "currency", "availability", "sku", "gtin")
 _LACKS = {
     "BlocksMiddleware": "no page is read, so no item is made or filled",
     "VotingPipeline": "our items hold only name, price and image, and yours stay unfilled",
@@ -51,6 +54,7 @@ class Analysis:
         self._registry, self.extractor = registry, extractor
         self.page_type: str | None = request.meta.get("autoscrape_page_type")
         self.aliases: list[str] = request.meta.get("redirect_urls", [])
+        self.is_recorded, self.is_rendered = registry.has_history, False
         self.linked: list[Any] = []  # keeps the ids of the callback's items in use
 
     @cached_property
@@ -59,8 +63,6 @@ class Analysis:
         registry = self._registry
         with registry.guard(self.extractor.page.url):
             result = draft_result(self.extractor, self.page_type)
-            if "variant" in registry.roles:
-                result.drafts += result.variants()
             registry.count(f"pages/{result.page_type}")
             now = datetime.now(timezone.utc).isoformat(timespec="seconds")
             for item in result.items:
@@ -72,6 +74,17 @@ class Analysis:
             return replace(result, drafts=trusted)
         return DraftResult("other", [], None)
 
+    @cached_property
+    def variants(self) -> list[Draft]:
+        with self._registry.guard(self.extractor.page.url):
+            return self.result.variants()
+        return []
+
+    @property
+    def drafts(self) -> list[Draft]:
+        """With the variants, where they are emitted."""
+        return [*self.result.drafts, *(self.variants if "variant" in self._registry.roles else ())]
+
 
 class AnalysisRegistry:
     """What one crawler's components share."""
@@ -79,11 +92,19 @@ class AnalysisRegistry:
     def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings
         self._crawler = crawler
+        warn_of_unknown_settings(settings)
         self._model = load_model(settings.get("AUTOSCRAPE_MODEL"))
         words = settings.get("AUTOSCRAPE_WORDS")
         self._lexicon = load_lexicon(str(words) if words else None)
         self.sites = Sites(settings.get("AUTOSCRAPE_SITES"))
         self.wanted = read_wanted(settings.getlist("AUTOSCRAPE_FIELDS") or None, self._model)
+        self.has_history = bool(settings.get("AUTOSCRAPE_HISTORY"))
+        self.elected = self.wanted and (
+            *self.wanted,
+            *_RECORDED * self.has_history,
+        )  # for our items
+        self.taught_names = taught_names(self._model, "product")
+        self.carried: dict[int, dict[str, Any]] = {}  # an earlier page's values, by item
         self.min_confidence = settings.getfloat("AUTOSCRAPE_MIN_CONFIDENCE")
         self.roles = [role.strip() for role in settings.getlist("AUTOSCRAPE_ROLES", ["main"])]
         if unknown := set(self.roles) - set(ROLES):

@@ -1,12 +1,16 @@
-"""Our lists and mappings in a user's item. Their types tell a flat feed to write them as JSON."""
+"""Plain containers whose types tell the pipeline and the feeds that they are ours."""
 
 from __future__ import annotations
 
 from typing import Any
 
 
+class Row(dict[str, Any]):
+    """A watch list's item, which needs no filling."""
+
+
 class Nested:
-    pass
+    """A flat feed writes it as JSON."""
 
 
 class NestedList(Nested, list[Any]):

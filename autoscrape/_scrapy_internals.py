@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import inspect
 import math
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from time import monotonic
+from types import FrameType
 from typing import Any
 
-from scrapy import Request
+from scrapy import Request, Spider
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies
@@ -20,6 +23,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.asyncio import call_later
 from scrapy.utils.conf import feed_process_params_from_cli
 from scrapy.utils.serialize import ScrapyJSONEncoder
+from twisted.internet.defer import Deferred
 from twisted.internet.endpoints import TCP4ClientEndpoint
 
 from autoscrape.extraction.text.sites import split_offline
@@ -143,3 +147,29 @@ class RewritingXmlExporter(XmlItemExporter):
 
     def _export_xml_field(self, name: str, serialized_value: Any, depth: int) -> None:
         super()._export_xml_field(*self._rewrite(name, serialized_value), depth)
+
+
+def is_run_by_scrapy_crawl() -> bool:
+    return any(frame.f_globals.get("__name__") == "scrapy.commands.crawl" for frame in _frames())
+
+
+def _frames() -> Iterator[FrameType]:
+    return (frame for frame, _ in traceback.walk_stack(None))
+
+
+def is_run_by_scrapy_parse(spider: type[Spider]) -> bool:
+    """That command replaces the spider's `start`."""
+    return spider.start.__module__ == "scrapy.commands.parse"
+
+
+def is_for_scrapy_shell(request: Request) -> bool:
+    """The shell waits for its response in place of a callback."""
+    return isinstance(getattr(request.callback, "__self__", None), Deferred)
+
+
+def items_shown_by_scrapy_parse(request: Request) -> Callable[[], list[Any]] | None:
+    """Under that command, gives the list that it will print. It sees no middleware's output."""
+    if "_depth" not in request.meta or not inspect.isfunction(request.callback):
+        return None
+    command = inspect.getclosurevars(request.callback).nonlocals.get("self")
+    return (lambda: command.items.setdefault(request.meta["_depth"], [])) if command else None

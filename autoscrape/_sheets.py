@@ -5,14 +5,20 @@ from __future__ import annotations
 import csv
 import io
 import re
+import warnings
 from collections.abc import Callable
+from datetime import datetime
+from decimal import Decimal
 from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 from w3lib.encoding import html_to_unicode
 
 from autoscrape.errors import AutoscrapeError
 
 _DELIMITERS = "\t;,|"  # of equally likely ones, the first
+_UNPACKED = 10  # times the limit: a workbook's XML is that much longer than its text
 _ONE_ADDRESS = re.compile(r"\S+\.\w+/\S*[^/\s][,;|](?!http|www)\S*[\d./=]\S*")
 _REMARK = re.compile(r"(?:^\W?|\s)#.*|^//\s.*")
 
@@ -28,10 +34,53 @@ def read_text(path: Path, noun: str, max_size: int) -> str:
         raise AutoscrapeError(f"cannot read {noun} {path}: {error.strerror}") from error
     if len(data) > max_size:
         raise AutoscrapeError(f"{noun} {path} is past the limit of {max_size // 10**6} MB")
+    if data.startswith(b"PK\x03\x04"):
+        return _workbook_as_text(path, noun, max_size)
     text = html_to_unicode("text/csv; charset=utf-8", data)[1]
     if "\0" in text:
-        raise AutoscrapeError(f"{noun} {path} is not text: save it as CSV or TXT, in UTF-8")
+        raise AutoscrapeError(f"{noun} {path} is not text: save it as XLSX, or as CSV in UTF-8")
     return text
+
+
+def _workbook_as_text(path: Path, noun: str, max_size: int) -> str:
+    """The first sheet that is shown, with tabs between its cells."""
+    from openpyxl import load_workbook  # slow to import
+
+    text = io.StringIO()
+    writer = csv.writer(text, "excel-tab", quoting=csv.QUOTE_MINIMAL, lineterminator="\n")
+    try:
+        with path.open("rb") as file, warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of styles and extensions that it does not know
+            if sum(part.file_size for part in ZipFile(file).infolist()) > _UNPACKED * max_size:
+                raise AutoscrapeError(f"{noun} {path} is past the limit of {max_size // 10**6} MB")
+            sheets = load_workbook(file, read_only=True, data_only=True).worksheets
+            sheet: Any = next(sheet for sheet in sheets if sheet.sheet_state == "visible")
+            sheet.reset_dimensions()
+            for row in sheet.iter_rows():
+                writer.writerow([*map(_cell_as_text, row), ""][: max(len(row), 2)])
+    except (
+        BadZipFile,
+        KeyError,
+        ValueError,
+        TypeError,
+        OSError,
+        SyntaxError,
+        StopIteration,
+    ) as error:
+        raise AutoscrapeError(f"{noun} {path} is no readable .xlsx workbook ({error})") from error
+    return text.getvalue()
+
+
+def _cell_as_text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        digits = f"{Decimal(f'{value:.15g}'):f}"
+        return (
+            digits.zfill(len(cell.number_format)) if not cell.number_format.strip("0") else digits
+        )
+    return "" if value is None else " ".join(str(value).splitlines())
 
 
 def without_remark(text: str) -> str:

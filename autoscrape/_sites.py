@@ -42,6 +42,7 @@ class SiteRules:
     delay: float | None = None
     browser: str | None = None
     fields: dict[str, Selector] = field(default_factory=dict)
+    written: str = ""  # the table as it was read
 
     def permits(self, url: str) -> bool:
         is_allowed = not self.allow or any(pattern.search(url) for pattern in self.allow)
@@ -74,7 +75,7 @@ def _read(path: Path) -> dict[str, SiteRules]:
             host = host_of(name if "://" in name else f"https://{name.strip()}")
             if host in sites:
                 raise ValueError(f"{name} has two tables")
-            sites[host] = SiteRules(**_checked(table, _CHECKS, name))
+            sites[host] = SiteRules(**_checked(table, _CHECKS, name), written=repr(table))
     except (ValueError, TypeError) as error:
         raise AutoscrapeError(f"{path}: {error}") from error
     return sites

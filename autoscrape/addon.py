@@ -22,7 +22,10 @@ class Addon:
         )
         settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", ItemsMiddleware, 10)
         settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", VotingPipeline, 0)
-        exporters._install(settings, "csv", "xml")
+        exporters._install(settings, "csv", "xml", "xlsx")
+        recording = "autoscrape.monitoring.recorder.Recording"
+        if settings.get("AUTOSCRAPE_HISTORY") and recording not in settings["EXTENSIONS"]:
+            settings["EXTENSIONS"][recording] = 0
 
     @classmethod
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:

@@ -6,22 +6,34 @@ import csv
 import json
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import copy, deepcopy
 from dataclasses import fields, is_dataclass
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from itemadapter import ItemAdapter
 from scrapy import exporters
+from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
+from autoscrape._analysis import AnalysisRegistry
 from autoscrape._appending import EarlierText, earlier_text
 from autoscrape._nested import Nested, as_nested
 from autoscrape._scrapy_internals import RewritingXmlExporter
+from autoscrape.errors import AutoscrapeError
 from autoscrape.items import Article, Product
 
-__all__ = ["CsvItemExporter", "JsonItemExporter", "JsonLinesItemExporter", "XmlItemExporter"]
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+__all__ = [
+    "CsvItemExporter",
+    "JsonItemExporter",
+    "JsonLinesItemExporter",
+    "XlsxItemExporter",
+    "XmlItemExporter",
+]
 
 logger = logging.getLogger("autoscrape")
 
@@ -32,7 +44,50 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 _NOT_IN_XML_NAME = re.compile(r"[^\w.-]|^(?=[\d.-])")
 
 
-class CsvItemExporter(exporters.CsvItemExporter):
+class _Tabular(exporters.BaseItemExporter):
+    """The first item fixes a table's columns. If it is ours, the settings know them better."""
+
+    _our_columns: Sequence[str] = ()
+    _holds_both_kinds = False
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, file: Any, **options: Any) -> Self:
+        exporter, registry = cls(file, **options), AnalysisRegistry.of(crawler)  # type: ignore[call-arg]
+        exporter._our_columns = registry.wanted or ()
+        exporter._holds_both_kinds = "article" in registry.roles and len(set(registry.roles)) > 1
+        return exporter
+
+    def _choose_columns(self, item: Any) -> None:
+        if not self.fields_to_export and isinstance(item, Product | Article):
+            both = dict.fromkeys([*vars(Product()), *vars(Article()), *vars(item)])
+            self.fields_to_export = list(
+                self._our_columns or (both if self._holds_both_kinds else vars(item))
+            )
+
+
+class XlsxItemExporter(_Tabular):
+    """Prices are numbers, and text stays text. Memory does not grow with the rows."""
+
+    def __init__(self, file: Any, **options: Any) -> None:
+        from autoscrape._workbook import Workbook  # slow to import
+
+        super().__init__(dont_fail=True, **options)
+        if getattr(file, "mode", "") == "ab" and file.tell():
+            raise AutoscrapeError("a workbook cannot be appended to: use -O, or a .csv feed")
+        self._workbook = Workbook(file)
+
+    def export_item(self, item: Any) -> None:
+        self._choose_columns(item)
+        values = ItemAdapter(_with_json_cells(item))
+        columns = self.fields_to_export = self.fields_to_export or list(values.field_names())
+        headings = columns.values() if isinstance(columns, Mapping) else columns
+        self._workbook.add(list(headings), [values.get(name) for name in columns])
+
+    def finish_exporting(self) -> None:
+        self._workbook.save(list(self.fields_to_export or ()))
+
+
+class CsvItemExporter(_Tabular, exporters.CsvItemExporter):
     """Opens in Excel with any script intact, and no cell becomes a formula."""
 
     def __init__(self, file: Any, **options: Any) -> None:
@@ -54,6 +109,7 @@ class CsvItemExporter(exporters.CsvItemExporter):
         return value
 
     def export_item(self, item: Any) -> None:
+        self._choose_columns(item)
         if not self._is_checked and self.fields_to_export:
             self._is_checked = True
             if lost := [n for n in ItemAdapter(item).keys() if n not in self.fields_to_export]:  # noqa: SIM118
@@ -126,8 +182,9 @@ class JsonLinesItemExporter(exporters.JsonLinesItemExporter):
         self.file.flush()
 
 
-_BY_FORMAT = {
+_BY_FORMAT: dict[str, Any] = {
     "csv": CsvItemExporter,
+    "xlsx": XlsxItemExporter,
     "xml": XmlItemExporter,
     "json": JsonItemExporter,
     **dict.fromkeys(("jsonlines", "jsonl", "jl"), JsonLinesItemExporter),

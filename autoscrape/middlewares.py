@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Awaitable, Iterable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from autoscrape._analysis import AnalysisRegistry, role_of
+from autoscrape._analysis import Analysis, AnalysisRegistry, role_of
+from autoscrape._carrying import CARRIED, pass_on
+from autoscrape._scrapy_internals import is_for_scrapy_shell, items_shown_by_scrapy_parse
+from autoscrape.extraction.drafts import Item
+from autoscrape.pipelines import VotingPipeline
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 __all__ = ["BlocksMiddleware", "ItemsMiddleware"]
+
+_Preview = tuple[Callable[[], list[Any]], int]  # what `scrapy parse` will print; its earlier length
 
 
 class BlocksMiddleware:
@@ -48,12 +55,17 @@ class ItemsMiddleware:
     """Spider middleware: ties a callback's items to their page, or yields ours if it has none."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._registry = AnalysisRegistry.of(crawler)
+        self._crawler, self._registry = crawler, AnalysisRegistry.of(crawler)
         self._emits = crawler.settings.getbool("AUTOSCRAPE_EMIT", True)
+        self._previews: WeakKeyDictionary[Response, _Preview] = WeakKeyDictionary()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
+
+    def process_spider_input(self, response: Response) -> None:
+        if response.request and (shown := items_shown_by_scrapy_parse(response.request)):
+            self._previews[response] = shown, len(shown())
 
     def process_spider_output(self, response: Response, result: Iterable[Any]) -> Iterator[Any]:
         for output in result:
@@ -69,17 +81,36 @@ class ItemsMiddleware:
             yield item
 
     def _link(self, response: Response, output: Any) -> Any:
-        is_item = output is not None and not isinstance(output, Request)
-        if is_item and (analysis := self._registry.analysis_of(response)):
-            self._registry.link(output, analysis)
+        registry = self._registry
+        analysis = registry.analysis_of(response)
+        if isinstance(output, Request):
+            pass_on(registry, response, analysis, output)
+        elif output is not None:
+            if response.request and (carried := response.meta.get(CARRIED)):
+                registry.carried[id(output)] = carried
+            if analysis:
+                registry.link(output, analysis)
         return output
 
     def _emit(self, response: Response) -> Iterator[Any]:
-        registry = self._registry
-        analysis = registry.analysis_of(response) if self._emits else None
-        if analysis and not analysis.linked:
-            for item in analysis.result.items:
-                if role_of(item) in registry.roles:
-                    registry.count("items/emitted")
-                    registry.link(item, analysis)
-                    yield item
+        analysis = self._registry.analysis_of(response)
+        if analysis and response in self._previews:
+            self._preview(analysis, *self._previews[response])
+        elif analysis and not (response.request and is_for_scrapy_shell(response.request)):
+            for item in self._ours(analysis):
+                self._registry.count("items/emitted")
+                self._registry.link(item, analysis)
+                yield item
+
+    def _ours(self, analysis: Analysis) -> list[Item]:
+        drafts = analysis.drafts if self._emits and not analysis.linked else ()
+        return [draft.item for draft in drafts if role_of(draft.item) in self._registry.roles]
+
+    def _preview(self, analysis: Analysis, shown: Callable[[], list[Any]], before: int) -> None:
+        """`scrapy parse` prints what a crawl would hand to your pipelines, and runs none."""
+        items = shown()
+        items += [] if items[before:] else self._ours(analysis)
+        if pipeline := self._crawler.get_item_pipeline(VotingPipeline):
+            for item in items[before:]:
+                self._registry.link(item, analysis)
+                pipeline.process_item(item)

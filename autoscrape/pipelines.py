@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import MutableMapping
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from itemadapter import ItemAdapter
@@ -10,14 +11,15 @@ from scrapy.crawler import Crawler
 from scrapy.utils.misc import load_object
 
 from autoscrape._analysis import Analysis, AnalysisRegistry
-from autoscrape._nested import as_nested
+from autoscrape._nested import Row, as_nested
 from autoscrape.extraction.drafts import Draft, Item
 from autoscrape.extraction.text.url_identity import is_referral, url_identity, without_parameters
 from autoscrape.extraction.wanted import empty_unwanted
 from autoscrape.items import _OPT_IN, Product
 
 if TYPE_CHECKING:
-    from typing_extensions import Self
+    from decimal import Decimal
+from typing_extensions import Self
 
 __all__ = ["VotingPipeline"]
 
@@ -30,6 +32,7 @@ class VotingPipeline:
         self._registry.components.add("VotingPipeline")
         self._field_map: dict[str, str | None] = crawler.settings.getdict("AUTOSCRAPE_FIELD_MAP")
 
+        self._wants_json = crawler.settings.getbool("AUTOSCRAPE_JSON_VALUES")
         pipelines = crawler.settings.getwithbase("ITEM_PIPELINES")
         self._downloads_images = any(
             order is not None and hasattr(load_object(pipeline), "get_images")
@@ -42,7 +45,12 @@ class VotingPipeline:
 
     def process_item(self, item: Any) -> Any:
         registry = self._registry
-        analysis = registry.by_item.pop(id(item), None)
+        analysis, carried = (
+            registry.by_item.pop(id(item), None),
+            registry.carried.pop(id(item), None),
+        )
+        if isinstance(item, Row):
+            return item
         with registry.guard(analysis.extractor.page.url if analysis else "an item"):
             adapter = ItemAdapter(item)
             is_ours = isinstance(item, Item) and bool(item.scraped_at)
@@ -52,23 +60,37 @@ class VotingPipeline:
             )
             # An earlier pipeline may have copied the item, but its URLs still name the page.
             analysis = analysis or registry.by_url.get(page_url) or registry.by_url.get(url)
-            if analysis and (draft := _draft_of(item, analysis) or self._source(analysis, url)):
-                self._fill(adapter, draft, is_ours)
-                registry.count("items/filled", not is_ours)
+            draft = analysis and (_draft_of(item, analysis) or self._source(analysis, url))
+            is_elsewhere = draft and url and url_identity(url) == url_identity(draft.item.url or "")
+            if is_ours and draft:
+                self._fill(adapter, vars(draft.complete(registry.elected)), {})
+                empty_unwanted(item, registry.elected)
+            elif carried and not is_elsewhere:
+                self._fill_yours(adapter, carried)
+            elif draft:
+                self._fill_yours(adapter, vars(draft.complete(self._names(vars(draft.item)))))
         return item
 
-    def _fill(self, adapter: ItemAdapter, draft: Draft, is_ours: bool) -> None:
+    def _names(self, values: dict[str, Any]) -> tuple[str, ...]:
         """Your items get a field from `_OPT_IN` only where a setting names it."""
-        wanted, field_map = self._registry.wanted, {} if is_ours else self._field_map
-        if is_ours:
-            _copy(adapter, vars(draft.complete(wanted)), {})
-            empty_unwanted(adapter.item, wanted)
-        else:
-            taught = draft.extractor.model.taught_fields
-            usual = (name for name in vars(draft.item) if name not in _OPT_IN or name in taught)
-            names = (*(usual if wanted is None else wanted), *field_map)
-            values = {name: v for name, v in vars(draft.complete(names)).items() if name in names}
-            _copy(adapter, values, field_map)
+        registry = self._registry
+        usual = (name for name in values if name not in _OPT_IN or name in registry.taught_names)
+        return *(registry.wanted or usual), *self._field_map
+
+    def _fill_yours(self, adapter: ItemAdapter, values: dict[str, Any]) -> None:
+        names = self._names(values)
+        self._fill(adapter, {n: v for n, v in values.items() if n in names}, self._field_map)
+        self._registry.count("items/filled")
+
+    def _fill(
+        self, adapter: ItemAdapter, values: dict[str, Any], field_map: dict[str, str | None]
+    ) -> None:
+        if self._wants_json:
+            texts = {n: f"{v:f}" for n, v in values.items() if isinstance(v, Decimal)}
+            values = values | texts
+            if isinstance(adapter.item, Item) and adapter.item.scraped_at:
+                adapter.update(texts)
+        _copy(adapter, values, field_map)
         # Scrapy's media pipelines take only a list.
         urls = adapter.get("image_urls", [])
         if isinstance(urls, str) and field_map.get("image") == "image_urls":
@@ -106,7 +128,7 @@ def _text(adapter: ItemAdapter, field: str) -> str:
 
 def _draft_of(item: Any, analysis: Analysis) -> Draft | None:
     """Where the item is one of ours, or a copy of it."""
-    return next((draft for draft in analysis.result.drafts if draft.item == item), None)
+    return next((draft for draft in analysis.drafts if draft.item == item), None)
 
 
 def _copy(adapter: ItemAdapter, values: dict[str, Any], field_map: dict[str, str | None]) -> None:

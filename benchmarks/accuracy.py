@@ -17,7 +17,7 @@ from autoscrape.training.recipe import Recipe
 RECORD = Path(__file__).with_name("accuracy.json")
 # A fall of two pages or 0.005, whichever is more, is within the noise of another machine's sums.
 SLACK_PAGES, SLACK = 2, 0.005
-RARE = {"out_of_stock": 47, "regular_price": 129, "bare regular_price": 129}  # pages that have one
+RARE = {"out_of_stock": 77, "regular_price": 129, "bare regular_price": 129}  # pages that have one
 
 
 def calibration(answers):

@@ -1,6 +1,6 @@
 ADDONS = {"autoscrape.Addon": 500}
 
-SPIDER_MODULES = ["spiders"]
+SPIDER_MODULES = ["spiders", "autoscrape.crawling.products", "autoscrape.crawling.articles"]
 LOG_LEVEL = "INFO"
 
 # The generic spiders behave like this anyway; these lines are for spiders that you add here.

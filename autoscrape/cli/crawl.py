@@ -2,116 +2,145 @@
 
 from __future__ import annotations
 
-import logging
+import os
 import sys
 from argparse import Namespace
-from asyncio import Task
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from rich.console import Console
-from rich.logging import RichHandler
-from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-from scrapy import signals
-from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcess
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
-from twisted.internet.defer import Deferred
-from twisted.python.failure import Failure
 
+from autoscrape import exporters
+from autoscrape._halt import halted
 from autoscrape._scrapy_internals import feeds_from_flags
 from autoscrape.cli import complain
+from autoscrape.cli.progress import live_progress
 from autoscrape.crawling.articles import ArticlesSpider
+from autoscrape.crawling.base import PlannedSpider
 from autoscrape.crawling.feeds import local_path
-from autoscrape.crawling.halt import halted
-from autoscrape.crawling.plan import ARGUMENTS
+from autoscrape.crawling.launch import Launch
+from autoscrape.crawling.plan import ARGUMENTS, Plan
 from autoscrape.crawling.products import ProductsSpider
 from autoscrape.crawling.spider import SiteSpider
+from autoscrape.crawling.summary import SiteSummary
+from autoscrape.crawling.workers.coordinator import Coordinator
+from autoscrape.crawling.workers.shares import Share
 from autoscrape.errors import AutoscrapeError
-from autoscrape.reports.crawl import summary_page, summary_table
+from autoscrape.reports.crawl import summary_json, summary_page, summary_table
 
-_SPIDERS = {"products": ProductsSpider, "articles": ArticlesSpider}
+_SPIDERS: dict[str, type[SiteSpider]] = {"products": ProductsSpider, "articles": ArticlesSpider}
+_SITES_A_WORKER = 2  # with fewer, starting one costs more than it saves
+_OF_ONE_PROCESS = ("CLOSESPIDER_", "MEMUSAGE_LIMIT", "REDIS_URL")  # settings
+STRICT_STATUS = 3
 
 
 def run(arguments: Namespace) -> int:
-    options = dict(arguments.arguments)
+    options: dict[str, Any] = dict(arguments.arguments)
     if unknown := options.keys() - set(ARGUMENTS):
         raise AutoscrapeError(f"-a takes {', '.join(ARGUMENTS)}, not {', '.join(sorted(unknown))}")
-    sources = [*arguments.sources, *filter(None, [options.pop("urls", "")])]
-    settings, console = _settings(arguments), Console(stderr=True)
+    options["urls"] = [*arguments.sources, *filter(None, [options.get("urls")])]
+    values, console = _settings(arguments), Console(stderr=True)
     is_live = console.is_terminal and "LOG_LEVEL" not in dict(arguments.settings)
-    settings.set("LOG_ENABLED", not is_live, "command")
-    is_asyncio = "asyncio" in (settings["TWISTED_REACTOR"] or "")
-    process = AsyncCrawlerProcess(settings) if is_asyncio else CrawlerProcess(settings)
-    crawler = process.create_crawler(_SPIDERS[arguments.spider])
-    with _live_progress(crawler, console, arguments.spider, is_live):
-        _run_to_its_end(process, process.crawl(crawler, urls=sources, **options))
-
-    spider, stats = crawler.spider, crawler.stats.get_stats() if crawler.stats else {}
-    assert isinstance(spider, SiteSpider)
+    values.setdefault("LOG_ENABLED", not is_live)
+    with TemporaryDirectory() as folder:
+        spider = _SPIDERS[arguments.spider]
+        if count := _worker_count(arguments, Plan.read(spider.strategies, **options), values):
+            launch = Launch(
+                _coordinating(spider, count, values),
+                Settings({"JOBDIR": folder} | values, "cmdline"),
+            )
+        else:
+            launch = Launch(spider, Settings(values, "cmdline"))
+        with live_progress(launch.crawler, console, arguments.spider, is_live):
+            launch.run(options)
+    assert isinstance(launch.crawler.spider, PlannedSpider)
+    summaries = launch.crawler.spider.summaries
     Console(stderr=True, width=None if console.is_terminal else 200).print(
-        summary_table(spider.summaries, arguments.spider)
+        summary_table(summaries, arguments.spider)
     )
-    if arguments.report:
-        arguments.report.write_text(
-            summary_page(spider.summaries, arguments.spider), encoding="utf-8"
-        )
-    reason = stats.get("finish_reason", "shutdown")
-    if cause := halted(crawler):
+    if report := arguments.report:
+        write = summary_json if report.suffix.lower() == ".json" else summary_page
+        report.write_text(write(summaries, arguments.spider), encoding="utf-8")
+    return _status(launch, summaries, arguments)
+
+
+def _worker_count(arguments: Namespace, plan: Plan, settings: dict[str, Any]) -> int:
+    """0 for a crawl in this process."""
+    is_alone = plan.strategy == "watch" or any(
+        name.startswith(_OF_ONE_PROCESS) for name in settings
+    )
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    count = min(
+        arguments.workers or min(cores, len(plan.sites) // _SITES_A_WORKER), len(plan.sites)
+    )
+    if settings.get("JOBDIR") and Share.left_in(Path(settings["JOBDIR"])):
+        return max(count, 1)
+    if is_alone and (arguments.workers or 0) > 1:
+        complain("--workers is left aside: a watch list, Redis and Scrapy's limits use one process")
+    return count if count > 1 and not is_alone else 0
+
+
+def _coordinating(
+    spider: type[SiteSpider], count: int, settings: dict[str, Any]
+) -> type[Coordinator]:
+    own = {"crawler_class": spider, "worker_settings": settings, "worker_count": count}
+    return type(
+        "Coordinator", (Coordinator,), own | {"name": spider.name, "strategies": spider.strategies}
+    )
+
+
+def _status(launch: Launch, summaries: list[SiteSummary], arguments: Namespace) -> int:
+    if cause := halted(launch.crawler):
         return complain(cause)
-    if reason == "shutdown":
-        complain(
-            "interrupted" + ("; run the same command to continue" if settings["JOBDIR"] else "")
-        )
+    if launch.reason == "shutdown":
+        complain("interrupted" + ("; run the same command to continue" if arguments.job else ""))
         return 130
-    if reason != "finished":
-        complain(f"the crawl is incomplete: it ended early ({reason})")
-    if spider.summaries and not any(summary.items for summary in spider.summaries):
-        return complain(f"no site gave any {arguments.spider}")
-    return int(reason == "memusage_exceeded")
+    if launch.reason != "finished":
+        complain(f"the crawl is incomplete: it ended early ({launch.reason})")
+    is_watched = dict(arguments.arguments).get("strategy", "").strip().lower() == "watch"
+    if summaries and not is_watched and not any(summary.items for summary in summaries):
+        complain(f"no site gave any {arguments.spider}")
+        return STRICT_STATUS if arguments.strict else 1
+    if launch.reason == "memusage_exceeded":
+        return 1
+    return STRICT_STATUS if arguments.strict and any(s.warnings for s in summaries) else 0
 
 
-def _run_to_its_end(
-    process: AsyncCrawlerProcess | CrawlerProcess, crawl: Task[None] | Deferred[None]
-) -> None:
-    """Raises what kept the crawl from starting."""
-    failures: list[Failure] = []
-    if isinstance(crawl, Deferred):
-        crawl.addErrback(failures.append)
-    process.start()
-    for failure in failures:
-        failure.raiseException()
-    if isinstance(crawl, Task) and crawl.done() and not crawl.cancelled():
-        crawl.result()
-
-
-def _settings(arguments: Namespace) -> Settings:
-    settings = Settings({"LOG_LEVEL": "INFO"})
+def _settings(arguments: Namespace) -> dict[str, Any]:
     flags = {
         "AUTOSCRAPE_MODEL": arguments.model,
         "AUTOSCRAPE_WORDS": arguments.words,
         "AUTOSCRAPE_SITES": arguments.sites,
         "AUTOSCRAPE_FIELDS": arguments.fields,
+        "AUTOSCRAPE_HISTORY": arguments.history,
         "JOBDIR": arguments.job,
         "REDIS_URL": arguments.redis,
     }
-    settings.setdict(
-        {name: value for name, value in flags.items() if value} | dict(arguments.settings),
-        "cmdline",
-    )
+    values = {"LOG_LEVEL": "INFO"} | {name: value for name, value in flags.items() if value}
+    values |= dict(arguments.settings)
+    settings = Settings(values)
+    exporters._install(settings)
     names = [_as_uri(name) for name in arguments.append or arguments.overwrite]
     try:
         feeds = feeds_from_flags(settings, *((names, None) if arguments.append else (None, names)))
     except UsageError as error:
+        known = ".csv, .xlsx, .json, .jsonl or .xml"
         raise AutoscrapeError(
-            f"a feed's name must end in .csv, .json, .jsonl or .xml. {error}"
+            f"a feed's name must end in {known}, unlike {', '.join(names)}"
         ) from error
     for name, feed in feeds.items():
         if path := local_path(name):
             _check_feed(path, feed["format"], arguments)
-    settings.set("FEEDS", feeds, "cmdline")
-    return settings
+    if (
+        arguments.report
+        and arguments.history
+        and arguments.report.resolve() == Path(arguments.history).resolve()
+    ):
+        raise AutoscrapeError("--report would overwrite the history: choose another name")
+    return values | {"FEEDS": feeds}
 
 
 def _as_uri(name: str) -> str:
@@ -126,30 +155,7 @@ def _check_feed(path: Path, form: str, arguments: Namespace) -> None:
         raise AutoscrapeError(f"the feed would overwrite the list {path}: choose another name")
     if arguments.report and arguments.report.resolve() == path.resolve():
         raise AutoscrapeError(f"--report would overwrite the feed {path}: choose another name")
-    if arguments.append and form in ("json", "xml") and path.is_file():
+    if arguments.history and Path(arguments.history).resolve() == path.resolve():
+        raise AutoscrapeError(f"the feed would overwrite the history {path}: choose another name")
+    if arguments.append and form in ("json", "xml", "xlsx") and path.is_file():
         raise AutoscrapeError(f"appending would make {path} invalid: use -O, or a .jsonl feed")
-
-
-@contextmanager
-def _live_progress(crawler: Crawler, console: Console, noun: str, is_live: bool) -> Iterator[None]:
-    if not is_live:
-        yield
-        return
-    handler = RichHandler(logging.WARNING, console, show_time=False, show_path=False)
-    handler.addFilter(lambda record: not hasattr(record, "is_repeated"))
-    for name in (noun, "autoscrape"):  # the spider's warnings, and the plugin's
-        logging.getLogger(name).addHandler(handler)
-    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
-    with Progress(
-        *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()
-    ) as progress:
-        task = progress.add_task("Starting")
-
-        def update() -> None:
-            stats = crawler.stats.get_stats() if crawler.stats else {}
-            pages = stats.get("response_received_count", 0)
-            items = stats.get("item_scraped_count", 0)
-            progress.update(task, description=f"{items:,} {noun} from {pages:,} pages")
-
-        crawler.signals.connect(update, signals.response_received)
-        yield

@@ -2,17 +2,57 @@
 
 from __future__ import annotations
 
+import subprocess
+import sys
 from argparse import Namespace
 from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from autoscrape.cli import crawl
 from autoscrape.demo import NEWS, SHOPS, pages_of, serve
 
+_QUICK = {
+    "LOG_LEVEL": "WARNING",
+    "DOWNLOAD_DELAY": "0",
+    "AUTOTHROTTLE_ENABLED": "0",
+    "AUTOSCRAPE_BROWSER": "0",
+}
+_COMMAND = (sys.executable, "-m", "autoscrape")
+
 
 def run(arguments: Namespace) -> int:
-    with ExitStack() as servers:
-        names = NEWS if arguments.spider == "articles" else SHOPS
-        arguments.sources = [servers.enter_context(serve(pages_of(name).get)) for name in names]
-        quick = {"LOG_LEVEL": "WARNING", "AUTOTHROTTLE_ENABLED": "0", "AUTOSCRAPE_BROWSER": "0"}
-        arguments.settings = [*quick.items(), *arguments.settings]
-        return crawl.run(arguments)
+    sites = {name: pages_of(name) for name in (NEWS if arguments.spider == "articles" else SHOPS)}
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(TemporaryDirectory()))
+        arguments.sources = [stack.enter_context(serve(pages.get)) for pages in sites.values()]
+        arguments.settings = [*_QUICK.items(), *arguments.settings]
+        arguments.workers = arguments.workers or 1
+        if arguments.spider == "articles":
+            return crawl.run(arguments)
+        arguments.history = arguments.history or str(folder / "prices.sqlite")
+        if status := crawl.run(arguments):
+            return status
+        for name, pages in sites.items():
+            pages.update(pages_of(name, day=2))
+        _show_second_day(arguments, folder)
+    return 0
+
+
+def _show_second_day(arguments: Namespace, folder: Path) -> None:
+    """In processes of their own, since Scrapy runs once in each."""
+    print(
+        "A day later, some prices and a variant's stock have changed:", file=sys.stderr, flush=True
+    )
+    settings = [part for pair in _QUICK.items() for part in ("-s", "=".join(pair))]
+    again = [
+        "crawl",
+        *arguments.sources,
+        *settings,
+        "--history",
+        arguments.history,
+        "--workers",
+        "1",
+    ]
+    subprocess.run([*_COMMAND, *again, "-O", str(folder / "later.jsonl")], capture_output=True)
+    subprocess.run([*_COMMAND, "changes", arguments.history], stdout=sys.stderr)

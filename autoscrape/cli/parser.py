@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import Action, ArgumentParser, ArgumentTypeError
 from functools import partial
 from pathlib import Path
 
-_CORPUS = "a folder with labels.jsonl, or a CSV file"
+_CORPUS = "a folder with labels.jsonl, or a CSV or Excel file"
 _FIELDS = "the fields to elect and write (default: all)"
 _SITES = "a sites.toml, with rules for single sites"
 _PAGE_TYPES = ("product", "listing", "article", "other")
 
 
+class _Version(Action):
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print("autoscrape", version("scrapy-autoscrape"))
+        parser.exit()
+
+
 def build_parser() -> ArgumentParser:
     parser = ArgumentParser(prog="autoscrape", description="Products and articles from any site.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version")
     commands = parser.add_subparsers(dest="command", required=True)
     for name, purpose, add_arguments in (
         ("crawl", "crawl sites into a feed", _crawl),
+        ("changes", "show what changed in a history", _changes),
         ("demo", "crawl the bundled demo sites on this machine", _crawling_options),
         ("extract", "print pages' items as JSON lines", _extract),
         ("explain", "show why each value was chosen", _explain),
@@ -25,6 +35,8 @@ def build_parser() -> ArgumentParser:
     ):
         command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
         add_arguments(command)
+        if name == "changes":
+            continue
         if name != "evaluate":
             command.add_argument("--model", metavar="FILE", help="a model from autoscrape train")
         command.add_argument("--words", metavar="FILE", help="a further word list")
@@ -32,7 +44,7 @@ def build_parser() -> ArgumentParser:
 
 
 def _crawl(command: ArgumentParser) -> None:
-    sources = "a site, or a text or CSV list of them"
+    sources = "a site, or a text, CSV or Excel list of them"
     command.add_argument("sources", nargs="+", metavar="URL_OR_FILE", help=sources)
     _crawling_options(command)
 
@@ -40,17 +52,27 @@ def _crawl(command: ArgumentParser) -> None:
 def _crawling_options(command: ArgumentParser) -> None:
     add, feeds = command.add_argument, command.add_mutually_exclusive_group(required=True)
     add_feed = partial(feeds.add_argument, action="append", metavar="FEED")
-    add_feed("-O", dest="overwrite", help=".csv, .json, .jsonl or .xml")
+    add_feed("-O", dest="overwrite", help=".csv, .xlsx, .json, .jsonl or .xml")
     add_feed("-o", dest="append", help="append to a .csv or .jsonl feed")
     add("--spider", choices=("products", "articles"), default="products")
     add_pairs = partial(add, action="append", type=_pair, default=[], metavar="NAME=VALUE")
     add_pairs("-a", dest="arguments", help="strategy, max_pages, max_items or shard")
     add_pairs("-s", dest="settings", help="a Scrapy setting")
-    add("--report", type=_output, metavar="FILE", help="write the summary as an HTML page")
+    add("--report", type=_output, metavar="FILE", help="write the summary as .html or .json")
+    add("--strict", action="store_true", help="exit with status 3 on any warning")
+    add("--history", metavar="FILE", help="record prices and stock, for autoscrape changes")
+    add("--workers", type=_count, metavar="N", help="processes (default: up to one a core)")
     add("--sites", metavar="FILE", help=_SITES)
     add("--fields", metavar="A,B", help=_FIELDS)
     add("--job", metavar="FOLDER", help="keep the crawl's state, to resume it")
     add("--redis", metavar="URL", help="share the crawl with other workers")
+
+
+def _changes(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("history", metavar="HISTORY", help="the file that crawl --history wrote")
+    add("--since", metavar="DATE", help="all changes since then (default: the last run's)")
+    add("-O", dest="output", type=_output, metavar="FILE", help=".csv, .xlsx, .jsonl or .html")
 
 
 def _extract(command: ArgumentParser) -> None:
@@ -102,6 +124,12 @@ def _pair(text: str) -> tuple[str, str]:
     if not equals:
         raise ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
     return name.strip(), value
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)
 
 
 def _output(text: str) -> Path:

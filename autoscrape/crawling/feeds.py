@@ -18,12 +18,12 @@ from scrapy.exceptions import NotConfigured
 from scrapy.extensions.feedexport import FeedExporter, FileFeedStorage
 from w3lib.url import file_uri_to_path
 
+from autoscrape._halt import halt, halted
 from autoscrape._scrapy_internals import only_overwritten_feeds
-from autoscrape.crawling.halt import halt, halted
 from autoscrape.errors import AutoscrapeError
 
 logger = logging.getLogger("autoscrape")
-_EXPORTED = "autoscrape/items/exported"
+EXPORTED = "autoscrape/items/exported"
 
 
 def lock(path: Path, noun: str) -> BaseFileLock:
@@ -77,7 +77,7 @@ class Feeds(FeedExporter):
             halt(self.crawler, f"cannot write the feed: {error}")
         else:
             assert self.crawler.stats
-            self.crawler.stats.inc_value(_EXPORTED)
+            self.crawler.stats.inc_value(EXPORTED)
 
     async def close_spider(self, spider: Spider) -> None:
         self._unstored = [slot for slot in self.slots if slot.itemcount]
@@ -140,7 +140,7 @@ class WholeFileStorage(FileFeedStorage):
             file.close()
             if not self._replaces:
                 return
-            if not (crawler.stats and crawler.stats.get_value(_EXPORTED)):
+            if not (crawler.stats and crawler.stats.get_value(EXPORTED)):
                 self._part.unlink()
                 logger.warning("There are no new items, so %s keeps its old ones", self.path)
             elif halted(crawler) or getattr(crawler.spider, "close_reason", "") == "shutdown":

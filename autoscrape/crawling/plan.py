@@ -11,7 +11,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from autoscrape._sites import SiteRules, Sites
-from autoscrape.crawling.shop_list import Start, read_shops
+from autoscrape.crawling.shop_list import Entry, Start, read_shops
 from autoscrape.errors import AutoscrapeError
 from autoscrape.extraction.text.url_identity import host_of
 
@@ -32,6 +32,7 @@ class Plan:
     strategy: str
     max_pages: int  # 0 for no limit
     max_items: int
+    entries: list[Entry]
     rules: Sites = field(default_factory=Sites)
 
     @classmethod
@@ -51,26 +52,27 @@ class Plan:
         split = re.fullmatch(r"\s*(\d+)\s*/\s*(\d+)\s*", shard)
         if not split or not 1 <= int(split[1]) <= int(split[2]):
             raise AutoscrapeError(f"shard must look like 2/4, counting from 1, not {shard!r}")
-        starts, problems = read_shops([urls] if isinstance(urls, str) else urls)
+        starts, problems, entries = read_shops([urls] if isinstance(urls, str) else urls)
         if not starts:
             raise AutoscrapeError(
                 "\n".join([*problems, "no site to crawl: give URLs or a list of them as urls"])
             )
-        ours = [
-            s for s in starts if crc32(host_of(s.url).encode()) % int(split[2]) == int(split[1]) - 1
-        ]
-        return cls(
-            ours, problems, strategy, _cap("max_pages", max_pages), _cap("max_items", max_items)
-        )
+
+        def is_ours(start: Start | None) -> bool:
+            host = host_of(start.url) if start else ""
+            return crc32(host.encode()) % int(split[2]) == int(split[1]) - 1
+
+        caps = _cap("max_pages", max_pages), _cap("max_items", max_items)
+        watched = [entry for entry in entries if strategy == "watch" and is_ours(entry.start)]
+        return cls([*filter(is_ours, starts)], problems, strategy, *caps, watched)
 
     def of(self, site: str) -> SitePlan:
         """A site's own rules win over the arguments."""
         rules = self.rules.of(f"//{site}")
         pages = self.max_pages if rules.max_pages is None else rules.max_pages
         items = self.max_items if rules.max_items is None else rules.max_items
-        return SitePlan(
-            rules.strategy or self.strategy, pages or math.inf, items or math.inf, rules
-        )
+        strategy = self.strategy if self.strategy == "watch" else rules.strategy or self.strategy
+        return SitePlan(strategy, pages or math.inf, items or math.inf, rules)
 
     @property
     def sites(self) -> list[str]:

@@ -84,11 +84,16 @@ def configure(settings: BaseSettings) -> None:
     be_polite(settings)
     Addon().update_settings(settings)
     exporters._install(settings)
-    _amend(settings, _MIDDLEWARES, {Fragments: 545})
+    _amend(
+        settings, _MIDDLEWARES, {Fragments: 545, "autoscrape.crawling.revisits.Conditional": 560}
+    )
     _amend(settings, "FEED_STORAGES", dict.fromkeys(("", "file"), WholeFileStorage))
     _substitute(settings, "EXTENSIONS", "scrapy.extensions.feedexport.FeedExporter", Feeds)
     # It would unpickle a file of the job folder, for a state that these spiders do not have.
     _amend(settings, "EXTENSIONS", {"scrapy.extensions.spiderstate.SpiderState": None})
+    settings["EXTENSIONS"]["autoscrape.monitoring.recorder.Recording"] = (
+        None  # they do it themselves
+    )
     if fields := settings.getlist("AUTOSCRAPE_FIELDS"):
         columns = read_wanted(fields, load_model(settings.get("AUTOSCRAPE_MODEL")))
         settings.set("FEED_EXPORT_FIELDS", columns, "addon")

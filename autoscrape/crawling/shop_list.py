@@ -11,7 +11,7 @@ from typing import NamedTuple
 from w3lib.url import safe_url_string
 
 from autoscrape._sheets import Rows, read_text, split_rows, without_remark
-from autoscrape.crawling.browser.routes import as_query, is_route
+from autoscrape.crawling.routes import as_query, is_route
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.url_identity import url_identity
 from autoscrape.extraction.text.vocabulary import any_of
@@ -30,25 +30,36 @@ class Start(NamedTuple):
     guessed_scheme: bool
 
 
+class Entry(NamedTuple):
+    """One row of a list."""
+
+    place: str
+    text: str
+    start: Start | None
+    cells: dict[str, str]  # the others, by their heading
+
+
 class ShopList(NamedTuple):
     starts: list[Start]
     problems: list[str]  # one for each bad line
+    entries: list[Entry]
 
 
 def read_shops(sources: Iterable[str]) -> ShopList:
     """Each source is a URL, a file, or several of them with commas between."""
-    starts: dict[str, Start] = {}
-    problems: list[str] = []
+    entries: list[Entry] = []
     for source in _separate(sources):
-        entries = (
-            _read_file(Path(source).expanduser()) if _is_file(source) else [("argument", source)]
-        )
-        for place, text in entries:
-            if start := _address(text):
-                starts.setdefault(url_identity(as_query(start.url)), start)
-            else:
-                problems.append(f"{place}: {text[:80]!r} is not an http or https address")
-    return ShopList(list(starts.values()), problems)
+        given = Entry("argument", source, _address(source), {})
+        entries += _read_file(Path(source).expanduser()) if _is_file(source) else [given]
+    starts: dict[str, Start] = {}
+    for start in (entry.start for entry in entries if entry.start):
+        starts.setdefault(url_identity(as_query(start.url)), start)
+    problems = [
+        f"{entry.place}: {entry.text[:80]!r} is not an http or https address"
+        for entry in entries
+        if not entry.start
+    ]
+    return ShopList(list(starts.values()), problems, entries)
 
 
 def _separate(sources: Iterable[str]) -> Iterator[str]:
@@ -95,17 +106,28 @@ def _is_local(host: str) -> bool:
         return host == "localhost"
 
 
-def _read_file(path: Path) -> list[tuple[str, str]]:
-    """Each entry's place and text."""
-    lines = read_text(path, "the list", _MAX_SIZE).splitlines()
-    rows = split_rows(path, "\n".join(line if without_remark(line) else "" for line in lines))
+def _read_file(path: Path) -> list[Entry]:
+    text = read_text(path, "the list", _MAX_SIZE)
+    lines = (line if without_remark(line) else "" for line in text.splitlines())
+    rows = split_rows(path, "\n".join(lines))
     cleaned = {number: [*map(without_remark, cells)] for number, cells in rows.items()}
-    entries = _entries({number: cells for number, cells in cleaned.items() if any(cells)})
-    return [(f"{path}, line {number}", entry) for number, entry in entries]
+    headings, places = _entries({number: cells for number, cells in cleaned.items() if any(cells)})
+    entries = []
+    for number, column in places:
+        cells = cleaned[number]
+        address = "".join(cells[column : column + 1]) or ", ".join(cells)
+        others = {_heading(headings, i): cell for i, cell in enumerate(rows[number]) if i != column}
+        entries.append(Entry(f"{path}, line {number}", address, _address(address), others))
+    return entries
 
 
-def _entries(rows: Rows) -> Iterator[tuple[int, str]]:
-    """The addresses' column, without the header and any title above it."""
+def _heading(headings: list[str], column: int) -> str:
+    heading = "".join(headings[column : column + 1])
+    return heading if heading and headings.index(heading) == column else f"column_{column + 1}"
+
+
+def _entries(rows: Rows) -> tuple[list[str], list[tuple[int, int]]]:
+    """The header, and each address's line and column. Lines above the header are titles."""
     found = {
         number: [i for i, cell in enumerate(cells) if _address(cell)]
         for number, cells in rows.items()
@@ -116,15 +138,17 @@ def _entries(rows: Rows) -> Iterator[tuple[int, str]]:
     named = [column for column, heading in enumerate(headings) if _URL_HEADING.search(heading)]
     counted = [column for columns in found.values() for column in columns]
     column = named[0] if named else max(sorted(set(counted)), key=counted.count, default=0)
-    for number, cells in rows.items():
+    places = []
+    for number in rows:
         if headers and number <= headers[-1]:
             continue
         if not headers and len(found[number]) > 1:  # several sites on one line
-            yield from ((number, cells[i]) for i in found[number])
+            places += [(number, i) for i in found[number]]
         elif found[number] and column not in found[number] and not named:
-            yield number, cells[found[number][0]]
+            places.append((number, found[number][0]))
         else:
-            yield number, "".join(cells[column : column + 1]) or ", ".join(cells)
+            places.append((number, column))
+    return rows[headers[-1]] if headers else [], places
 
 
 def _is_header(cells: list[str]) -> bool:

@@ -3,77 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Iterable, Iterator
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from contextlib import suppress
+from typing import Any
 
-from scrapy import Request, Spider
+from itemadapter import ItemAdapter
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
-from autoscrape._analysis import Analysis, AnalysisRegistry
-from autoscrape.crawling import settings
-from autoscrape.crawling.browser.routes import as_fragment, as_query
+from autoscrape._analysis import Analysis
+from autoscrape.crawling.base import PlannedSpider
 from autoscrape.crawling.browser.trials import Trials
 from autoscrape.crawling.choosing import dead_ends, impostors, indexes, languages, subcategories
 from autoscrape.crawling.choosing.exports import Exporting, Harvest
 from autoscrape.crawling.choosing.navigation import Navigator
 from autoscrape.crawling.choosing.sitemaps import Sitemaps
-from autoscrape.crawling.job import Job
+from autoscrape.crawling.frontier import StoreError
 from autoscrape.crawling.network.private import allow_hosts
-from autoscrape.crawling.plan import ARGUMENTS, Plan
 from autoscrape.crawling.queueing.admission import Admission
 from autoscrape.crawling.queueing.failures import Failures
-from autoscrape.crawling.queueing.frontier import Frontier, StoreError
 from autoscrape.crawling.queueing.pace import Pace
-from autoscrape.crawling.summary import SiteSummary, SiteTally
+from autoscrape.crawling.routes import as_fragment, as_query
 from autoscrape.crawling.visit import INDEXES, MAX_BARREN_HOPS, PRIORITIES, TICKET, Lead, Visit
 from autoscrape.extraction.text.url_identity import host_of, url_identity
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
 
 _HUB_LINKS = 3
 
 
-class SiteSpider(Spider):
-    strategies: ClassVar[tuple[str, ...]] = ("site", "category", "urls")
-    frontier: Frontier
-    navigator: Navigator
-    admission: Admission
-    pace: Pace
-
-    def __init__(self, **arguments: Any) -> None:
-        self.plan = Plan.read(
-            self.strategies, **{k: arguments.pop(k) for k in ARGUMENTS if k in arguments}
-        )
-        super().__init__(**arguments)
-        self.summaries: list[SiteSummary] = []
-
-    @classmethod
-    def update_settings(cls, crawl_settings: BaseSettings) -> None:
-        super().update_settings(crawl_settings)
-        settings.configure(crawl_settings)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        spider = super().from_crawler(crawler, *args, **kwargs)
-        spider._assemble(crawler)
-        return spider
-
+class SiteSpider(PlannedSpider):
     def _assemble(self, crawler: Crawler) -> None:
-        self._registry = AnalysisRegistry.of(crawler)
-        self.plan = plan = replace(self.plan, rules=self._registry.sites)
+        super()._assemble(crawler)
+        plan, frontier = self.plan, self.frontier
         allow_hosts(crawler, [start.url for start in plan.starts])
-        self._job = Job(crawler, self.name, plan)
-        self.frontier = frontier = self._job.frontier
         self.navigator = Navigator(plan, frontier, self.request)
         self.admission = Admission(plan, frontier, self.navigator)
         self.pace = Pace(crawler, plan)
         self._failures = Failures(crawler, frontier, self.pace, self.request)
-        self._trials = Trials(crawler, plan, frontier)
-        self._tally, self._sitemaps = SiteTally(crawler, frontier), Sitemaps(crawler)
+        self._trials, self._sitemaps = Trials(crawler, plan, frontier), Sitemaps(crawler)
+        crawler.signals.connect(self._note_exported, signals.item_scraped)
 
     def roles(self, strategy: str) -> list[str]:
         """Which items to export."""
@@ -94,24 +62,21 @@ class SiteSpider(Spider):
         return ()
 
     async def start(self) -> AsyncIterator[Any]:
-        for problem in self.plan.problems:
-            self.logger.warning("%s", problem)
-        self._job.resume(self._tally)
+        self._resume()
         for url, guessed_scheme in self.plan.starts:
             site = host_of(url)
             meta = Visit(site, site, "start", url_identity(as_query(url))).meta()
             yield self.request(url, PRIORITIES["start"], meta | {"guessed_scheme": guessed_scheme})
 
-    def closed(self, reason: str) -> None:
-        self.close_reason = reason
-        try:
-            self.summaries = [self._tally.summary(site, reason) for site in self.plan.sites]
-            self.frontier.close()
-        except StoreError:  # it has halted the crawl, and said why
-            return
-        for summary in self.summaries:
-            for warning in summary.warnings:
-                self.logger.warning("%s: %s", summary.site, warning, extra={"is_repeated": True})
+    def _note_exported(self, item: Any, response: Any) -> None:
+        """`response` is a failure for an errback's item."""
+        if response is not None:
+            site, values = Visit.of(response.request).site, ItemAdapter(item).asdict()
+            with suppress(StoreError):
+                self._tally.count(site, values)
+                self._job.keep(response.request.meta[TICKET], site, item)
+            if self.revisits:
+                self.revisits.recorder.note(site, values)
 
     def request(self, url: str, priority: int, meta: dict[str, Any]) -> Request:
         request = Request(
@@ -126,11 +91,10 @@ class SiteSpider(Spider):
         return request
 
     async def parse(self, response: Response, **_: Any) -> AsyncIterator[Any]:
-        try:
-            async for output in self._read(response, Visit.of(response.request)):
-                yield output
-        except StoreError:
-            return
+        if not self.is_idle:
+            with suppress(StoreError):
+                async for output in self._read(response, Visit.of(response.request)):
+                    yield output
 
     async def _read(self, response: Response, visit: Visit) -> AsyncIterator[Any]:
         assert response.request
@@ -146,18 +110,30 @@ class SiteSpider(Spider):
             visit = visit._replace(scope=host_of(response.url))
         if visit.kind in INDEXES or (visit.kind == "start" and indexes.is_index(response)):
             outputs = self.navigator.follow(self._sitemaps.leads_in(response, visit))
+        elif response.status == 304:
+            self.frontier.count(visit.site, "pages")
+            outputs = self._read_unchanged(response.request, visit)
         else:
             self.frontier.count(visit.site, "pages")
             analysis = analysis and await self._trials.best_reading(response, analysis, visit)
-            outputs = self._read_page(response.request, analysis, visit) if analysis else iter(())
+            outputs = self._read_page(response, analysis, visit)
         for output in outputs:
             yield output
 
-    def _read_page(self, request: Request, analysis: Analysis, visit: Visit) -> Iterator[Any]:
+    def _read_unchanged(self, request: Request, visit: Visit) -> Iterator[Any]:
+        return iter(())
+
+    def _read_page(
+        self, response: Response, analysis: Analysis | None, visit: Visit
+    ) -> Iterator[Any]:
+        if not (analysis and (request := response.request)):
+            return
         page, plan = analysis.extractor.page, self.plan.of(visit.site)
         if visit.kind in ("start", "foreign") or not visit.language:
             visit = languages.speaking_as(visit, page)
-        elif visit.kind != "target" and languages.is_foreign_page(self.frontier, page, visit):
+        elif visit.kind not in ("target", "known") and languages.is_foreign_page(
+            self.frontier, page, visit
+        ):
             yield self._again(request, visit._replace(kind="foreign"))
             return
         if plan.strategy == "category" and visit.kind == "link":
@@ -173,6 +149,7 @@ class SiteSpider(Spider):
         harvest = Exporting(self.frontier, tokens, analysis, visit, request.meta[TICKET]).harvest(
             self.roles(plan.strategy), plan.max_items, plan.strategy != "urls"
         )
+        self._note_harvest(response, analysis, visit, harvest)
         for item in harvest.items:
             self._registry.link(item, analysis)
             yield item
@@ -183,6 +160,11 @@ class SiteSpider(Spider):
         if visit.kind == "start" and plan.strategy == "site":
             yield from self.navigator.follow(self._sitemaps.first_leads(page.url or "", visit))
 
+    def _note_harvest(
+        self, response: Response, analysis: Analysis, visit: Visit, harvest: Harvest
+    ) -> None:
+        """Before its items leave."""
+
     def _again(self, request: Request, visit: Visit) -> Request:
         meta = visit.meta() | {TICKET: request.meta[TICKET]}
         return self.request(request.url, PRIORITIES[visit.kind], meta)
@@ -190,9 +172,9 @@ class SiteSpider(Spider):
     def _go_on(self, analysis: Analysis, visit: Visit, harvest: Harvest) -> Iterator[Request]:
         navigator, page_type = self.navigator, analysis.result.page_type
         leads = [Lead(harvest.true_page, visit, "target")] if harvest.true_page else []
-        targets = [*navigator.follow([*leads, *self.targets(analysis, visit)])]
-        yield from targets
-        is_fruitful = bool(harvest.items or targets)
+        leads += self.targets(analysis, visit)
+        is_fruitful = navigator.meet(leads) or bool(harvest.items)
+        yield from navigator.follow(leads)
         onward = visit._replace(barren=0 if is_fruitful else visit.barren + 1)
         next_page = self.next_page(analysis)
         yield from navigator.follow(navigator.turn_page(analysis, onward, next_page))
@@ -220,11 +202,9 @@ class SiteSpider(Spider):
         elif self.plan.of(visit.site).strategy == "category" and visit.kind in ("start", "link"):
             yield from self.navigator.descend(analysis, visit)
 
-    def _fail(self, failure: Failure) -> Iterator[Request]:
+    def _fail(self, failure: Failure) -> Iterator[Any]:
         request: Request = failure.request  # type: ignore[attr-defined]
-        try:
+        with suppress(StoreError):
             yield from self._failures.of(request, failure.value)
             leads = self._sitemaps.without_robots_txt(request.url, Visit.of(request))
             yield from self.navigator.follow(leads)
-        except StoreError:
-            return

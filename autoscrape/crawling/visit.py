@@ -10,6 +10,7 @@ from scrapy import Request
 PRIORITIES = {
     "probe": 60,  # a page that worked, to tell a broken page from a broken site
     "start": 50,
+    "known": 45,  # a product of the history
     "target": 40,
     "next": 30,
     "feed": 25,
@@ -17,6 +18,7 @@ PRIORITIES = {
     "variation": 12,  # a page's own URL with another parameter
     "sitemap": 10,
     "mapped": 5,
+    "check": -4000,  # a product of the history, only to learn whether it has gone
     "foreign": -5000,  # in another language
 }
 RETRY_PRIORITY = -3000
@@ -45,6 +47,10 @@ class Visit(NamedTuple):
     def of(cls, request: Request | None) -> Visit:
         assert request is not None
         return cls(*request.meta[_META_KEY])
+
+    @staticmethod
+    def is_of(request: Request) -> bool:
+        return _META_KEY in request.meta
 
     def meta(self) -> dict[str, object]:
         return {_META_KEY: list(self)}

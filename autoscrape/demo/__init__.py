@@ -27,12 +27,12 @@ def catalogue(site: str) -> list[dict[str, Any]]:
     return [entry | {"id": 101 + index} for index, entry in enumerate(entries)]
 
 
-def pages_of(site: str) -> dict[str, str]:
+def pages_of(site: str, day: int = 1) -> dict[str, str]:
     """HTML by path."""
     template = Environment(loader=PackageLoader(__name__), autoescape=True).get_template(
         f"{site}.html"
     )
-    entries = catalogue(site)
+    entries = [entry | entry.get(f"day {day}", {}) for entry in catalogue(site)]
     pages = {
         "/": template.render(view="home", entries=entries),
         "/list/1": template.render(view="list", entries=entries[:_PAGE_SIZE], number=1),

@@ -9,7 +9,7 @@ from typing import Any
 from autoscrape.extraction.blocks.cards import card_around
 from autoscrape.extraction.blocks.scoring import derivative
 from autoscrape.extraction.document.tree import NOWHERE
-from autoscrape.extraction.extract import FilePath, open_page
+from autoscrape.extraction.extract import FilePath, Response, open_page
 from autoscrape.extraction.fields.article.container import CONTAINER
 from autoscrape.extraction.fields.listing.listed import LISTED, listed_cards
 from autoscrape.extraction.fields.product.availability import AVAILABILITY
@@ -81,7 +81,7 @@ class Explanation:
 
 
 def explain(
-    html: str | bytes,
+    html: str | bytes | Response,
     url: str | None = None,
     page_type: str | None = None,
     model: FilePath | None = None,

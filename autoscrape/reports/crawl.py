@@ -1,6 +1,8 @@
-"""What a crawl gave, by site: as a table for the terminal and as a page."""
+"""What a crawl gave, by site: as a table for the terminal, as a page and as JSON."""
 
 from __future__ import annotations
+
+import json
 
 from rich import box
 from rich.table import Table
@@ -9,17 +11,15 @@ from rich.text import Text
 from autoscrape.crawling.summary import SiteSummary
 from autoscrape.reports.html import render
 
-_BOOKKEEPING = ("url", "role", "confidence", "page_url", "site", "scraped_at", "parent_url")
 
-
-def _fields(summaries: list[SiteSummary]) -> list[str]:
-    seen = dict.fromkeys(
-        name for summary in summaries for sample in summary.samples for name in sample
-    )
-    counted = (
-        name[6:] for summary in summaries for name in summary.counts if name.startswith("field ")
-    )
-    return [name for name in seen | dict.fromkeys(counted) if name not in _BOOKKEEPING]
+def _notes(summary: SiteSummary) -> list[str]:
+    failed = [f"{cause}\xa0{count}" for cause, count in summary.failures.items()]
+    notes = {
+        "failed requests": failed,
+        "caps hit": summary.caps,
+        "never filled": summary.never_filled,
+    }
+    return [f"{heading}: {', '.join(parts)}" for heading, parts in notes.items() if parts]
 
 
 def summary_table(summaries: list[SiteSummary], noun: str) -> Table:
@@ -28,14 +28,14 @@ def summary_table(summaries: list[SiteSummary], noun: str) -> Table:
     for heading in ("pages", noun, "confidence"):
         table.add_column(heading, justify="right", no_wrap=True)
     table.add_column("% filled, or why nothing")
-    fields = _fields(summaries)
     for summary in summaries:
-        filled = ", ".join(
-            f"{name}\xa0{summary.filled(name)}" for name in fields if summary.filled(name)
-        )
+        shares = ((name, summary.filled(name)) for name in summary.fields)
+        filled = ", ".join(f"{name}\xa0{share}" for name, share in shares if share)
         note = Text(summary.cause, "red") if summary.cause else Text(filled)
-        for warning in summary.warnings:
-            note.append(f"\n{warning}", "yellow")
+        for line in _notes(summary):
+            note.append(f"\n{line}", "dim")
+        for _, message in summary.warnings:
+            note.append(f"\nwarning: {message}", "yellow")
         table.add_row(
             Text(summary.site), str(summary.pages), str(summary.items), summary.confidence, note
         )
@@ -43,4 +43,24 @@ def summary_table(summaries: list[SiteSummary], noun: str) -> Table:
 
 
 def summary_page(summaries: list[SiteSummary], noun: str) -> str:
-    return render("crawl.html", summaries=summaries, noun=noun, fields=_fields(summaries))
+    filled = (name for summary in summaries for name in summary.fields if summary.filled(name))
+    return render(
+        "crawl.html", summaries=summaries, noun=noun, fields=[*dict.fromkeys(filled)], notes=_notes
+    )
+
+
+def summary_json(summaries: list[SiteSummary], _noun: str) -> str:
+    sites = [
+        {
+            "site": summary.site,
+            "pages": summary.pages,
+            "items": summary.items,
+            "warnings": [warning._asdict() for warning in summary.warnings],
+            "failed_requests": summary.failures,
+            "caps_hit": summary.caps,
+            "never_filled": summary.never_filled,
+            "filled": {name: summary.filled(name) for name in summary.fields},
+        }
+        for summary in summaries
+    ]
+    return json.dumps({"sites": sites}, ensure_ascii=False, indent=1) + "\n"

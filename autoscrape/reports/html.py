@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -17,3 +18,7 @@ _TEMPLATES = Environment(
 
 def render(template: str, **values: Any) -> str:
     return _TEMPLATES.get_template(template).render(values)
+
+
+def stream(template: str, **values: Any) -> Iterator[str]:
+    return _TEMPLATES.get_template(template).generate(values)

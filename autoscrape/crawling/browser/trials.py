@@ -10,11 +10,11 @@ from scrapy.utils.asyncio import is_asyncio_available
 
 from autoscrape._analysis import Analysis, AnalysisRegistry
 from autoscrape.crawling.browser.chromium import Chromium, find_program
-from autoscrape.crawling.browser.routes import as_query, is_route
 from autoscrape.crawling.choosing.links import all_links
 from autoscrape.crawling.choosing.load_more import more_buttons, more_url
+from autoscrape.crawling.frontier import Frontier
 from autoscrape.crawling.plan import Plan
-from autoscrape.crawling.queueing.frontier import Frontier
+from autoscrape.crawling.routes import as_query, is_route
 from autoscrape.crawling.visit import Visit
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.fields.product.availability import AVAILABILITY
@@ -93,6 +93,7 @@ class Trials:
         if rendered and (is_forced or self._gains(rendered, plain, reason)):
             count(site, f"gains {reason}")
             count(site, f"trials {reason}", -count(site, f"trials {reason}", 0))
+            rendered.is_rendered = True
             self._registry.adopt(response, rendered)
             return rendered
         count(site, f"trials {reason}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Literal, NamedTuple
 
-from autoscrape.crawling.queueing.frontier import Frontier
+from autoscrape.crawling.frontier import Frontier
 from autoscrape.crawling.visit import Visit
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.url_identity import without_tracking
@@ -71,6 +71,12 @@ def is_exhausted(frontier: Frontier, url: str, visit: Visit) -> bool:
         spent >= _ONCE_FRUITFUL * _BUDGET
         or not frontier.count(visit.site, f"fruitful {kind.name}", 0)
     )
+
+
+def is_of_products(frontier: Frontier, url: str, visit: Visit) -> bool:
+    """Whether URLs of this kind, which is not just any top-level page, have held items."""
+    name = _kind_of(url, visit).name
+    return name != "top" and frontier.count(visit.site, f"fruitful {name}", 0) > 0
 
 
 def note_fruitful(frontier: Frontier, url: str, visit: Visit) -> None:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from autoscrape._analysis import Analysis, role_of
-from autoscrape.crawling.browser.routes import as_fragment
 from autoscrape.crawling.choosing import identities, impostors, places
 from autoscrape.crawling.choosing.tokens import Tokens
-from autoscrape.crawling.queueing.frontier import Frontier
+from autoscrape.crawling.frontier import Frontier
+from autoscrape.crawling.routes import as_fragment
 from autoscrape.crawling.visit import Visit
 from autoscrape.extraction.drafts import Draft, Item
 from autoscrape.extraction.text.url_identity import url_identity, without_tracking
@@ -19,6 +19,7 @@ from autoscrape.items import Product
 class Harvest:
     items: list[Item] = field(default_factory=list)
     is_repeated: bool = False  # whether the page's own item was exported before
+    has_main: bool = False  # whether that item is new
     is_capped: bool = False
     true_page: str | None = None  # of a product that this page only repeats
 
@@ -34,10 +35,13 @@ class Exporting:
     ticket: int
 
     def harvest(self, roles: list[str], max_items: float, follows_links: bool) -> Harvest:
+        keeps_variants = "variant" in roles or self.analysis.is_recorded
         harvest, frontier, visit = Harvest(), self.frontier, self.visit
         found = self.analysis.result.drafts
-        variants = [draft.item for draft in found if draft.parent]
-        considered = {*roles, *["main"] * bool(variants)} - {"variant"}  # they follow their parent
+        variants = [d.item for d in self.analysis.variants] if "variant" in roles else []
+        considered = {*roles, *["main"] * ("variant" in roles)} - {
+            "variant"
+        }  # they follow their parent
         drafts = [draft for draft in found if role_of(draft.item) in considered]
         for number, (draft, key) in enumerate(zip(drafts, self._url_keys(drafts), strict=True)):
             item = draft.item
@@ -52,24 +56,26 @@ class Exporting:
                 break
             item.site, item.url = visit.site, item.url and self._steady_url(draft, key)
             sighting = identities.Sighting.of(draft)
-            if identities.claim(frontier, visit.scope, sighting, f"{self.ticket} {number}"):
+            if identities.claim(frontier, visit.site, sighting, f"{self.ticket} {number}"):
                 frontier.count(visit.site, "taken")
                 item.url = item.url and as_fragment(item.url)
                 if isinstance(item, Product):
                     item.page_url = item.page_url and as_fragment(item.page_url)
                 harvest.items += [item] * (role_of(item) in roles)
                 if role_of(item) == "main":
-                    harvest.items += (self._under(item, variant) for variant in variants)
+                    harvest.has_main = True
+                    for variant in self.analysis.variants if keeps_variants else ():
+                        self._place_under(item, variant.item)
+                    harvest.items += variants
             elif not draft.card:
                 harvest.is_repeated = True
         return harvest
 
-    def _under(self, parent: Item, variant: Item) -> Item:
+    def _place_under(self, parent: Item, variant: Item) -> None:
         assert isinstance(variant, Product)
         own = None if variant.url == variant.parent_url else variant.url
         variant.url = self.tokens.removed(without_tracking(own)) if own else parent.url
         variant.site, variant.parent_url = parent.site, parent.url
-        return variant
 
     def _url_keys(self, drafts: list[Draft]) -> list[str]:
         keys = iter(places.card_identities([d.item.url or "" for d in drafts if d.card]))

@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from autoscrape.crawling.choosing.places import bare_identity, place_of, repeats, without_referrals
-from autoscrape.crawling.queueing.frontier import Frontier
+from autoscrape.crawling.choosing.places import bare_identity, place_of, repeats
+from autoscrape.crawling.frontier import Frontier
 from autoscrape.extraction.drafts import Draft, Item
 from autoscrape.extraction.fields.product.identifiers import GTIN, labelled_sku
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.text.url_identity import url_identity, without_parameters
-from autoscrape.extraction.text.url_meaning import is_routing
+from autoscrape.extraction.text.url_meaning import is_routing, without_referrals
 from autoscrape.items import Product
 
 _PLACEHOLDER = re.compile(r"(\w)\1{5}|12345678")
@@ -38,17 +38,17 @@ class Sighting(NamedTuple):
         return cls(draft.item, sku or "", gtin or "", page.language[:2])
 
 
-def claim(frontier: Frontier, scope: str, sighting: Sighting, owner: str) -> bool:
+def claim(frontier: Frontier, site: str, sighting: Sighting, owner: str) -> bool:
     """Whether the item is new, or this owner's. All its keys are noted either way."""
     item = sighting.item
-    are_new = [frontier.claim(f"item {scope} {key}", owner) for key in _keys(sighting)]
+    are_new = [frontier.claim(f"item {site} {key}", owner) for key in _keys(sighting)]
     if isinstance(item, Product) and not sighting.listing:
-        are_new += _unlike_the_first(frontier, scope, sighting, item, owner)
+        are_new += _unlike_the_first(frontier, site, sighting, item, owner)
     return all(are_new)
 
 
-def is_product_page(frontier: Frontier, scope: str, identity: str) -> bool:
-    return frontier.knows(f"item {scope} url {identity}")
+def is_product_page(frontier: Frontier, site: str, identity: str) -> bool:
+    return frontier.knows(f"item {site} url {identity}")
 
 
 def _keys(sighting: Sighting) -> Iterator[str]:
@@ -75,13 +75,13 @@ def _keys(sighting: Sighting) -> Iterator[str]:
 
 
 def _unlike_the_first(
-    frontier: Frontier, scope: str, sighting: Sighting, product: Product, owner: str
+    frontier: Frontier, site: str, sighting: Sighting, product: Product, owner: str
 ) -> Iterator[bool]:
     """Compare with the first product of this name and price, and of this SKU."""
     url, name, sku = product.url or "", squash(product.name or ""), squash(sighting.sku)
 
     def first(key: str, *own: str) -> list[str] | None:
-        by, *stored = json.loads(frontier.first(f"item {scope} {key}", json.dumps([owner, *own])))
+        by, *stored = json.loads(frontier.first(f"item {site} {key}", json.dumps([owner, *own])))
         return None if by == owner else stored
 
     if earlier := first(f"named {name} {product.price}", url, sku):

@@ -40,6 +40,19 @@ def says_missing(page: Page) -> bool:
     )
 
 
+def has_gone(analysis: Analysis, redirected_from: list[str]) -> bool:
+    """Whether a product's URL ends in a soft 404, a listing or the home page."""
+    page = analysis.extractor.page
+    is_home = (
+        len(urls.split(page.url).path.strip("/")) <= len("en-gb") and not urls.split(page.url).query
+    )
+    is_moved = redirected_from and url_identity(redirected_from[0]) != url_identity(page.url or "")
+    is_hub = analysis.result.page_type == "listing" or (
+        is_home and analysis.result.page_type != "product"
+    )
+    return says_missing(page) or bool(is_moved and is_hub)
+
+
 def offers_nothing(analysis: Analysis, product: Product) -> bool:
     """A name alone makes no product, unless a card led to it and nothing says that it has gone."""
     extractor, page = analysis.extractor, analysis.extractor.page

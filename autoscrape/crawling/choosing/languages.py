@@ -7,7 +7,7 @@ import re
 from babel import localedata
 
 from autoscrape.crawling.choosing.links import site_parameters
-from autoscrape.crawling.queueing.frontier import Frontier
+from autoscrape.crawling.frontier import Frontier
 from autoscrape.crawling.visit import Visit
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.text import currencies, urls

@@ -14,8 +14,8 @@ from autoscrape._analysis import Analysis
 from autoscrape.crawling.choosing import dead_ends, identities, languages, links, places
 from autoscrape.crawling.choosing.subcategories import subcategories
 from autoscrape.crawling.choosing.tokens import Tokens
+from autoscrape.crawling.frontier import Frontier
 from autoscrape.crawling.plan import Plan
-from autoscrape.crawling.queueing.frontier import Frontier
 from autoscrape.crawling.visit import GUESSES, INDEXES, PRIORITIES, Lead, Visit
 from autoscrape.extraction.blocks.cards import find_cards
 from autoscrape.extraction.fields.listing.card_links import card_url
@@ -23,7 +23,7 @@ from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.text.sites import site_of
 from autoscrape.extraction.text.url_identity import without_tracking
-from autoscrape.extraction.text.url_meaning import list_identity
+from autoscrape.extraction.text.url_meaning import list_identity, without_referrals
 
 _MAX_BARREN_TURNS = 60  # pages of one list in a row that bring nothing new
 _SHUFFLE = 1000  # priorities, over which a sitemap's pages are spread
@@ -45,11 +45,15 @@ class Navigator:
             if kind in GUESSES and languages.is_foreign_link(frontier, url, parent):
                 kind = "foreign"
             visit = parent._replace(kind=kind, key=key, failures=0, not_before=0)
-            if frontier.knows(key):
-                if kind == "target":  # it may wait as a mere guess
-                    frontier.claim(f"card {key}", "")
-            elif self.is_worth(url, visit):
+            if not frontier.knows(key) and self.is_worth(url, visit):
                 yield self._request(without_tracking(url), _priority(visit), visit.meta())
+
+    def meet(self, targets: list[Lead]) -> bool:
+        """Whether no earlier page led to one of them. One that waits as a guess is now sure."""
+        keys = (
+            (lead.key or self.tokens[lead.parent.site].identity(lead.url), lead) for lead in targets
+        )
+        return any([self._frontier.claim(f"card {key}", lead.parent.key) for key, lead in keys])  # noqa: C419
 
     def may_reach(self, url: str, visit: Visit, kind: str) -> bool:
         """A shop may keep its product pages on a sibling host."""
@@ -65,6 +69,8 @@ class Navigator:
         frontier = self._frontier
         if visit.kind == "foreign":
             return not frontier.count(visit.site, "taken", 0)
+        if visit.kind == "check":
+            return not identities.is_product_page(frontier, visit.site, visit.key[len("check ") :])
         if visit.kind not in GUESSES:
             return True
         pairs = urls.query_of(url).items()
@@ -72,7 +78,7 @@ class Navigator:
             return False
         url = self.tokens[visit.site].removed(url)
         if visit.kind != "mapped" and any(
-            identities.is_product_page(frontier, visit.scope, form)
+            identities.is_product_page(frontier, visit.site, form)
             for form in places.shorter_forms(url)
         ):
             return False
@@ -98,7 +104,7 @@ class Navigator:
         for link in links.page_links(page):
             if link.url in cards:
                 continue
-            link = link._replace(url=places.without_referrals(link.url))
+            link = link._replace(url=without_referrals(link.url))
             url = tokens.removed(link.url)
             if is_listing and (
                 links.is_facet(page, link)

@@ -28,14 +28,6 @@ def bare_identity(url: str) -> str:
     )
 
 
-def without_referrals(url: str) -> str:
-    """Where a number in the rest names the page, `ref` and its like cannot."""
-    plain = without_parameters(url, lambda name, _: is_referral(name))
-    last = urls.split(plain).path.rstrip("/").rpartition("/")[2]
-    ids = [value for name, value in urls.query_of(plain).items() if is_identifying(name)]
-    return plain if _DIGIT.search("".join([last, *ids])) else url
-
-
 def card_identities(cards: list[str]) -> list[str]:
     """Where the rest tells a page's cards apart, other parameters only say what was clicked."""
     bare, whole = list(map(bare_identity, cards)), list(map(url_identity, cards))

@@ -23,18 +23,22 @@ _ADDED = "site_headers"
 class SiteRequests:
     """Downloader middleware: `www` shares its site's delay, and each port is a site."""
 
-    def __init__(self, sites: Sites) -> None:
-        self._sites = sites
+    def __init__(self, crawler: Crawler) -> None:
+        self._sites = Sites(crawler.settings.get("AUTOSCRAPE_SITES"))
+        self._slots = crawler.settings.getdict("DOWNLOAD_SLOTS")
+        self._slot_names = {host_of(f"//{name}"): name for name in self._slots}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Sites(crawler.settings.get("AUTOSCRAPE_SITES")))
+        return cls(crawler)
 
     def process_request(self, request: Request) -> None:
         rules, meta = self._sites.of(request.url), request.meta
         is_paced = rules.delay is not None or meta.get(FOR_BROWSER)
-        meta["download_slot"] = UNTHROTTLED if is_paced else host_of(request.url)
-        meta["autothrottle_dont_adjust_delay"] = bool(is_paced)
+        host = host_of(request.url)
+        slot = self._slot_names.get(host) or self._slot_names.get(host.rpartition(":")[0]) or host
+        meta["download_slot"] = slot = UNTHROTTLED if is_paced else slot
+        meta["autothrottle_dont_adjust_delay"] = "delay" in self._slots.get(slot, ())
         for name in meta.pop(_ADDED, ()):  # a redirect may have left the site
             request.headers.pop(name, None)
         if rules.headers:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from scrapy import Request
 
 from autoscrape._analysis import FROM_CARD
-from autoscrape.crawling.browser.routes import as_query
 from autoscrape.crawling.choosing import dead_ends, languages
 from autoscrape.crawling.choosing.navigation import Navigator
+from autoscrape.crawling.frontier import Frontier
 from autoscrape.crawling.plan import Plan
-from autoscrape.crawling.queueing.frontier import Frontier
+from autoscrape.crawling.routes import as_query
 from autoscrape.crawling.visit import GUESSES, INDEXES, TICKET, Visit
 from autoscrape.extraction.text.url_meaning import is_action
 
@@ -32,6 +32,8 @@ class Admission:
         if not self._navigator.is_worth(url, visit):
             frontier.forget(visit.key)  # a card may yet lead there
             return False
+        if visit.kind in ("start", "check"):
+            return True
         # A token may have come to light since the request was queued.
         key = self._navigator.tokens[visit.site].identity(f"//{visit.key}")
         return frontier.claim(key, visit.key)
@@ -57,10 +59,11 @@ class Admission:
         url, frontier = as_query(request.url), self._frontier
         if visit.kind in INDEXES:
             return True
+        is_watched = self._plan.of(visit.site).strategy == "watch"
         is_start, key = visit.kind == "start", self._navigator.tokens[visit.site].identity(url)
         if is_action(url) or not (is_start or self._navigator.may_reach(url, visit, visit.kind)):
             frontier.count(visit.site, "redirected")
-        elif frontier.claim(key, visit.key):
+        elif frontier.claim(key, visit.key) or is_watched or visit.kind in ("known", "check"):
             return True
         elif is_start:
             frontier.count(visit.site, "duplicate")

@@ -16,9 +16,9 @@ from scrapy.http import Response
 from autoscrape._scrapy_internals import is_too_large
 from autoscrape.crawling.choosing import dead_ends
 from autoscrape.crawling.choosing.navigation import MakeRequest
+from autoscrape.crawling.frontier import Frontier
 from autoscrape.crawling.network.private import PrivateAddressError
 from autoscrape.crawling.network.robots import DisallowedError, RobotsUnreadableError
-from autoscrape.crawling.queueing.frontier import Frontier
 from autoscrape.crawling.queueing.pace import Pace
 from autoscrape.crawling.queueing.stored import LEFT, kept_meta
 from autoscrape.crawling.visit import INDEXES, PRIORITIES, RETRY_PRIORITY, Visit
@@ -27,12 +27,12 @@ logger = logging.getLogger("autoscrape")
 
 _REFUSALS = (403, 429, 503)
 _ASKING_TO_SLOW = (429, 503)
-_PASSING = ("blocked", "server_error", "unreachable", "robots_unreadable")
+PASSING = ("blocked", "server_error", "unreachable", "robots_unreadable")
 _WAIT_FACTOR = 3  # the waits before a page's further tries are 1, 3, 9 seconds and so on
 _LONGEST_WAIT = 30
 
 
-def _cause_of(error: BaseException | None) -> str:
+def cause_of(error: BaseException | None) -> str:
     """The name under which a site's summary counts the failure."""
     response: Response | None = getattr(error, "response", None)
     if response and response.status in _REFUSALS:
@@ -59,6 +59,14 @@ def _retry_after(response: Response) -> float | None:
     return None
 
 
+def note_empty(frontier: Frontier, url: str, visit: Visit) -> None:
+    """A page gave no product, though a card or a sitemap promised one."""
+    if visit.kind == "target":
+        frontier.count(visit.site, "empty targets")
+    elif visit.kind == "mapped" and dead_ends.is_of_products(frontier, url, visit):
+        frontier.count(visit.site, "empty mapped")
+
+
 class Failures:
     def __init__(
         self, crawler: Crawler, frontier: Frontier, pace: Pace, request: MakeRequest
@@ -68,7 +76,7 @@ class Failures:
         self._retries = settings.getint("RETRY_TIMES") * settings.getbool("RETRY_ENABLED")
 
     def of(self, request: Request, error: BaseException | None) -> Iterator[Request]:
-        visit, cause = Visit.of(request), _cause_of(error)
+        visit, cause = Visit.of(request), cause_of(error)
         logger.info("Could not fetch %s: %s", request.url, str(error) or type(error).__name__)
         if cause == "unreachable" and request.meta.get("guessed_scheme"):
             other = ("https:", "http:") if request.url.startswith("https") else ("http:", "https:")
@@ -76,7 +84,7 @@ class Failures:
             if other[1] == "http:":  # if that fails too, both are tried again later
                 yield self._again(request, visit, request.priority)
                 return
-        if cause in _PASSING:
+        if cause in PASSING:
             yield from self.after(request, cause, getattr(error, "response", None))
             return
         if cause in ("http_error", "denied"):
@@ -85,6 +93,7 @@ class Failures:
             self._frontier.count(visit.site, cause)
             url = request.meta.get("redirect_urls", [request.url])[0]
             dead_ends.note_barren(self._frontier, url, visit, "wasted")
+            note_empty(self._frontier, url, visit)
 
     def after(
         self, request: Request, cause: str, response: Response | None = None
@@ -107,7 +116,7 @@ class Failures:
         if visit.failures < (min(self._retries, 2) if is_optional else self._retries):
             yield self._again(request, later, RETRY_PRIORITY - visit.failures)
             return
-        self._frontier.count(visit.site, cause)
+        self._frontier.count(visit.site, "forbidden" if is_optional else cause)
         dead_ends.note_barren(self._frontier, request.url, visit, "wasted")
         if not is_optional:
             left = self._again(request, visit._replace(failures=0), PRIORITIES[visit.kind])

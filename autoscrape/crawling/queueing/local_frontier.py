@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from autoscrape.crawling.queueing.frontier import Frontier, StoreError
+from autoscrape.crawling.frontier import Frontier, StoreError
 from autoscrape.errors import AutoscrapeError
 
 FORMAT_VERSION = 1
+FILE_NAME = "autoscrape.sqlite"
 _WAITING, _TAKEN, _LEFT = 0, 1, 2
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -22,12 +23,14 @@ CREATE INDEX IF NOT EXISTS next_up ON queue (site, taken, priority DESC, ticket)
 CREATE TABLE IF NOT EXISTS seen (key TEXT PRIMARY KEY, owner TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS counts (site TEXT, name TEXT, value INTEGER, PRIMARY KEY (site, name));
 CREATE TABLE IF NOT EXISTS items (ticket INTEGER, item TEXT);
+CREATE INDEX IF NOT EXISTS items_by_ticket ON items (ticket);
 """
 # Pages that were in flight when the last run died are fetched again, and so are those it left.
 _REOPENING = f"""
 BEGIN;
 DELETE FROM items WHERE ticket IN (SELECT ticket FROM queue);
-DELETE FROM counts WHERE name LIKE 'left %';
+DELETE FROM counts WHERE name LIKE 'left %'
+    OR name IN ('blocked', 'unreachable', 'server_error', 'robots_unreadable');
 UPDATE queue SET taken = {_WAITING} WHERE taken;
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
@@ -38,7 +41,7 @@ class LocalFrontier(Frontier):
     def __init__(self, job_folder: str | None, halt: Callable[[str], None]) -> None:
         self._place = f"the job folder {job_folder}" if job_folder else "the temporary folder"
         self._halt, self._has_failed = halt, False
-        path = Path(job_folder, "autoscrape.sqlite") if job_folder else ""
+        path = Path(job_folder, FILE_NAME) if job_folder else ""
         try:
             if isinstance(path, Path):
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -69,7 +72,7 @@ class LocalFrontier(Frontier):
         row = self._run(statement, *values).fetchone()
         return row[0] if row else None
 
-    def _commit(self) -> None:
+    def commit(self) -> None:
         if self._db.in_transaction:
             self._run("COMMIT")
 
@@ -101,7 +104,7 @@ class LocalFrontier(Frontier):
 
     def done(self, ticket: int) -> None:
         self._run("DELETE FROM queue WHERE ticket = ?", ticket)
-        self._commit()
+        self.commit()
 
     def leave(self, site: str, cause: str, entry: tuple[int, str] | None = None) -> None:
         if entry:
@@ -152,6 +155,19 @@ class LocalFrontier(Frontier):
     def kept(self) -> Iterator[str]:
         return (item for (item,) in self._run("SELECT item FROM items ORDER BY rowid"))
 
+    def has_kept(self, ticket: int) -> bool:
+        return bool(self._value("SELECT 1 FROM items WHERE ticket = ?", ticket))
+
+    def reopen(self) -> None:
+        self._db.executescript(_REOPENING)
+
+    def run_with(self, share: Path, script: str) -> None:
+        """With another job's file attached as `share`."""
+        self.commit()
+        self._run("ATTACH ? AS share", str(share))
+        self._db.executescript(script)
+        self._run("DETACH share")
+
     def close(self) -> None:
-        self._commit()
+        self.commit()
         self._db.close()

@@ -14,10 +14,10 @@ from scrapy import Request, Spider
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
+from autoscrape._halt import halted
 from autoscrape._scrapy_internals import Alarm, requests_in_progress
-from autoscrape.crawling.halt import halted
+from autoscrape.crawling.frontier import Frontier, StoreError
 from autoscrape.crawling.queueing.admission import Admission
-from autoscrape.crawling.queueing.frontier import Frontier, StoreError
 from autoscrape.crawling.queueing.pace import Pace
 from autoscrape.crawling.queueing.stored import LEFT, Shelf
 from autoscrape.crawling.visit import TICKET, Visit

@@ -14,7 +14,7 @@ from redis import RedisError
 from scrapy.settings import BaseSettings
 from scrapy_redis.connection import get_redis_from_settings
 
-from autoscrape.crawling.queueing.frontier import Frontier, StoreError
+from autoscrape.crawling.frontier import Frontier, StoreError
 from autoscrape.errors import AutoscrapeError
 
 _KEPT_AFTER_FINISH = 600  # seconds; a worker that joins late must not start the crawl again

@@ -21,7 +21,13 @@ _PLAIN_META = frozenset(
     f"autoscrape_visit {TICKET} guessed_scheme depth redirect_urls redirect_times redirect_ttl "
     "redirect_reasons".split()
 )
-_PASSING_META = ("download_", "autoscrape", "dont_", "playwright")  # set again on each download
+_PASSING_META = (
+    "download_",
+    "autoscrape",
+    "dont_",
+    "playwright",
+    "handle_httpstatus",
+)  # set again on each download
 _REFERER, _PRIVATE = "autoscrape_referer", "autoscrape_private"
 _MAX_PRIVATE = 10_000  # different sets of headers
 

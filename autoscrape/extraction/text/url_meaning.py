@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from autoscrape.extraction.text.url_identity import url_identity
+from autoscrape.extraction.text import urls
+from autoscrape.extraction.text.url_identity import is_referral, url_identity, without_parameters
 from autoscrape.extraction.text.vocabulary import any_of
 
 
@@ -61,6 +62,14 @@ def is_language(parameter: str) -> bool:
 def is_rearranging(parameter: str) -> bool:
     """Whether it sorts, filters or restyles a page."""
     return bool(_REARRANGING.search(parameter))
+
+
+def without_referrals(url: str) -> str:
+    """Where a number in the rest names the page, `ref` and its like cannot."""
+    plain = without_parameters(url, lambda name, _: is_referral(name))
+    last = urls.split(plain).path.rstrip("/").rpartition("/")[2]
+    ids = [value for name, value in urls.query_of(plain).items() if is_identifying(name)]
+    return plain if any(map(str.isdigit, "".join([last, *ids]))) else url
 
 
 def page_number(url: str | None) -> int | None:

@@ -87,7 +87,8 @@ def _is_by_the_offer(extractor: Extractor, node: int) -> bool:
         if tree.contains(form, main_button(extractor)):
             return True
         sells = tree.count(form, page.buy_buttons) or tree.count(form, page.price_nodes)
-        if page.buy_buttons and not (sells or "variant" in page.region(node)):
+        is_telling = page.buy_buttons or tree.get(form, "method").lower() == "get"
+        if is_telling and not (sells or "variant" in page.region(node)):
             return False
     runs = [found.run for found in extractor.elect(PRICE).shown_prices()[:2]]
     runs.append(tree.first_runs[or_root(anchor_of(extractor))])
@@ -136,7 +137,7 @@ def _is_about_the_product(extractor: Extractor, group: _Group) -> bool:
     run = tree.first_runs[node]
     if len(choices) < 2 or not _is_by_the_offer(extractor, node):
         return False
-    names = " ".join(tree.get(node, name) for name in ("name", "id", "aria-label"))
+    names = " ".join(tree.get(node, name) for name in ("name", "id", "class", "aria-label"))
     if in_other_card(extractor, node) or _NO_VARIANTS.search(names):
         return False
     start = tree.run_starts[max(run - 1, 0)]

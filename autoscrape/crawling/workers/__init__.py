@@ -1,0 +1,1 @@
+"""One crawl on several cores: each worker process takes whole sites."""

@@ -1,0 +1,1 @@
+"""What changed since the last crawl, and whether this one can be trusted."""
