@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -58,6 +58,7 @@ class ItemsMiddleware:
         self._crawler, self._registry = crawler, AnalysisRegistry.of(crawler)
         self._emits = crawler.settings.getbool("AUTOSCRAPE_EMIT", True)
         self._previews: WeakKeyDictionary[Response, _Preview] = WeakKeyDictionary()
+        self._in_shell: WeakSet[Response] = WeakSet()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -66,6 +67,8 @@ class ItemsMiddleware:
     def process_spider_input(self, response: Response) -> None:
         if response.request and (shown := items_shown_by_scrapy_parse(response.request)):
             self._previews[response] = shown, len(shown())
+        if response.request and is_for_scrapy_shell(response.request):
+            self._in_shell.add(response)
 
     def process_spider_output(self, response: Response, result: Iterable[Any]) -> Iterator[Any]:
         for output in result:
@@ -96,7 +99,7 @@ class ItemsMiddleware:
         analysis = self._registry.analysis_of(response)
         if analysis and response in self._previews:
             self._preview(analysis, *self._previews[response])
-        elif analysis and not (response.request and is_for_scrapy_shell(response.request)):
+        elif analysis and response not in self._in_shell:
             for item in self._ours(analysis):
                 self._registry.count("items/emitted")
                 self._registry.link(item, analysis)

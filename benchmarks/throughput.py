@@ -10,7 +10,6 @@ import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from zlib import crc32
 
 from itemadapter import ItemAdapter
 
@@ -39,22 +38,15 @@ def start(folder, *arguments):
     return subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
 
 
-def pace(label, count, *processes):
+def pace(label, count, process):
     began = time.monotonic()
-    assert {process.wait() for process in processes} == {0}
+    assert process.wait() == 0
     print(f"{label}: {count / (time.monotonic() - began):.0f} pages a second")
-
-
-def serve_on_shard(stack, shard, reply):
-    """Ports are random, so draw one that falls in the shard."""
-    while crc32((url := stack.enter_context(serve(reply))).split("/")[2].encode()) % 2 != shard:
-        pass
-    return url
 
 
 def real_pages(corpus, folder, stack):
     htmls = {f"/{n}": html for n, (html, _) in enumerate(pages(corpus, "product"))}
-    origins = [serve_on_shard(stack, shard, htmls.get) for shard in (0, 1)]
+    origins = [stack.enter_context(serve(htmls.get)) for _ in range(2)]
     urls = {origins[n % 2] + path[1:]: html for n, (path, html) in enumerate(htmls.items())}
     (folder / "urls.txt").write_text("\n".join(urls))
     (folder / "plain.py").write_text(PLAIN_SPIDER)
@@ -71,12 +63,9 @@ def real_pages(corpus, folder, stack):
         "-s",
         "AUTOSCRAPE_STYLESHEETS=0",
     )
-    pace("autoscrape crawl", len(urls), start(folder, *ours, "-O", "0.jsonl"))
-    pace(
-        "two shards",
-        len(urls),
-        *(start(folder, *ours, "-a", f"shard={n}/2", "-O", f"{n}.jsonl") for n in (1, 2)),
-    )
+    for workers in "12":
+        process = start(folder, *ours, "--workers", workers, "-O", f"{workers}.jsonl")
+        pace(f"autoscrape crawl --workers {workers}", len(urls), process)
 
     feed = map(json.loads, (folder / "feed.jsonl").read_bytes().splitlines())
     exported = {item["page_url"]: item | {"scraped_at": None} for item in feed}

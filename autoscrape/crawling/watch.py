@@ -60,12 +60,10 @@ class Watch:
         if not products:
             return self.rows(key, "not_a_product")
         asked = urls.query_of(f"//{key}").items()
-        selecting = (
-            v
-            for v in products[1:]
-            if v.url != v.parent_url and urls.query_of(v.url).items() <= asked
-        )
-        product = next(selecting, products[0])
+        selecting = [
+            v for v in products[1:] if (own := urls.query_of(v.url).items()) and own <= asked
+        ]
+        product = selecting[0] if len(selecting) == 1 else products[0]
         has_moved = url_identity(url).partition("?")[0] != key.partition("?")[0]
         return self.rows(
             key, "moved" if has_moved else "ok" if product.price else "no_price", product

@@ -17,7 +17,6 @@ _LEFT = {
 }
 _BROWSER = "install the browser extra and Chromium, and leave AUTOSCRAPE_BROWSER on"
 _COUNTED = {
-    "shell": ("browser", f"{{}} pages need a browser: {_BROWSER}"),
     "unexpanded": ("browser", f'{{}} lists have a "load more" that needs a browser: {_BROWSER}'),
     "unrendered": ("browser", "{} pages could not be rendered, and were read as they were fetched"),
     "cut_short": ("browser", "{} lists outgrew the time limit: raise AUTOSCRAPE_BROWSER_TIMEOUT"),
@@ -31,6 +30,7 @@ _COUNTED = {
 }
 _EXPLAIN = "see what `autoscrape explain` makes of one"
 _FAR_FEWER, _LEAST_MISSING = 0.75, 3
+_FEW_SHELLS = 0.05  # of the pages
 _MANY_UNPRICED, _NEARLY_ALL, _LEAST_ALIKE = 0.3, 0.9, 5
 
 
@@ -45,6 +45,9 @@ def problems(counts: Counter[str]) -> Iterator[Problem]:
             cause = name.removeprefix("left ")
             kind, why = _LEFT.get(cause, ("interrupted", f"the crawl ended early ({cause})"))
             yield Problem(kind, f"incomplete: {count} pages were left because {why}")
+    # Most shops link some empty page that sells nothing.
+    if counts["shell"] > min(counts["guessed shell"], _FEW_SHELLS * counts["pages"]):
+        yield Problem("browser", f"{counts['shell']} pages need a browser: {_BROWSER}")
     for name, (kind, message) in _COUNTED.items():
         if counts[name]:
             yield Problem(kind, message.format(counts[name]))

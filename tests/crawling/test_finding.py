@@ -200,3 +200,19 @@ def test_links_with_a_random_parameter_end(site, tmp_path):
     served = site(reply)
     assert crawl(tmp_path, served.url)[0].returncode == 1
     assert len(served.asked) < 150
+
+
+def test_filters_that_pile_up_on_a_list_of_one_card_come_to_an_end(site, tmp_path):
+    pages = shop(1)
+
+    def reply(path):
+        if not path.startswith("/desk"):
+            return pages.get(path.partition("?")[0])
+        grid = card(f"0?from=list{len(served.asked)}", "Brass Letter Opener No. 0")
+        here = path + ("&" if "?" in path else "?")
+        return listing(grid, "".join(f'<a href="{here}finish={n}">Finish</a>' for n in range(3)))
+
+    served = site(reply)
+    _, items = crawl(tmp_path, served.url, "-a", "max_pages=100")
+    assert len(items) == 1
+    assert len(served.asked) < 30

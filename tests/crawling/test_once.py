@@ -41,6 +41,12 @@ def test_a_placeholder_joins_nothing(site, tmp_path, code):
     assert exported(site, tmp_path, offer("Oak Tray", 12, code), offer("Pine Crate", 12, code)) == 2
 
 
+def test_a_name_given_as_a_code_joins_nothing(site, tmp_path):
+    served = site({f"/item?id={n}": offer("Jute Rope", 12, "SKU: ROPE") for n in (11, 12)})
+    urls = (served.url + path[1:] for path in served.pages)
+    assert len(crawl(tmp_path, *urls, "-a", "strategy=urls")[1]) == 2
+
+
 @pytest.mark.parametrize("strategy", ["site", "cards"])
 def test_under_any_category_and_thumbnail(site, tmp_path, strategy):
     products, pages = shop(4), {}

@@ -15,14 +15,15 @@ SIZES = [("11", "34.00", "WD-S", "4006381333931"), ("12", "48.00", "WD-L", "4012
     ("query", "form"),
     [("?variant=12", ""), ("", '<input type="radio" name="size" value="12" checked>')],
 )
-def test_every_field_is_the_selected_variants(query, form):
+@pytest.mark.parametrize("shown", ["$34.00 – $48.00", "$34.00"])
+def test_every_field_is_the_selected_variants(query, form, shown):
     offers = [
         {"@type": "Offer", "url": f"{URL}?variant={key}", "price": price, "sku": sku, "gtin": gtin}
         | {"availability": "https://schema.org/" + ("InStock" if key == "11" else "OutOfStock")}
         for key, price, sku, gtin in SIZES
     ]
     head = script(json.dumps({"@type": "Product", "name": NAME, "offers": offers}))
-    item = main_of(product(f'<p class="price">$34.00 – $48.00</p>{form}', head=head), URL + query)
+    item = main_of(product(f'<p class="price">{shown}</p>{form}', head=head), URL + query)
     assert (item.price, item.sku, item.gtin) == (48, "WD-L", "4012345678901")
     assert item.availability == "OutOfStock"
 

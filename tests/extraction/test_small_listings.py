@@ -34,3 +34,12 @@ def test_sold_out_on_a_card(words):
 )
 def test_pagers(pager, query):
     assert autoscrape.extract(listing(below=pager), URL).next_page == (query and URL + query)
+
+
+def test_a_products_own_box_is_no_card_though_its_picture_links_to_a_larger_one():
+    html = """<title>Oak Pencil Tray</title><body>
+    <div><h1><a href="/">Paperworks</a></h1><p>Free delivery from $50.00</p></div>
+    <div><a href="/zoom?id=4"><img src="/4.jpg"></a><h2>Oak Pencil Tray: summary and purchase</h2>
+    <p>$14.00</p><h3>Details</h3><select><option>Small<option>Large</select>
+    <button>Add to cart</button></div>"""
+    assert [item.role for item in autoscrape.extract(html, URL, "product").items] == ["main"]

@@ -4,7 +4,7 @@ import json
 
 from tests.crawling.sites import SHELL
 from tests.monitoring.nights import offer
-from tests.pages import cards, listing, page, shop
+from tests.pages import cards, listing, shop
 from tests.running import crawl
 
 
@@ -15,7 +15,7 @@ def test_each_site_gets_its_own_warning(site, tmp_path):
     shops = [
         (shop(), None),
         (with_products(lambda _: (403, {}, ""), first=3), "blocked"),
-        (with_products(lambda _: page("<h1>Our story</h1>", title="Story"), first=2), "fewer"),
+        (with_products(lambda _: None, first=2), "fewer"),
         (shop(4) | {"/desk": listing(cards(), "<p>Showing 1 to 4 of 18</p>")}, "fewer"),
         (with_products(lambda n: offer(n, "")), "no_price"),
         (with_products(lambda n: offer(n, "$4.95")), "same_price"),

@@ -15,7 +15,7 @@ from autoscrape.crawling.choosing.load_more import more_buttons, more_url
 from autoscrape.crawling.frontier import Frontier
 from autoscrape.crawling.plan import Plan
 from autoscrape.crawling.routes import as_query, is_route
-from autoscrape.crawling.visit import Visit
+from autoscrape.crawling.visit import GUESSES, Visit
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.fields.product.availability import AVAILABILITY
 from autoscrape.extraction.text import urls
@@ -39,9 +39,9 @@ def is_shell(page: Page) -> bool:
         return False
     holders = (*tree.by_tag["div"], *tree.by_tag["main"])
     mounts = (n for n in holders if tree.get(n, "id") in _MOUNT_POINTS or tree.tags[n] == "main")
-    return (len(tree.text) < _NO_TEXT and len(tree.by_tag["a"]) < _FEW_LINKS) or any(
-        tree.length(n) < _EMPTY_MOUNT for n in mounts
-    )
+    is_bare = len(tree.text) < _NO_TEXT and len(tree.by_tag["a"]) < _FEW_LINKS
+    is_a_picture = tree.by_tag["h1"] and tree.by_tag["img"]
+    return (is_bare and not is_a_picture) or any(tree.length(n) < _EMPTY_MOUNT for n in mounts)
 
 
 def _is_scripted(page: Page) -> bool:
@@ -74,6 +74,7 @@ class Trials:
             return plain
         if rules.browser == "never" or not (chromium := self._usable_chromium()):
             count(site, "shell", reason == "shell")
+            count(site, "guessed shell", reason == "shell" and visit.kind in GUESSES)
             count(site, "unexpanded", reason == "button")
             return plain
         limit = _TRIALS * (_ONCE_GAINED if count(site, f"gains {reason}", 0) else 1)

@@ -70,7 +70,7 @@ def _keys(sighting: Sighting) -> Iterator[str]:
     if gtin and not _PLACEHOLDER.search(gtin[:-1] if len(set(gtin)) < 4 else gtin[:8]):
         yield f"gtin {gtin} {name}"
         yield f"gtin {gtin} {price or name}"
-    if sku and price:
+    if price and (_REAL_CODE.fullmatch(sku) or sku not in name):  # a word of the name is no code
         yield f"sku {sku} {name} {price}"
 
 

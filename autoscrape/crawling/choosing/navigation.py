@@ -50,10 +50,13 @@ class Navigator:
 
     def meet(self, targets: list[Lead]) -> bool:
         """Whether no earlier page led to one of them. One that waits as a guess is now sure."""
-        keys = (
-            (lead.key or self.tokens[lead.parent.site].identity(lead.url), lead) for lead in targets
-        )
-        return any([self._frontier.claim(f"card {key}", lead.parent.key) for key, lead in keys])  # noqa: C419
+        are_new = []
+        for url, parent, _, key in targets:
+            if len(targets) == 1:  # a lone link cannot show whether a referral names its product
+                url, key = without_referrals(url), ""
+            key = key or self.tokens[parent.site].identity(url)
+            are_new.append(self._frontier.claim(f"card {key}", parent.key))
+        return any(are_new)
 
     def may_reach(self, url: str, visit: Visit, kind: str) -> bool:
         """A shop may keep its product pages on a sibling host."""

@@ -10,7 +10,10 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from scrapy import Request
+from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
 from scrapy.utils.asyncio import call_later
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import Deferred
@@ -47,12 +50,28 @@ def split(plan: Plan, count: int) -> list[list[str]]:
     ]
 
 
+class _NoRequests(BaseScheduler):
+    def has_pending_requests(self) -> bool:
+        return False
+
+    def enqueue_request(self, request: Request) -> bool:
+        return False
+
+    def next_request(self) -> None:
+        return None
+
+
 class Coordinator(PlannedSpider):
     """A subclass names the spider that the workers run."""
 
     crawler_class: type[SiteSpider]
     worker_settings: dict[str, Any]
     worker_count: int
+
+    @classmethod
+    def update_settings(cls, crawl_settings: BaseSettings) -> None:
+        super().update_settings(crawl_settings)
+        crawl_settings.set("SCHEDULER", _NoRequests, "cmdline")
 
     def _assemble(self, crawler: Crawler) -> None:
         super()._assemble(crawler)

@@ -74,11 +74,18 @@ def _lone_card(page: Page) -> list[list[int]]:
     tree = page.tree
     for found in page.prices if len(page.prices) <= _MAX_LONE_PRICES else ():
         for node in islice(tree.lineage(found.node), _CARD_LEVELS):
-            if tree.length(node) > _MAX_LONE_TEXT or tree.count(node, tree.by_tag["h1"]):
+            if tree.length(node) > _MAX_LONE_TEXT or _is_more_than_a_card(page, node):
                 break
             if is_teaser(page, node):
                 return [[node]]
     return []
+
+
+def _is_more_than_a_card(page: Page, node: int) -> bool:
+    tree = page.tree
+    headings = sum(tree.count(node, tree.by_tag[tag]) for tag in _CARD_HEADINGS)
+    marks = tree.by_tag["h1"], tree.by_tag["select"], page.title_nodes
+    return headings > 1 or any(tree.count(node, nodes) for nodes in marks)
 
 
 def is_teaser(page: Page, node: int) -> bool:
@@ -199,7 +206,8 @@ def _grid(page: Page, nodes: list[int]) -> list[int]:
     own = _own_boxes(page, nodes)
     others = [node for node in nodes if node not in own]
     if len(others) < 2:
-        return [node for node in others if own and leads_away(page, node)]
+        small = [node for node in others if not _is_more_than_a_card(page, node)]
+        return [node for node in small if own and leads_away(page, node)]
     cards = _of_a_size(page.tree, others)
     return cards if len({_target(page.tree, node) for node in cards[:6]}) > 1 else []
 

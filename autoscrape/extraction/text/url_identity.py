@@ -56,7 +56,7 @@ def url_identity(url: str) -> str:
     parts = urls.split(without_tracking(url))
     path = _unescaped(parts.path, _MEANINGFUL_IN_PATH).rstrip("/")
     query = _unescaped(parts.query, _MEANINGFUL_IN_QUERY)
-    return f"{host_of(url)}{path}?{'&'.join(sorted(query.split('&')))}"
+    return f"{host_of(url)}{path}?{'&'.join(sorted(set(query.split('&'))))}"
 
 
 def _unescaped(text: str, meaningful: re.Pattern[str]) -> str:

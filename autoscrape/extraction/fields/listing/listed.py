@@ -129,8 +129,9 @@ LISTED = Field(
     averages_pages=True,
     thresholds=(0.3, 0.7),
     priors={
-        "card": {"promotion": -5, "unpriced_among_priced": -2},
+        "card": {"unpriced_among_priced": -2},
         "region": {"related": -2, **alike(-1, "slider nav basket side")},
         "heading": says(-2, "related"),
     },
+    fixed={"card": {"promotion": -7}},
 )

@@ -52,13 +52,16 @@ def _prices(extractor: Extractor) -> list[Candidate[Decimal]]:
     paid = (p for p in shown if not is_disowned(page, p) and _NOT_PAID.isdisjoint(places[p]))
     disowned = {p.amount.value for p in shown} - {p.amount.value for p in paid}
     selected = {offer.value for offer in offers if "selected" in offer.signals}
+    unselected = {offer.value for offer in offers if "unselected" in offer.signals}
     is_selection_shown = any(p.amount.value in selected - disowned for p in shown)
     candidates = []
     for found, place in places.items():
         value = found.amount.value
         if selected and value not in selected and not any(adds_tax(n, value) for n in selected):
             is_range = starts_range(page, found) or ends_range(page, found)
-            place += indicators(against_selected=is_selection_shown or is_range)
+            place += indicators(
+                against_selected=is_selection_shown or is_range or value in unselected
+            )
         place += [*scale("repeated", counts[value] - 1), *indicators(past_sold_out=unavailable)]
         votes = [
             *own_votes(extractor.page, found.node),
@@ -70,7 +73,10 @@ def _prices(extractor: Extractor) -> list[Candidate[Decimal]]:
         ]
         candidates.append(Candidate(value, value, found.node, votes, found))
     for offer in offers:
-        signals = [*visibility(offer, shown, disowned, counts), *indicators(sold_out=unavailable)]
+        # Many shops send their first variant's price, whichever is selected, for a script to swap.
+        rivals = unselected - selected if offer.value in selected else ()
+        beside = [found for found in shown if found.amount.value not in rivals]
+        signals = [*visibility(offer, beside, disowned, counts), *indicators(sold_out=unavailable)]
         signals += indicators(one_digit=offer.value.adjusted() == 0 and offer.value.same_quantum(1))
         signals += indicators(against_selected=selected and offer.value not in selected)
         votes = [
