@@ -20,6 +20,7 @@ from autoscrape.errors import AutoscrapeError
 _DELIMITERS = "\t;,|"  # of equally likely ones, the first
 _UNPACKED = 10  # times the limit: a workbook's XML is that much longer than its text
 _ONE_ADDRESS = re.compile(r"\S+\.\w+/\S*[^/\s][,;|](?!http|www)\S*[\d./=]\S*")
+_DOTTED = re.compile(r"://|\w\.[^\W\d]{2}")
 _REMARK = re.compile(r"(?:^\W?|\s)#.*|^//\s.*")
 
 Rows = dict[int, list[str]]  # by line number, without the empty ones
@@ -43,31 +44,27 @@ def read_text(path: Path, noun: str, max_size: int) -> str:
 
 
 def _workbook_as_text(path: Path, noun: str, max_size: int) -> str:
-    """The first sheet that is shown, with tabs between its cells."""
+    """The first sheet that is shown and holds an address or a file's name, as text with tabs."""
     from openpyxl import load_workbook  # slow to import
 
-    text = io.StringIO()
-    writer = csv.writer(text, "excel-tab", quoting=csv.QUOTE_MINIMAL, lineterminator="\n")
     try:
         with path.open("rb") as file, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of styles and extensions that it does not know
             if sum(part.file_size for part in ZipFile(file).infolist()) > _UNPACKED * max_size:
                 raise AutoscrapeError(f"{noun} {path} is past the limit of {max_size // 10**6} MB")
             sheets = load_workbook(file, read_only=True, data_only=True).worksheets
-            sheet: Any = next(sheet for sheet in sheets if sheet.sheet_state == "visible")
-            sheet.reset_dimensions()
-            for row in sheet.iter_rows():
-                writer.writerow([*map(_cell_as_text, row), ""][: max(len(row), 2)])
-    except (
-        BadZipFile,
-        KeyError,
-        ValueError,
-        TypeError,
-        OSError,
-        SyntaxError,
-        StopIteration,
-    ) as error:
+            texts = (_sheet_as_text(sheet) for sheet in sheets if sheet.sheet_state == "visible")
+            return next(filter(_DOTTED.search, texts), "")
+    except (BadZipFile, KeyError, ValueError, TypeError, OSError, SyntaxError) as error:
         raise AutoscrapeError(f"{noun} {path} is no readable .xlsx workbook ({error})") from error
+
+
+def _sheet_as_text(sheet: Any) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, "excel-tab", lineterminator="\n")
+    sheet.reset_dimensions()
+    for row in sheet.iter_rows():
+        writer.writerow([*map(_cell_as_text, row), ""][: max(len(row), 2)])
     return text.getvalue()
 
 

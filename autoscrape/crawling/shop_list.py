@@ -116,7 +116,11 @@ def _read_file(path: Path) -> list[Entry]:
     for number, column in places:
         cells = cleaned[number]
         address = "".join(cells[column : column + 1]) or ", ".join(cells)
-        others = {_heading(headings, i): cell for i, cell in enumerate(rows[number]) if i != column}
+        others = {
+            _heading(headings, i): cell
+            for i, cell in enumerate(rows[number])
+            if i != column and (cell or any(headings[i : i + 1]))
+        }
         entries.append(Entry(f"{path}, line {number}", address, _address(address), others))
     return entries
 

@@ -8,7 +8,7 @@ from tests.crawling.sites import SHELL, paths, product_paths
 from tests.pages import card, listing, product, shop
 from tests.running import crawl, needs
 
-pytestmark = needs("chromium")
+pytestmark = [pytest.mark.slow, needs("chromium")]
 ON = ("-s", "AUTOSCRAPE_BROWSER=1")
 BATCHES = json.dumps(["".join(card(n, f"Tray number {n}") for n in (k, k + 1)) for k in (4, 6)])
 EXTEND = f"<script>const rest = {BATCHES}; function more() {{ document.querySelector('.grid').innerHTML += rest.shift() || '' }}</script>"  # noqa: E501

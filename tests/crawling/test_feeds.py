@@ -14,6 +14,8 @@ from tests.crawling.sites import paths, product_paths
 from tests.pages import product, shop
 from tests.running import AUTOSCRAPE, QUICK, crawl, read_feed, run, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 def command(url, *arguments):
     return [*AUTOSCRAPE, "crawl", url, *QUICK, *arguments]

@@ -12,6 +12,8 @@ from tests.crawling.sites import XML, paths, product_paths, sitemap, with_links
 from tests.pages import card, cards, listing, page, product, shop
 from tests.running import crawl
 
+pytestmark = pytest.mark.slow
+
 PRICES = [f"{10 + n}.00" for n in range(8)]
 
 

@@ -9,6 +9,8 @@ from tests.crawling.sites import XML, paths, product_paths, redirect, sitemap, w
 from tests.pages import card, cards, listing, page, product, shop
 from tests.running import AUTOSCRAPE, QUICK, crawl, run
 
+pytestmark = pytest.mark.slow
+
 
 def offer(name, price, code="", **options):
     return product(f'<p class="price">${price}.00</p><p>{code}</p>', name=name, **options)

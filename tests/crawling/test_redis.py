@@ -11,7 +11,7 @@ import redis
 from tests.pages import shop
 from tests.running import AUTOSCRAPE, QUICK, crawl, free_port, needs, read_feed, wait_until
 
-pytestmark = needs("redis-server")
+pytestmark = [pytest.mark.slow, needs("redis-server")]
 
 
 class Server:

@@ -9,7 +9,7 @@ BOTH = ["https://one.example/", "https://two.example/sale"]
 
 def read(tmp_path, text, encoding="utf-8"):
     (tmp_path / "shops.csv").write_bytes(text.encode(encoding))
-    starts, problems = read_shops([str(tmp_path / "shops.csv")])
+    starts, problems, _ = read_shops([str(tmp_path / "shops.csv")])
     return [start.url for start in starts], problems
 
 

@@ -10,6 +10,8 @@ from tests.crawling.sites import paths, redirect
 from tests.pages import product, shop
 from tests.running import AUTOSCRAPE, crawl, run
 
+pytestmark = pytest.mark.slow
+
 ODD = product('<p class="price">$70.00</p><p><i id="paid">$41.50</i> <u>Z9</u></p>')
 
 

@@ -13,6 +13,8 @@ from tests.crawling.sites import XML, paths, product_paths, redirect, sitemap
 from tests.pages import page, product, shop
 from tests.running import AUTOSCRAPE, QUICK, crawl, read_feed, run
 
+pytestmark = pytest.mark.slow
+
 CHALLENGE = page("<h1>Checking your browser</h1>", title="Just a moment")
 BRIEF = ("-s", "AUTOSCRAPE_MAX_OUTAGE=2")
 

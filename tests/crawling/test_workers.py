@@ -13,6 +13,8 @@ from tests.monitoring.nights import changes, night, offer
 from tests.pages import shop
 from tests.running import AUTOSCRAPE, QUICK, crawl, read_feed, wait_until
 
+pytestmark = pytest.mark.slow
+
 PRODUCTS = 24
 
 

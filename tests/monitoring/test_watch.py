@@ -34,16 +34,19 @@ def test_each_row_gets_its_status_and_keeps_its_columns(site, tmp_path):
         (f"http://127.0.0.1:{free_port()}/p/1", "unreachable", None),
     ]
     book = openpyxl.Workbook()
-    for cells in (["Autumn watch"], [], ["Our code", "URL", "price"]):
-        book.active.append(cells)
+    book.active.append(["Our prices are on the next sheet."])
+    sheet = book.create_sheet()
+    for cells in (["Autumn watch"], [], [None, "Our code", "URL", "price"]):
+        sheet.append(cells)
     for number, (url, *_) in enumerate(rows):
-        book.active.append([f"00{number}", url, 5])
+        sheet.append([None, f"00{number}", url, 5])
     book.save(tmp_path / "watch.xlsx")
     process, items = crawl(tmp_path, "watch.xlsx", *WATCH)
     assert process.returncode == 0, process.stderr
     items.sort(key=lambda item: item["Our code"])
     assert [(item["input_url"], item["status"], item["price"]) for item in items] == rows
     assert {item["input_price"] for item in items} == {"5"}
+    assert "column_1" not in items[0]
     assert served.asked.count("/p/1") == 1
 
 

@@ -11,6 +11,8 @@ from tests.pages import product
 from tests.released.sites import odd_labels, odd_page
 from tests.running import AUTOSCRAPE, run
 
+pytestmark = pytest.mark.slow
+
 
 def teach(folder, name, pages, *flags):
     """`pages` holds a URL, a page and its labels each."""

@@ -73,8 +73,11 @@ class Trials:
         if not (reason := "forced" if is_forced else self._reason(plain, visit)):
             return plain
         if rules.browser == "never" or not (chromium := self._usable_chromium()):
-            count(site, "shell", reason == "shell")
-            count(site, "guessed shell", reason == "shell" and visit.kind in GUESSES)
+            # A link to a page with no box for its script to fill only raises an alert.
+            is_guessed, has_box = visit.kind in GUESSES, plain.extractor.tree.by_tag["div"]
+            if reason == "shell" and (has_box or not is_guessed):
+                count(site, "shell")
+                count(site, "guessed shell", is_guessed)
             count(site, "unexpanded", reason == "button")
             return plain
         limit = _TRIALS * (_ONCE_GAINED if count(site, f"gains {reason}", 0) else 1)
