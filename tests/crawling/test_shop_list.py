@@ -45,8 +45,8 @@ def test_bad_lines_are_numbered(tmp_path):
     assert [problem.split(", ")[1][:6] for problem in problems] == ["line 3", "line 4", "line 5"]
 
 
-def test_a_workbook_is_refused(tmp_path):
-    with pytest.raises(AutoscrapeError, match="save it as CSV"):
+def test_a_damaged_workbook_is_refused(tmp_path):
+    with pytest.raises(AutoscrapeError, match="no readable"):
         read(tmp_path, "PK\3\4\0\0")
 
 
