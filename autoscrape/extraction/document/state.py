@@ -35,7 +35,6 @@ _WORD_END = re.compile(rb"\w{0,30}")
 _LIST_OPENING = re.compile(rb"""\w+"?\s?[:=]\s{0,2}\[(?=\s*\{)""")
 _RECORDS = re.compile(r"\[\s*\{\s*(\\)?")
 _KEY_BEFORE = re.compile(r"""(\w+)\\?["']?\s?[:=]\s*(?:JSON\.parse\(.)?$""")
-_PRICED = re.compile("[pP]rice|cost")
 _PROMISING = re.compile(any_of("variant keys", "lists"), re.I)
 _MAX_PRICED_LISTS = 20
 _MAX_VARIANT_SCRIPT, _MAX_LITERAL, _FIRST_RECORD = 3_000_000, 10_000, 1500  # characters
@@ -115,11 +114,7 @@ class ScriptState:
         ]
         scripts = (tree.elements[node] for node in tree.by_tag["script"])
         for text in (s.text for s in scripts if s.text and "ld+json" not in s.get("type", "")):
-            lists += (
-                _lists_in_script(text[:_MAX_VARIANT_SCRIPT])
-                if "rice" in text or "cost" in text
-                else ()
-            )
+            lists += _lists_in_script(text[:_MAX_VARIANT_SCRIPT])
         return lists[:_MAX_PRICED_LISTS]
 
     def _holders_of_json(self, tree: Tree) -> list[int]:
@@ -156,11 +151,15 @@ class ScriptState:
         return claims
 
 
+def _is_priced(text: str) -> bool:
+    return "price" in text or "Price" in text or "cost" in text
+
+
 def _lists_in_script(text: str) -> Iterator[tuple[str, list[Entity]]]:
     end, tries = 0, _MAX_PRICED_LISTS
     for opening in _RECORDS.finditer(text):
         start = opening.start()
-        if start < end or not _PRICED.search(text, start, start + _FIRST_RECORD):
+        if start < end or not _is_priced(text[start : start + _FIRST_RECORD]):
             continue
         key = _KEY_BEFORE.search(text[max(start - 40, 0) : start])
         try:
@@ -185,7 +184,7 @@ def _lists_in(value: Any, key: str, depth: int) -> Iterator[tuple[str, list[Enti
     )
     is_uniform = len(parts) > 1 and all(isinstance(part, dict) for part in parts)
     if is_uniform and (isinstance(value, list) or parts[0].keys() == parts[1].keys()):
-        if _PRICED.search(" ".join(parts[0])):
+        if _is_priced(" ".join(parts[0])):
             yield key, parts
     elif depth:
         for name, part in zip(
