@@ -43,3 +43,22 @@ def test_a_products_own_box_is_no_card_though_its_picture_links_to_a_larger_one(
     <p>$14.00</p><h3>Details</h3><select><option>Small<option>Large</select>
     <button>Add to cart</button></div>"""
     assert [item.role for item in autoscrape.extract(html, URL, "product").items] == ["main"]
+
+
+def prices_on_cards(offer):
+    """`offer` holds a card's amounts, with {} for the whole part of its price."""
+    grid = "".join(card(n, name, offer.format(412 + n)) for n, name in enumerate(OTHERS))
+    return [item.price for item in autoscrape.extract(listing(grid), URL, "listing").items]
+
+
+def test_a_sign_that_an_icon_font_draws_from_a_letter():
+    assert prices_on_cards('{},00 <span class="rub">a</span>') == [412, 413, 414, 415]
+
+
+def test_a_percentage_whose_sign_comes_first_is_no_price():
+    assert prices_on_cards('<s>{} TL</s><p class="price">%13</p>') == [None] * 4
+
+
+def test_a_cards_price_after_many_other_amounts():
+    notes = "<p>Coupon: save $40</p>" * 2 + "<p>or $35/month</p>" * 3
+    assert prices_on_cards(notes + "<s>$500.00</s> <b>${}.00</b>") == [412, 413, 414, 415]

@@ -67,4 +67,4 @@ def _stands_apart(tree: Tree, amount: Amount, run: int) -> bool:
     rest = tree.run_lengths[run] - (amount.stop - amount.start)
     if rest > _MAX_BESIDE_BARE or (amount.shape == "whole" and amount.value < _MIN_BARE):
         return False
-    return "%" not in tree.text[amount.stop : amount.stop + 2]
+    return "%" not in tree.text[amount.start - 1] + tree.text[amount.stop : amount.stop + 2]

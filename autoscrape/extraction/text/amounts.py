@@ -32,6 +32,7 @@ _CENTS_AFTER_EURO = re.compile(r"€\x1f?(\d\d)(?![\d%]|[.,]\d|\s?€)")
 _LEADING_SEPARATOR = re.compile(r"(?:^|[ \n$€£])[.,]")
 _WITHOUT_CENTS = frozenset("₩円원元₫đ")
 _MEASURE = re.compile(r"%|\s?折|[ -]?[^\W\d]|\)")  # what most numbers that are no price go on with
+_DRAWN_SIGN = re.compile(r" [a-fio-q]\n")  # no measure, but a letter that a font draws as a sign
 _ALONE = re.compile(r"(?<![.,]\d\d)(?!\s?[.,]|\s\d\d(?!\d))")  # no cents, nor is it cents
 _NO_CENTS = re.compile(r"\s?[.,]\s?[-–—]{1,2}(?!\d)")
 _ARABIC = str.maketrans({"٬": ",", "٫": ".", "’": "'", SEAM: None})
@@ -103,7 +104,7 @@ def find_amounts(text: str, notation: Notation = Notation()) -> Iterator[Amount]
         if leading and "\n" in leading[0] and _WORD_FOLLOWS.match(text, stop):
             leading = None  # a sign whose amount is missing, above "72 in stock"
         if not leading and not after.match(text, stop):
-            if _MEASURE.match(text, stop):
+            if _MEASURE.match(text, stop) and not _DRAWN_SIGN.match(text, stop):
                 continue
             if stop - start <= _MAX_DIGITS and number[0].isdecimal() and _ALONE.match(text, stop):
                 yield Amount(Decimal(number[0]), start, stop, "", "whole")  # most numbers

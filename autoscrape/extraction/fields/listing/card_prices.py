@@ -21,7 +21,7 @@ from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, scale
 from autoscrape.extraction.voting.voters import own_votes
 
-_MAX_PRICES = 6
+_MAX_PRICES = 10
 
 
 def _prices(extractor: Extractor, card: Card) -> list[Candidate[Decimal]]:
