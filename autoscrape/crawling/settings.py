@@ -47,6 +47,7 @@ _DEFAULTS = {
     "DOWNLOAD_DELAY": 0.25,
     "CONCURRENT_REQUESTS_PER_DOMAIN": 2,
     "CONCURRENT_REQUESTS": 128,
+    "CONCURRENT_ITEMS": 8,  # Scrapy starts this many tasks for every page, whatever it yields
     "DOWNLOAD_TIMEOUT": 30,
     "DOWNLOAD_MAXSIZE": MAX_INDEX_SIZE,
     "METAREFRESH_MAXDELAY": 11,  # a slower refresh only renews a page that someone has read
