@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from autoscrape import explain
-from tests.pages import NAME, RECOMMENDED, json_ld, main_of, page, product, script
+from tests.pages import NAME, OTHERS, RECOMMENDED, card, json_ld, main_of, page, product, script
 
 
 def price(text):
@@ -266,3 +266,9 @@ def test_type_size_and_colour_count(style):
         return next(c.share for c in field.contenders if c.value == "34.00")
 
     assert share_of_second(style) > share_of_second("")
+
+
+def test_a_price_that_includes_tax_is_not_the_net_of_its_neighbour():
+    others = "".join(card(n, name, f"{550 + 90 * n}円(税込)") for n, name in enumerate(OTHERS))
+    html = product(price("500円(税込)"), f"<h2>おすすめ</h2><ul>{others}</ul>", lang="ja")
+    assert main_of(html).price == 500

@@ -173,7 +173,7 @@ def _partners(page: Page, price: Price) -> Iterator[Vote]:
             signals.append(f"{side} by {'little' if high < _FAR_APART * low else 'far'}")
             if is_struck(page, other):
                 signals.append(f"{side} struck")
-            elif adds_tax(low, high) and not is_struck(page, price) and _mentions_tax(page, price):
+            elif adds_tax(low, high) and _may_differ_by_tax(page, price, other):
                 signals.append("net" if side == "lower" else "gross")
         if is_a_saving(page, price) or is_a_saving(page, other):
             yield Vote(other.node, "partner", signals[:2])
@@ -257,7 +257,13 @@ def adds_tax(low: Decimal, high: Decimal) -> bool:
     )
 
 
-def _mentions_tax(page: Page, price: Price) -> bool:
+def _may_differ_by_tax(page: Page, price: Price, other: Price) -> bool:
+    """Tax must be mentioned, and the lower amount not said to include it."""
     amount = price.amount
     concepts = page.concepts_between(amount.start - _TAX_NOTE_BEFORE, amount.stop + _TAX_NOTE_AFTER)
-    return "tax_in" in concepts or "tax_out" in concepts
+    if is_struck(page, price) or {"tax_in", "tax_out"}.isdisjoint(concepts):
+        return False
+    lower = price if amount.value < other.amount.value else other
+    beside = (vote for vote in _wording(page, lower) if vote.relation in ("before", "after"))
+    signals = {signal for vote in beside for signal in vote.signals}
+    return "says tax_in" not in signals or "says tax_out" in signals
