@@ -62,3 +62,14 @@ def test_a_percentage_whose_sign_comes_first_is_no_price():
 def test_a_cards_price_after_many_other_amounts():
     notes = "<p>Coupon: save $40</p>" * 2 + "<p>or $35/month</p>" * 3
     assert prices_on_cards(notes + "<s>$500.00</s> <b>${}.00</b>") == [412, 413, 414, 415]
+
+
+def test_side_columns_that_show_an_offer_are_no_cards():
+    def column(side):
+        menu = "".join(f'<a href="/{side}/{n}">Department {n}</a> ' for n in range(14))
+        offer = f'<a href="/p/{side}"><img src="/{side}.jpg">Gift Box</a> $90.00'
+        return f'<td class="column"><b>Our {side} aisle</b>{menu}<p>{offer}</p></td>'
+
+    middle = f"<td><h1>Desk</h1><ul>{cards()}</ul></td>"
+    html = f"<table><tr>{column('left')}{middle}{column('right')}</tr></table>"
+    assert {item.name for item in autoscrape.extract(html, URL).items} <= {*OTHERS, "Gift Box"}

@@ -19,6 +19,8 @@ _LEAST_NAME = 4  # characters
 _CARD_HEADINGS = ("h2", "h3", "h4", "h5")
 _CARD_LEVELS = 5  # from a price up to a lone card
 _LINKS_READ = 6
+_LEAST_IN_MENU, _LEAST_IN_COLUMN = 4, 12  # pages named, by bare links or among other content
+_MENU_COVER = 0.9  # of a bare menu's text, that its links hold
 _NAME_SHARE = 1 / 4  # of a card's text, from which a link is its name
 _ALIKE_SHARE = 2 / 3  # of a grid's nodes that are of one size
 _ROW_COVER_PICTURED, _ROW_COVER = 0.3, 0.8  # of a row's text that its cards hold
@@ -176,6 +178,18 @@ def _may_be_card(page: Page, node: int) -> bool:
     return bool(pictured or _LETTERS.search(tree.text, *tree.span(node)))
 
 
+def _is_menu(tree: Tree, node: int) -> bool:
+    """A side column or a list of categories, though it may show an offer among its links."""
+    links, pictures = tree.inside(node, tree.by_tag["a"]), tree.by_tag["img"]
+    if len(links) < _LEAST_IN_MENU:
+        return False
+    named = [a for a in links if tree.length(a) > _LEAST_NAME and not tree.count(a, pictures)]
+    targets = len({tree.get(link, "href").partition("#")[0] for link in named})
+    is_all_links = sum(map(tree.length, named)) > _MENU_COVER * tree.length(node)
+    is_plain = is_all_links and not tree.count(node, pictures)
+    return targets >= (_LEAST_IN_MENU if is_plain else _LEAST_IN_COLUMN)
+
+
 def _grids(page: Page, nodes: list[int]) -> list[list[int]]:
     """Split nodes of one shape into runs that look alike and lead to different places."""
     if len(nodes) < 2:
@@ -209,6 +223,8 @@ def _grid(page: Page, nodes: list[int]) -> list[int]:
         small = [node for node in others if not _is_more_than_a_card(page, node)]
         return [node for node in small if own and leads_away(page, node)]
     cards = _of_a_size(page.tree, others)
+    if all(_is_menu(page.tree, node) for node in cards):
+        return []
     return cards if len({_target(page.tree, node) for node in cards[:6]}) > 1 else []
 
 
