@@ -100,11 +100,11 @@ class ProductsSpider(SiteSpider):
         assert response.request
         if self.revisits and analysis and visit.kind in ("known", "check", "start", "target"):
             self.revisits.note_fate(response.request, analysis)
+        yield from self._known_products(visit)  # before a link to one can queue it as a guess
         if self._watch:
             yield from self._read_watched(self._watch, response, analysis, visit)
         elif visit.kind != "check":
             yield from super()._read_page(response, analysis, visit)
-        yield from self._known_products(visit)
 
     def _known_products(self, visit: Visit) -> Iterator[Request]:
         """Only once the site has answered, so that a dead one is not asked for each."""

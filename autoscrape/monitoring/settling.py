@@ -71,12 +71,12 @@ class Settlement:
         return dict(map(tuple, rows))
 
     def _follow_moves(self) -> None:
-        """A product keeps its row when its page redirects, or reappears with its own code."""
+        """A product keeps its row when its page redirects, or reappears under another URL."""
         unseen = self._ask(f"{_UNSEEN} AND variant IS NULL").fetchall()
         if not unseen:
             return
         fresh = {p["key"]: p for p in self._ask(_PAIRS) if p["id"] is None and not p["variant"]}
-        own = "SELECT sku, gtin FROM products WHERE site = :site AND variant IS NULL"
+        own = "SELECT key, name, sku, gtin FROM products WHERE site = :site AND variant IS NULL"
         uses = Counter(code for row in (*self._ask(own), *fresh.values()) for code in _codes(row))
         by_code = {
             code: key for key, row in fresh.items() for code in _codes(row) if uses[code] == 2
@@ -169,4 +169,6 @@ def _has_jumped(pair: sqlite3.Row) -> bool:
 
 
 def _codes(row: sqlite3.Row) -> Iterator[tuple[str, str]]:
-    return ((name, row[name]) for name in ("gtin", "sku") if row[name])
+    yield from ((name, row[name]) for name in ("gtin", "sku") if row[name])
+    if row["name"]:  # the same page under another category's path
+        yield row["key"].rpartition("/")[2], row["name"]
