@@ -61,6 +61,36 @@ def test_under_any_category_and_thumbnail(site, tmp_path, strategy):
     assert len(crawl(tmp_path, served.url, "-a", f"strategy={strategy}")[1]) == 4
 
 
+def by_id(numbers, shelf):
+    """Two products share a name and a price."""
+    grid = "".join(card(n, f"Tray, size {n // 2}", "$12.00") for n in numbers)
+    return grid.replace("/p/", f"/show?view=item&cat_id={shelf}&item_id=1")
+
+
+def test_cards_whose_links_name_a_category_and_a_page_that_no_card_leads_to(site, tmp_path):
+    own_page, reviews = "/show?view=item&item_id=12", "/show?view=opinions&item_id=13"
+    pages = {
+        "/new": listing(by_id(range(4), 7)),
+        "/old": listing(by_id(range(1, 6), 8)),
+        own_page: offer("Tray, size 1", 12, "SKU: TR-2"),
+        reviews: offer("Tray, size 1 [TR-3]", 12),
+    }
+    served = site(with_links(pages, *pages))
+    options = "-a", "strategy=cards", "-s", "CONCURRENT_REQUESTS_PER_DOMAIN=1"
+    items = crawl(tmp_path, served.url, *options)[1]
+    assert sorted(item["url"][-2:] for item in items) == [f"1{n}" for n in range(6)]
+
+
+def test_pages_whose_urls_lack_the_sites_parameter_do_not_close_it(site, tmp_path):
+    hrefs = [f"/a?lang=en&id={n}" for n in (1, 2)] + ["/next?lang=en"]
+    menu = "".join(f'<a href="{href}">Read on</a>' for href in hrefs * 2)
+    pages = {"/": '<a href="/a?id=1">One</a> <a href="/a?id=2">Two</a>'}
+    pages |= dict.fromkeys(("/a?id=1", "/a?id=2"), menu)
+    pages["/next?lang=en"] = '<a href="/last?lang=en">Read on</a>'
+    pages["/last?lang=en"] = offer("Oak Tray", 12)
+    assert len(crawl(tmp_path, site(pages).url, "-s", "CONCURRENT_REQUESTS_PER_DOMAIN=1")[1]) == 1
+
+
 def translated(pages, language):
     return {
         f"/{language}{path}": html.replace('href="/', f'href="/{language}/')

@@ -39,10 +39,9 @@ class Exporting:
         harvest, frontier, visit = Harvest(), self.frontier, self.visit
         found = self.analysis.result.drafts
         variants = [d.item for d in self.analysis.variants] if "variant" in roles else []
-        considered = {*roles, *["main"] * ("variant" in roles)} - {
-            "variant"
-        }  # they follow their parent
+        considered = {"main" if role == "variant" else role for role in roles}  # for its parent
         drafts = [draft for draft in found if role_of(draft.item) in considered]
+        marks = places.card_marks([d.item.url for d in drafts if d.card and d.item.url])
         for number, (draft, key) in enumerate(zip(drafts, self._url_keys(drafts), strict=True)):
             item = draft.item
             if isinstance(item, Product) and not draft.card:
@@ -54,8 +53,9 @@ class Exporting:
             if frontier.count(visit.site, "taken", 0) >= max_items:
                 harvest.is_capped = True
                 break
+            own_marks = marks.get(item.url or "", ()) if draft.card else ()
             item.site, item.url = visit.site, item.url and self._steady_url(draft, key)
-            sighting = identities.Sighting.of(draft)
+            sighting = identities.Sighting.of(draft, own_marks)
             if identities.claim(frontier, visit.site, sighting, f"{self.ticket} {number}"):
                 frontier.count(visit.site, "taken")
                 item.url = item.url and as_fragment(item.url)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from autoscrape.crawling.choosing.places import bare_identity, place_of, repeats
@@ -28,12 +28,13 @@ class Sighting(NamedTuple):
     gtin: str = ""
     language: str = ""
     listing: str | None = None  # for a card
+    marks: Sequence[str] = ()  # of a card's link, which hold under any category
 
     @classmethod
-    def of(cls, draft: Draft) -> Sighting:
+    def of(cls, draft: Draft, marks: Sequence[str]) -> Sighting:
         extractor, page = draft.extractor, draft.extractor.page
         if draft.card or not isinstance(draft.item, Product):
-            return cls(draft.item, listing=page.url if draft.card else None)
+            return cls(draft.item, listing=page.url if draft.card else None, marks=marks)
         sku, gtin = labelled_sku(extractor), extractor.elect(GTIN).value
         return cls(draft.item, sku or "", gtin or "", page.language[:2])
 
@@ -42,8 +43,10 @@ def claim(frontier: Frontier, site: str, sighting: Sighting, owner: str) -> bool
     """Whether the item is new, or this owner's. All its keys are noted either way."""
     item = sighting.item
     are_new = [frontier.claim(f"item {site} {key}", owner) for key in _keys(sighting)]
-    if isinstance(item, Product) and not sighting.listing:
+    if isinstance(item, Product):
         are_new += _unlike_the_first(frontier, site, sighting, item, owner)
+        for mark in sighting.marks:  # so that its reviews' page is no further product
+            frontier.claim(f"item {site} ids {mark} {item.price and item.price.normalize()}", owner)
     return all(are_new)
 
 
@@ -63,6 +66,7 @@ def _keys(sighting: Sighting) -> Iterator[str]:
         return
     yield f"url {identity}"
     yield f"place {place_of(identity, sighting.listing)} {name} {price} {sku}"
+    yield from (f"mark {mark} {name} {price}" for mark in sighting.marks)
     unrouted = without_parameters(item.url, is_routing)
     if "?" in unrouted and unrouted != item.url and price:  # its reviews are another route
         yield f"ids {url_identity(unrouted)} {price}"
@@ -79,13 +83,18 @@ def _unlike_the_first(
 ) -> Iterator[bool]:
     """Compare with the first product of this name and price, and of this SKU."""
     url, name, sku = product.url or "", squash(product.name or ""), squash(sighting.sku)
+    role = "card" if sighting.listing else "page"
 
     def first(key: str, *own: str) -> list[str] | None:
         by, *stored = json.loads(frontier.first(f"item {site} {key}", json.dumps([owner, *own])))
         return None if by == owner else stored
 
-    if earlier := first(f"named {name} {product.price}", url, sku):
-        yield not (repeats(url, earlier[0]) and sku in ("", earlier[1]))
+    if earlier := first(f"named {name} {product.price}", url, sku, role):
+        first_url, first_sku, first_role = earlier
+        if first_role != role:  # either URL may say more
+            yield not (url and first_url and (repeats(url, first_url) or repeats(first_url, url)))
+        elif not sighting.listing:
+            yield not (repeats(url, first_url) and sku in ("", first_sku))
     if _REAL_CODE.fullmatch(sku) and (earlier := first(f"coded {sku}", sighting.language, url)):
         is_translated = len({earlier[0], sighting.language} - {""}) == 2
         yield not is_translated

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -32,6 +33,19 @@ def card_identities(cards: list[str]) -> list[str]:
     """Where the rest tells a page's cards apart, other parameters only say what was clicked."""
     bare, whole = list(map(bare_identity, cards)), list(map(url_identity, cards))
     return bare if len(set(bare)) == len(set(whole)) > 1 else whole
+
+
+def card_marks(cards: list[str]) -> dict[str, list[str]]:
+    """By link, what tells each card from the page's others: its identity, and any one id."""
+    cards = list(dict.fromkeys(cards))
+    queries = [urls.query_of(f"//{bare_identity(url)}") for url in cards]
+    uses = Counter(pair for query in queries for pair in query.items())
+    shared = {name for (name, _), count in uses.items() if count > 1}
+    marks = {}
+    for url, identity, query in zip(cards, card_identities(cards), queries, strict=True):
+        ids = (f"{n}={v}" for n, v in query.items() if n not in shared and _DIGIT.search(v))
+        marks[url] = [identity, *(f"{identity.partition('?')[0]}?{pair}" for pair in ids)]
+    return marks
 
 
 def steady(url: str, identity: str) -> str:
