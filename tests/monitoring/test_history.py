@@ -13,6 +13,8 @@ from tests.monitoring.nights import changes, night, offer, run_changes
 from tests.pages import page, shop
 from tests.running import AUTOSCRAPE, QUICK, run
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_second_night_reports_each_kind_of_change_and_nothing_else(site, tmp_path):
     served = site(shop(10))
