@@ -15,9 +15,10 @@ from autoscrape.training.evaluation import cross_validate, figures
 from autoscrape.training.recipe import Recipe
 
 RECORD = Path(__file__).with_name("accuracy.json")
+RECORDED_FOLDS = 2  # quick enough for CI; each model sees half the sites, so the figures are low
 # A fall of two pages or 0.005, whichever is more, is within the noise of another machine's sums.
 SLACK_PAGES, SLACK = 2, 0.005
-RARE = {"out_of_stock": 77, "regular_price": 129, "bare regular_price": 129}  # pages that have one
+RARE = {"out_of_stock": 77, "regular_price": 178, "bare regular_price": 178}  # pages that have one
 
 
 def calibration(answers):
@@ -38,10 +39,12 @@ def calibration(answers):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
+    parser.add_argument("--folds", type=int, default=RECORDED_FOLDS, help="others are only shown")
     parser.add_argument("--record", action="store_true", help="make these the figures to keep")
     parser.add_argument("--predictions", type=Path, help="a folder for the out-of-fold answers")
     arguments = parser.parse_args()
-    whole, bare = cross_validate(read_corpus(arguments.corpus, None), Recipe(), 5, lambda *_: None)
+    examples = read_corpus(arguments.corpus, None)
+    whole, bare = cross_validate(examples, Recipe(), arguments.folds, lambda *_: None)
     if folder := arguments.predictions:
         for name, answers, told in (
             ("told", whole, True),
@@ -55,6 +58,9 @@ def main():
         for field, figure in figures(bare).items()
         if not field.startswith("is_")
     }
+    if arguments.folds != RECORDED_FOLDS:
+        print(*(f"{field:20} {f1:.3f}" for field, (f1, _) in measured.items()), sep="\n")
+        return 0
     if arguments.record:
         RECORD.write_text(
             json.dumps({k: round(f1, 3) for k, (f1, _) in measured.items()}, indent=1) + "\n"
