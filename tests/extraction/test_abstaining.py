@@ -48,6 +48,14 @@ def test_sku(details, path, sku):
     assert main_of(product(PRICE + details), f"https://paperworks.example/{path}").sku == sku
 
 
+@pytest.mark.parametrize("query", ["visit=t0004711", "utm_id=t0004711", "ref=t0004711"])
+def test_a_visits_token_is_no_sku(query):
+    links = "".join(f'<a href="/page/{n}?visit=t0004712">Page {n}</a>' for n in range(20))
+    html = product(PRICE, links)
+    assert main_of(html, f"https://paperworks.example/goods/13/?{query}").sku is None
+    assert main_of(html, "https://paperworks.example/goods?code=t0004711").sku == "t0004711"
+
+
 def test_a_code_in_a_table_far_below():
     prose = "<h3>Care</h3><p>Wipe it with a dry cloth, and oil the wood twice a year.</p>" * 40
     table = "<table><tr><th>SKU</th><td>WD-7</td></tr></table>"

@@ -30,6 +30,8 @@ from autoscrape.extraction.fields.shared.short_values import (
 )
 from autoscrape.extraction.fields.shared.variants import variant_claims
 from autoscrape.extraction.text import urls
+from autoscrape.extraction.text.url_identity import without_tracking
+from autoscrape.extraction.text.url_meaning import is_identifying, without_referrals
 from autoscrape.extraction.text.vocabulary import any_of
 from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
@@ -64,7 +66,7 @@ def _skus(extractor: Extractor) -> list[Candidate[str]]:
         *labelled(extractor, "gtin", CODE),
         *named_like(extractor, "sku", CODE),
         *_in_forms(page),
-        *in_url(page),
+        *_in_url(page),
     ]
     # Markup may name the scheme, as in productID="sku:123".
     values = [f._replace(value=_SCHEME.sub("", f.value)) if ":" in f.value else f for f in values]
@@ -170,17 +172,29 @@ def _in_forms(page: Page) -> Iterable[ShortValue]:
     return list(values.values())[:3]
 
 
-def in_url(page: Page) -> Iterator[ShortValue]:
+def _in_url(page: Page) -> Iterator[ShortValue]:
     path = unquote(urls.split(page.url).path)
     parts = re.split(r"[/_.,-]+", path)
     codes = [(part, "path") for part in reversed(parts) if _URL_CODE.fullmatch(part)][:3]
-    codes += [(v, k) for k, v in urls.query_of(page.url).items() if _URL_CODE.fullmatch(v)][:3]
+    query = urls.query_of(without_referrals(without_tracking(page.url or "")))
+    codes += [
+        (value, name)
+        for name, value in query.items()
+        if _URL_CODE.fullmatch(value) and not _is_on_most_links(page, name)
+    ][:3]
     for rank, (code, place) in enumerate(codes):
         signals = ["url", *scale("rank", rank), *(["path"] if place == "path" else read_key(place))]
         slug = next((step for step in path.split("/") if code in step), "")
         if len(_SLUG_WORD.findall(slug)) > 1:
             signals += ["in a slug", *indicators(short_in_a_slug=len(code) < _LEAST_ID_IN_A_SLUG)]
         yield ShortValue(code, "url", NOWHERE, [Vote(NOWHERE, "url", signals)])
+
+
+def _is_on_most_links(page: Page, parameter: str) -> bool:
+    """Such a parameter names the visit or the site, unless it is called an id."""
+    links = [page.tree.get(node, "href") for node in page.tree.by_tag["a"]]
+    carrying = sum(f"?{parameter}=" in link or f"&{parameter}=" in link for link in links)
+    return 2 * carrying > len(links) and not is_identifying(parameter)
 
 
 SKU = Field(
