@@ -171,10 +171,11 @@ class SiteSpider(PlannedSpider):
 
     def _go_on(self, analysis: Analysis, visit: Visit, harvest: Harvest) -> Iterator[Request]:
         navigator, page_type = self.navigator, analysis.result.page_type
-        leads = [Lead(harvest.true_page, visit, "target")] if harvest.true_page else []
-        leads += self.targets(analysis, visit)
-        is_fruitful = navigator.meet(leads) or bool(harvest.items)
-        yield from navigator.follow(leads)
+        own = [Lead(harvest.true_page, visit, "target")] if harvest.true_page else []
+        targets = [*self.targets(analysis, visit)]
+        promising = targets if harvest.is_repeated else own + targets
+        is_fruitful = navigator.meet(promising) or bool(harvest.items)
+        yield from navigator.follow(own + targets)
         onward = visit._replace(barren=0 if is_fruitful else visit.barren + 1)
         next_page = self.next_page(analysis)
         yield from navigator.follow(navigator.turn_page(analysis, onward, next_page))

@@ -127,6 +127,17 @@ def test_pages_that_only_repeat_a_product(site, tmp_path):
     ) == product_paths(3)
 
 
+def test_forms_that_repeat_exported_products_count_against_their_kind(site, tmp_path):
+    pages = shop(40, 40)
+    for n in range(40):
+        link = f'<a href="/p/{n}?language=en">Brass Letter Opener No. {n}</a>'
+        pages[f"/opinions/{n}"] = pages[f"/p/{n}"].replace("<h1>", f"<p>{link}</p><h1>")
+        pages[f"/p/{n}"] = pages[f"/p/{n}"].replace("</h1>", f'</h1><a href="/opinions/{n}">☆</a>')
+    served = site(lambda path: pages.get(path.partition("?")[0]))
+    assert paths(crawl(tmp_path, served.url)[1]) == product_paths(40)
+    assert 0 < sum("opinions" in path for path in served.asked) < 20
+
+
 def test_a_products_url_does_not_say_what_was_clicked(site, tmp_path):
     pages = shop(4)
     pages["/desk"] = pages["/desk"].replace('/p/0"', '/p/0?ref=grid&q=a81f03c9"')

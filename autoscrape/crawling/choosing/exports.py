@@ -48,6 +48,8 @@ class Exporting:
                 harvest.true_page = (
                     follows_links and impostors.true_page(self.analysis, item)
                 ) or None
+                if harvest.true_page:
+                    harvest.is_repeated = identities.has_namesake(frontier, visit.site, item)
             if harvest.true_page or self._is_false(draft, drafts):
                 continue
             if frontier.count(visit.site, "taken", 0) >= max_items:

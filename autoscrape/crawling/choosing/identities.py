@@ -54,6 +54,15 @@ def is_product_page(frontier: Frontier, site: str, identity: str) -> bool:
     return frontier.knows(f"item {site} url {identity}")
 
 
+def has_namesake(frontier: Frontier, site: str, product: Product) -> bool:
+    """Whether a product of this name and price was exported."""
+    return frontier.knows(f"item {site} {_name_key(product)}")
+
+
+def _name_key(product: Product) -> str:
+    return f"named {squash(product.name or '')} {product.price}"
+
+
 def _keys(sighting: Sighting) -> Iterator[str]:
     item, sku, gtin = sighting.item, squash(sighting.sku), sighting.gtin.lstrip("0")
     identity = url_identity(without_referrals(item.url or ""))
@@ -82,14 +91,14 @@ def _unlike_the_first(
     frontier: Frontier, site: str, sighting: Sighting, product: Product, owner: str
 ) -> Iterator[bool]:
     """Compare with the first product of this name and price, and of this SKU."""
-    url, name, sku = product.url or "", squash(product.name or ""), squash(sighting.sku)
+    url, sku = product.url or "", squash(sighting.sku)
     role = "card" if sighting.listing else "page"
 
     def first(key: str, *own: str) -> list[str] | None:
         by, *stored = json.loads(frontier.first(f"item {site} {key}", json.dumps([owner, *own])))
         return None if by == owner else stored
 
-    if earlier := first(f"named {name} {product.price}", url, sku, role):
+    if earlier := first(_name_key(product), url, sku, role):
         first_url, first_sku, first_role = earlier
         if first_role != role:  # either URL may say more
             yield not (url and first_url and (repeats(url, first_url) or repeats(first_url, url)))
