@@ -19,7 +19,9 @@ from autoscrape.errors import AutoscrapeError
 
 _DELIMITERS = "\t;,|"  # of equally likely ones, the first
 _UNPACKED = 10  # times the limit: a workbook's XML is that much longer than its text
-_ONE_ADDRESS = re.compile(r"\S+\.\w+/\S*[^/\s][,;|](?!http|www)\S*[\d./=]\S*")
+_HOST_END = re.compile(r"\S\.\w+/")
+_MARK_IN_PATH = re.compile(r"[^/][,;|](?!http|www)")
+_MORE_PATH = re.compile(r"[\d./=]")
 _DOTTED = re.compile(r"://|\w\.[^\W\d]{2}")
 _REMARK = re.compile(r"(?:^\W?|\s)#.*|^//\s.*")
 
@@ -97,7 +99,9 @@ def split_rows(path: Path, text: str, is_header: Callable[[list[str]], bool] | N
 
 def _is_one_address(line: str) -> bool:
     """As `https://shop.example/p,12.html` is."""
-    return bool(_ONE_ADDRESS.fullmatch(line))
+    host = _HOST_END.search(line)  # step by step: one pattern would backtrack for minutes
+    mark = host and _MARK_IN_PATH.search(line, host.end())
+    return bool(mark and _MORE_PATH.search(line, mark.end())) and len(line.split()) == 1
 
 
 def _rows(path: Path, text: str, delimiter: str) -> Rows:

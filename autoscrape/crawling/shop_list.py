@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ipaddress
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -112,26 +113,28 @@ def _read_file(path: Path) -> list[Entry]:
     rows = split_rows(path, "\n".join(lines))
     cleaned = {number: [*map(without_remark, cells)] for number, cells in rows.items()}
     headings, places = _entries({number: cells for number, cells in cleaned.items() if any(cells)})
-    entries = []
-    for number, column in places:
+    names, entries = _names(headings), []
+    for number, columns in places.items():
         cells = cleaned[number]
-        address = "".join(cells[column : column + 1]) or ", ".join(cells)
         others = {
-            _heading(headings, i): cell
+            names.get(i, f"column_{i + 1}"): cell
             for i, cell in enumerate(rows[number])
-            if i != column and (cell or any(headings[i : i + 1]))
+            if i not in columns and (cell or any(headings[i : i + 1]))
         }
-        entries.append(Entry(f"{path}, line {number}", address, _address(address), others))
+        for column in sorted(columns):
+            address = "".join(cells[column : column + 1]) or ", ".join(cells)
+            entries.append(Entry(f"{path}, line {number}", address, _address(address), others))
     return entries
 
 
-def _heading(headings: list[str], column: int) -> str:
-    heading = "".join(headings[column : column + 1])
-    return heading if heading and headings.index(heading) == column else f"column_{column + 1}"
+def _names(headings: list[str]) -> dict[int, str]:
+    """By column. Of those that share a heading, the first gets it."""
+    first = {heading: column for column, heading in reversed([*enumerate(headings)]) if heading}
+    return {column: heading for heading, column in first.items()}
 
 
-def _entries(rows: Rows) -> tuple[list[str], list[tuple[int, int]]]:
-    """The header, and each address's line and column. Lines above the header are titles."""
+def _entries(rows: Rows) -> tuple[list[str], dict[int, set[int]]]:
+    """The header, and each line's columns of addresses. Lines above the header are titles."""
     found = {
         number: [i for i, cell in enumerate(cells) if _address(cell)]
         for number, cells in rows.items()
@@ -140,18 +143,18 @@ def _entries(rows: Rows) -> tuple[list[str], list[tuple[int, int]]]:
     headers = [n for n, cells in rows.items() if n < first and _is_header(cells)]
     headings = [cell.replace("_", " ") for cell in rows[headers[-1]]] if headers else []
     named = [column for column, heading in enumerate(headings) if _URL_HEADING.search(heading)]
-    counted = [column for columns in found.values() for column in columns]
-    column = named[0] if named else max(sorted(set(counted)), key=counted.count, default=0)
-    places = []
+    counts = Counter(column for columns in found.values() for column in columns)
+    column = named[0] if named else max(sorted(counts), key=counts.__getitem__, default=0)
+    places = {}
     for number in rows:
         if headers and number <= headers[-1]:
             continue
         if not headers and len(found[number]) > 1:  # several sites on one line
-            places += [(number, i) for i in found[number]]
+            places[number] = set(found[number])
         elif found[number] and column not in found[number] and not named:
-            places.append((number, found[number][0]))
+            places[number] = {found[number][0]}
         else:
-            places.append((number, column))
+            places[number] = {column}
     return rows[headers[-1]] if headers else [], places
 
 

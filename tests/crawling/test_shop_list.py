@@ -1,3 +1,5 @@
+import tracemalloc
+
 import pytest
 
 from autoscrape import AutoscrapeError
@@ -35,6 +37,16 @@ def test_lists_as_people_save_them(tmp_path, text, encoding):
 def test_non_ascii_domains_and_commas_in_paths(tmp_path):
     urls, _ = read(tmp_path, "bücher.example\nhttps://one.example/p,12.html")
     assert urls == ["https://xn--bcher-kva.example/", "https://one.example/p,12.html"]
+
+
+def test_thousands_of_sites_on_one_line_take_little_memory(tmp_path):
+    sites = [f"https://shop{number}.example/" for number in range(2000)]
+    tracemalloc.start()
+    try:
+        assert read(tmp_path, ",".join(sites)) == (sites, [])
+        assert tracemalloc.get_traced_memory()[1] < 30_000_000
+    finally:
+        tracemalloc.stop()
 
 
 def test_bad_lines_are_numbered(tmp_path):
