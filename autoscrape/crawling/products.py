@@ -67,6 +67,8 @@ class ProductsSpider(SiteSpider):
             if strategy == "cards" or (is_new and self._has_twin(analysis, card, key, visit)):
                 self.frontier.claim(key, "a card")
                 self.frontier.claim(url_identity(url), "a card")
+                if strategy != "cards":  # nor is a twin news on the next page that shows it
+                    self.frontier.claim(f"card {key}", "a card")
             else:
                 yield Lead(url, visit, "target", key)
 

@@ -61,6 +61,19 @@ def test_under_any_category_and_thumbnail(site, tmp_path, strategy):
     assert len(crawl(tmp_path, served.url, "-a", f"strategy={strategy}")[1]) == 4
 
 
+def test_filters_that_show_known_products_under_a_categorys_path_are_given_up(site, tmp_path):
+    grid = "".join(card(n, f"Tray number {n}") for n in range(4))
+    shelf = listing(grid.replace("/p/", "/desk/p/"))
+    filters = [f"/desk?finish={n}" for n in range(30)]
+    pages = shop(4) | dict.fromkeys(filters, shelf)
+    pages["/"] = listing(grid, '<a href="/desk">Desk</a>')
+    pages["/desk"] = shelf + "".join(f'<a href="{href}">Waxed</a> ' for href in filters)
+    served = site(pages)
+    items = crawl(tmp_path, served.url, "-s", "CONCURRENT_REQUESTS_PER_DOMAIN=1")[1]
+    assert len(items) == 4
+    assert 0 < len(set(filters) & set(served.asked)) < 10
+
+
 def by_id(numbers, shelf):
     """Two products share a name and a price."""
     grid = "".join(card(n, f"Tray, size {n // 2}", "$12.00") for n in numbers)
