@@ -63,14 +63,17 @@ class ProductsSpider(SiteSpider):
         cards = {url: card for card in found if (url := card_url(page, card.node))}
         plain = list(map(self.navigator.tokens[visit.site].removed, cards))
         for (url, card), key in zip(cards.items(), places.card_identities(plain), strict=True):
-            is_new = not self.frontier.knows(key)
-            if strategy == "cards" or (is_new and self._has_twin(analysis, card, key, visit)):
-                self.frontier.claim(key, "a card")
-                self.frontier.claim(url_identity(url), "a card")
-                if strategy != "cards":  # nor is a twin news on the next page that shows it
-                    self.frontier.claim(f"card {key}", "a card")
+            if strategy == "cards":
+                self._never_ask(url, key)
+            elif not self.frontier.knows(key) and self._has_twin(analysis, card, key, visit):
+                self._never_ask(url, key)
+                self.frontier.claim(f"card {key}", "a card")  # no news when it is shown again
             else:
                 yield Lead(url, visit, "target", key)
+
+    def _never_ask(self, url: str, key: str) -> None:
+        self.frontier.claim(key, "a card")
+        self.frontier.claim(url_identity(url), "a card")
 
     def _is_listed(self, analysis: Analysis) -> bool:
         return analysis.result.page_type == "listing"
