@@ -20,7 +20,10 @@ class Frontier(Protocol):
         """The sites that may have requests waiting."""
 
     def take(self, site: str) -> tuple[int, str] | None:
-        """The site's most urgent request, with its ticket. It stays stored until it is done."""
+        """The site's most urgent request, with its ticket. It stays stored until it is done.
+
+        One of `LONE_PRIORITY` is withheld while any worker has another of the site's.
+        """
 
     def release(self, ticket: int) -> None:
         """Put a taken request back."""

@@ -22,7 +22,7 @@ from autoscrape.crawling.feeds import Feeds
 from autoscrape.crawling.frontier import StoreError
 from autoscrape.crawling.queueing.failures import PASSING, cause_of, note_empty
 from autoscrape.crawling.spider import SiteSpider
-from autoscrape.crawling.visit import GUESSES, TICKET, Lead, Visit
+from autoscrape.crawling.visit import GUESSES, LINKS, TICKET, Lead, Visit
 from autoscrape.crawling.watch import Watch, status_after
 from autoscrape.extraction.blocks.cards import Card, find_cards
 from autoscrape.extraction.fields.listing.card_links import card_url
@@ -95,7 +95,7 @@ class ProductsSpider(SiteSpider):
         if self.plan.of(visit.site).strategy != "cards":
             return super().explores(analysis, visit)
         if visit.kind != "start":
-            return visit.kind in ("link", "variation", "foreign")
+            return visit.kind in (*LINKS, "foreign")
         is_home = visit.key.partition("/")[2] in ("", f"{visit.locale}?") and visit.key[-1] == "?"
         return is_home or not self._is_listed(analysis)
 

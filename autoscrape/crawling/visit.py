@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from scrapy import Request
 
+RETRY_PRIORITY = -3000
+LONE_PRIORITY = -3500  # after the retries, and only while its site has nothing else under way
 # What may be a product or an article goes first; sitemaps mop up what links did not reach.
 PRIORITIES = {
     "probe": 60,  # a page that worked, to tell a broken page from a broken site
@@ -18,12 +20,13 @@ PRIORITIES = {
     "variation": 12,  # a page's own URL with another parameter
     "sitemap": 10,
     "mapped": 5,
+    "suspect": LONE_PRIORITY,  # a variation that other pages may yet show to be a switch
     "check": -4000,  # a product of the history, only to learn whether it has gone
     "foreign": -5000,  # in another language
 }
-RETRY_PRIORITY = -3000
 INDEXES = ("sitemap", "feed")  # the kinds that list pages, and are none
-GUESSES = ("link", "variation", "mapped")
+LINKS = ("link", "variation", "suspect")
+GUESSES = (*LINKS, "mapped")
 MAX_BARREN_HOPS = 4
 TICKET = "autoscrape_ticket"
 _META_KEY = "autoscrape_visit"

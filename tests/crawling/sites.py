@@ -1,6 +1,8 @@
 """Parts of loopback sites, and of feeds from them."""
 
-from tests.pages import page
+import time
+
+from tests.pages import page, shop
 
 XML = {"Content-Type": "application/xml"}
 SHELL = """<html><head><title>Paperworks</title></head><body><div id="root"></div><script>
@@ -15,6 +17,20 @@ def redirect(location):
 def with_links(pages, *hrefs):
     links = "".join(f'<a href="{href}">More {n}</a>' for n, href in enumerate(hrefs))
     return pages | {"/": page(f"<h1>Welcome</h1>{links}", title="Paperworks")}
+
+
+def shop_with_a_switch():
+    """No word tells that the link switches the skin."""
+    link = '<a href="?look=dark">Dark</a></main>'
+    return {path: html.replace("</main>", link) for path, html in shop().items()}
+
+
+def slowly(pages, slow_path, seconds):
+    def reply(path):
+        time.sleep(seconds * (path == slow_path))
+        return pages.get(path)
+
+    return reply
 
 
 def sitemap(tag, urls):

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import pytest
 import redis
 
+from tests.crawling.sites import shop_with_a_switch
 from tests.pages import shop
 from tests.running import AUTOSCRAPE, QUICK, crawl, free_port, needs, read_feed, wait_until
 
@@ -90,6 +91,27 @@ def test_a_killed_worker_loses_nothing(site, tmp_path, redis_url):
     assert url + "p/5" in second
     assert first | second == {f"{url}p/{n}" for n in range(40)}
     assert len(first & second) <= 2
+
+
+def test_a_switch_waits_for_another_workers_pages(site, tmp_path, redis_url):
+    pages, released = shop_with_a_switch(), threading.Event()
+    pages["/"] = pages["/"].replace("</main>", '<a href="?shelf=inks">Inks</a></main>')
+
+    def reply(path):
+        if path == "/desk":
+            released.wait(90)
+        return pages.get(path)
+
+    served = site(reply)
+    with worker(tmp_path, served.url, redis_url, "one.jsonl") as one:
+        wait_until(lambda: "/desk" in served.asked)
+        with worker(tmp_path, served.url, redis_url, "two.jsonl") as two:
+            log = tmp_path / "two.jsonl.log"
+            wait_until(lambda: log.exists() and "Spider opened" in log.read_text())
+            time.sleep(2)  # in which the second worker looks for work
+            released.set()
+    assert (one.returncode, two.returncode) == (0, 0)
+    assert [path for path in served.asked if path.startswith("/?")] == ["/?shelf=inks"]
 
 
 def test_nothing_from_redis_is_unpickled(site, tmp_path, redis_url):

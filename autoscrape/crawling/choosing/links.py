@@ -184,6 +184,12 @@ def variation(url: str, page_url: str) -> tuple[str, str] | None:
     return ("&".join(added), base) if base == linked and not is_routed else None
 
 
+def may_switch(page: Page, added: str) -> bool:
+    """Not an id, nor what all links carry and this page's URL happens to lack."""
+    name, _, value = added.partition("=")
+    return not added[-1].isdigit() and site_parameters(page).get(name) != value
+
+
 def is_left_to_the_pager(url: str, listing: str | None, next_page: str | None) -> bool:
     """A listing's own numbered pages, which the chain of next pages reaches."""
     number = page_number(url)

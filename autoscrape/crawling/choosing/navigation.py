@@ -18,7 +18,6 @@ from autoscrape.crawling.frontier import Frontier
 from autoscrape.crawling.plan import Plan
 from autoscrape.crawling.visit import GUESSES, INDEXES, PRIORITIES, Lead, Visit
 from autoscrape.extraction.blocks.cards import find_cards
-from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.fields.listing.card_links import card_url
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.normalising import squash
@@ -117,15 +116,14 @@ class Navigator:
                 continue
             if not (varied := links.variation(url, here)):
                 yield Lead(link.url, visit, "link")
-                continue
-            self._note_switch(page, visit.site, *varied)
-            yield Lead(link.url, visit, "variation")
+            elif links.may_switch(page, varied[0]):
+                self._note_switch(visit.site, *varied)
+                yield Lead(link.url, visit, "suspect")
+            else:
+                yield Lead(link.url, visit, "variation")
 
-    def _note_switch(self, page: Page, site: str, added: str, base: str) -> None:
+    def _note_switch(self, site: str, added: str, base: str) -> None:
         """What different pages add to their own URLs switches or filters them."""
-        name, _, value = added.partition("=")
-        if added[-1].isdigit() or links.site_parameters(page).get(name) == value:
-            return  # an id, or what all links carry and this page's URL happens to lack
         if self._frontier.first(f"added {site} {added}", base) != base:
             self._frontier.claim(f"switch {site} {added}", "")
 

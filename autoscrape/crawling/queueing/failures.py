@@ -21,7 +21,7 @@ from autoscrape.crawling.network.private import PrivateAddressError
 from autoscrape.crawling.network.robots import DisallowedError, RobotsUnreadableError
 from autoscrape.crawling.queueing.pace import Pace
 from autoscrape.crawling.queueing.stored import LEFT, kept_meta
-from autoscrape.crawling.visit import INDEXES, PRIORITIES, RETRY_PRIORITY, Visit
+from autoscrape.crawling.visit import INDEXES, LINKS, PRIORITIES, RETRY_PRIORITY, Visit
 
 logger = logging.getLogger("autoscrape")
 
@@ -108,9 +108,7 @@ class Failures:
         if visit.kind == "probe":
             return
         # A link that is forbidden, or a sitemap that we only guessed, was never ours to have.
-        is_optional = (
-            cause == "blocked" and not slows and visit.kind in ("link", "variation", "sitemap")
-        )
+        is_optional = cause == "blocked" and not slows and visit.kind in (*LINKS, "sitemap")
         wait = min(_WAIT_FACTOR**visit.failures, _LONGEST_WAIT)
         later = visit._replace(failures=visit.failures + 1, not_before=time.time() + wait)
         if visit.failures < (min(self._retries, 2) if is_optional else self._retries):

@@ -3,6 +3,7 @@ local prefix, known_version, step = KEYS[1], tonumber(ARGV[1]), ARGV[2]
 local seen, requests, homes, scores = prefix .. 'seen', prefix .. 'requests', prefix .. 'homes', prefix .. 'scores'
 local sites, leases, counts = prefix .. 'sites', prefix .. 'leases', prefix .. 'counts:'
 local call = redis.call
+local band = 1e10  -- of scores, for each priority
 local now = tonumber(call('TIME')[1])
 
 -- Each step raises the version. One lower than a worker has seen means that writes were lost.
@@ -25,7 +26,7 @@ function steps.push(key, site, priority, request, ticket)
     if key ~= '' and call('HSETNX', seen, key, key) == 0 then return 0 end
     call('HSET', requests, ticket, request)
     call('HSET', homes, ticket, site)
-    call('HSET', scores, ticket, call('INCR', prefix .. 'tickets') - priority * 1e10)
+    call('HSET', scores, ticket, call('INCR', prefix .. 'tickets') - priority * band)
     enqueue(ticket)
     return 1
 end
@@ -35,12 +36,23 @@ function steps.sites()
     return call('SMEMBERS', sites)
 end
 
-function steps.take(site, lease)
-    local ticket = call('ZPOPMIN', sites .. ':' .. site)[1]
+local function is_under_way(site)
+    for _, ticket in ipairs(call('ZRANGE', leases, 0, -1)) do
+        if call('HGET', homes, ticket) == site then return true end
+    end
+    return false
+end
+
+function steps.take(site, lease, lone_priority)
+    local queue = sites .. ':' .. site
+    local ticket, score = unpack(call('ZRANGE', queue, 0, 0, 'WITHSCORES'))
     if not ticket then
         call('SREM', sites, site)
         return nil
     end
+    local priority = -math.floor(score / band)
+    if priority == tonumber(lone_priority) and is_under_way(site) then return nil end
+    call('ZREM', queue, ticket)
     call('ZADD', leases, now + lease, ticket)
     return {ticket, call('HGET', requests, ticket) or ''}
 end

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from autoscrape.crawling.frontier import Frontier, StoreError
+from autoscrape.crawling.visit import LONE_PRIORITY
 from autoscrape.errors import AutoscrapeError
 
 FORMAT_VERSION = 1
@@ -87,17 +88,18 @@ class LocalFrontier(Frontier):
         return list(self._sites)
 
     def take(self, site: str) -> tuple[int, str] | None:
-        row: tuple[int, str] | None = self._run(
-            "SELECT ticket, request FROM queue WHERE site = ? AND taken = ? "
-            "ORDER BY priority DESC, ticket LIMIT 1",
-            site,
-            _WAITING,
-        ).fetchone()
-        if row:
-            self._run("UPDATE queue SET taken = ? WHERE ticket = ?", _TAKEN, row[0])
-        else:
+        query = (
+            "SELECT ticket, priority, request FROM queue WHERE site = ? AND taken = ? "
+            "ORDER BY priority DESC, ticket LIMIT 1"
+        )
+        if not (row := self._run(query, site, _WAITING).fetchone()):
             self._sites.pop(site, None)
-        return row
+            return None
+        ticket, priority, request = row
+        if priority == LONE_PRIORITY and self._value(query, site, _TAKEN):
+            return None
+        self._run("UPDATE queue SET taken = ? WHERE ticket = ?", _TAKEN, ticket)
+        return ticket, request
 
     def release(self, ticket: int) -> None:
         self._run("UPDATE queue SET taken = ? WHERE ticket = ?", _WAITING, ticket)

@@ -46,7 +46,7 @@ class SiteScheduler(BaseScheduler):
         self._per_site = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         self._in_flight: dict[Request, tuple[int, str]] = {}
         self._turns: dict[str, int] = {}  # the sites with work, in the order of their arrival
-        self._drained: set[str] = set()  # those whose only work is in flight
+        self._drained: set[str] = set()  # those with nothing to send for now
         self._clock = count(1)
         self._refreshed = -math.inf
         self._alarm = Alarm(crawler)
@@ -153,5 +153,6 @@ class SiteScheduler(BaseScheduler):
         for request in self._in_flight.keys() - requests_in_progress(self._crawler):
             ticket, site = self._in_flight.pop(request)
             self._pace.wait(site, self._pace.gap(site))
+            self._drained.discard(site)  # a lone request may have waited for this one
             if not halted(self._crawler):
                 self._frontier.done(ticket)

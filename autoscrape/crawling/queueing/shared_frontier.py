@@ -15,6 +15,7 @@ from scrapy.settings import BaseSettings
 from scrapy_redis.connection import get_redis_from_settings
 
 from autoscrape.crawling.frontier import Frontier, StoreError
+from autoscrape.crawling.visit import LONE_PRIORITY
 from autoscrape.errors import AutoscrapeError
 
 _KEPT_AFTER_FINISH = 600  # seconds; a worker that joins late must not start the crawl again
@@ -84,7 +85,7 @@ class SharedFrontier(Frontier):
         return list(map(_text, self._run("sites")))
 
     def take(self, site: str) -> tuple[int, str] | None:
-        if not (taken := self._run("take", site, self._lease)):
+        if not (taken := self._run("take", site, self._lease, LONE_PRIORITY)):
             return None
         self._held.add(int(taken[0]))
         return int(taken[0]), _text(taken[1])
