@@ -1,7 +1,5 @@
 """Parts of loopback sites, and of feeds from them."""
 
-import time
-
 from tests.pages import page, shop
 
 XML = {"Content-Type": "application/xml"}
@@ -19,18 +17,10 @@ def with_links(pages, *hrefs):
     return pages | {"/": page(f"<h1>Welcome</h1>{links}", title="Paperworks")}
 
 
-def shop_with_a_switch():
+def shop_with_a_switch(query="look=dark"):
     """No word tells that the link switches the skin."""
-    link = '<a href="?look=dark">Dark</a></main>'
+    link = f'<a href="?{query}">Dark</a></main>'
     return {path: html.replace("</main>", link) for path, html in shop().items()}
-
-
-def slowly(pages, slow_path, seconds):
-    def reply(path):
-        time.sleep(seconds * (path == slow_path))
-        return pages.get(path)
-
-    return reply
 
 
 def sitemap(tag, urls):

@@ -12,9 +12,7 @@ from tests.crawling.sites import (
     XML,
     paths,
     product_paths,
-    shop_with_a_switch,
     sitemap,
-    slowly,
     with_links,
 )
 from tests.pages import card, cards, listing, page, product, shop
@@ -166,46 +164,6 @@ def test_load_more_without_a_browser(site, tmp_path, as_json):
         )
     _, items = crawl(tmp_path, site(pages).url + "desk", "-a", "strategy=category")
     assert paths(items) == product_paths(8)
-
-
-def test_no_link_that_acts_is_followed(site, tmp_path):
-    links = """<a href="/x/1">Subscribe</a> <a href="/x/2">Write a review</a>
-    <a href="/x/3">Notify me of updates to this product</a> <a href="/x/4">EUR</a>
-    <a href="/x/5" rel="sponsored">Partner</a> <a href="/x/6?to=https://other.example/">Maker</a>
-    <a href="/x/7" data-method="post">Yes</a> <a href="?device=phone">Small</a>
-    <div class="banner"><a href="/x/8" target="_blank"><img src="/b.png"></a></div>
-    <a href="?look=dark">Dark</a></main>"""
-    served = site({path: html.replace("</main>", links) for path, html in shop().items()})
-    assert len(crawl(tmp_path, served.url)[1]) == 8
-    assert not [path for path in served.asked if re.search("/x/|device|look", path)]
-
-
-@pytest.mark.parametrize("others", ["slow", "only in the sitemap", "failing once"])
-def test_a_switch_waits_for_the_pages_that_give_it_away(site, tmp_path, others):
-    pages = shop_with_a_switch()
-    served = site(pages)
-    if others == "slow":
-        served.pages = slowly(pages, "/desk", 1)
-    elif others == "only in the sitemap":
-        pages["/"] = pages["/"].replace('href="/', 'title="/')
-        pages["/sitemap.xml"] = 200, XML, sitemap("url", product_paths(8))
-    else:
-        served.pages = lambda path: (
-            (500, {}, "") if path == "/desk" and served.asked.count(path) == 1 else pages.get(path)
-        )
-    assert len(crawl(tmp_path, served.url)[1]) == 8
-    assert not [path for path in served.asked if "look" in path]
-
-
-def test_categories_that_look_like_switches_are_all_read(site, tmp_path):
-    hrefs = [f"/?shelf={name}" for name in ("trays", "mats", "pens", "inks")]
-    shelves = {
-        href: listing("".join(card(n, f"Tray number {n}") for n in (2 * place, 2 * place + 1)))
-        for place, href in enumerate(hrefs)
-    }
-    products = {path: html for path, html in shop().items() if path.startswith("/p/")}
-    served = site(with_links(products | shelves, *hrefs))
-    assert paths(crawl(tmp_path, served.url)[1]) == product_paths(8)
 
 
 def test_missing_pages_count_against_their_kind(site, tmp_path):

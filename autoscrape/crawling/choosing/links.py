@@ -20,7 +20,6 @@ from autoscrape.extraction.text.sites import site_of
 from autoscrape.extraction.text.url_identity import (
     host_of,
     is_referral,
-    url_identity,
     without_parameters,
 )
 from autoscrape.extraction.text.url_meaning import (
@@ -167,27 +166,6 @@ def is_facet(page: Page, link: Link) -> bool:
     """Sidebars of filters also hold categories, but those have other paths."""
     is_a_filter = link.node != NOWHERE and "filter" in page.region(link.node)
     return is_a_filter and urls.split(link.url).path == urls.split(page.url).path
-
-
-def variation(url: str, page_url: str) -> tuple[str, str] | None:
-    """For a link that only adds to the page's own URL: what it adds, and to what."""
-    own, theirs = urls.query_of(page_url), urls.query_of(url)
-    added = sorted(f"{name}={value}" for name, value in theirs.items() if own.get(name) != value)
-    names = {pair.partition("=")[0] for pair in added}
-    if not added or any(map(is_identifying, names)) or page_number("?" + "&".join(added)):
-        return None
-    base, linked = (
-        url_identity(without_parameters(address, lambda name, _: name in names))
-        for address in (page_url, url)
-    )
-    is_routed = any(is_routing(name, theirs[name]) for name in names)
-    return ("&".join(added), base) if base == linked and not is_routed else None
-
-
-def may_switch(page: Page, added: str) -> bool:
-    """Not an id, nor what all links carry and this page's URL happens to lack."""
-    name, _, value = added.partition("=")
-    return not added[-1].isdigit() and site_parameters(page).get(name) != value
 
 
 def is_left_to_the_pager(url: str, listing: str | None, next_page: str | None) -> bool:

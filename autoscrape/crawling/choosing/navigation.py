@@ -11,7 +11,7 @@ from zlib import crc32
 from scrapy import Request
 
 from autoscrape._analysis import Analysis
-from autoscrape.crawling.choosing import dead_ends, identities, languages, links, places
+from autoscrape.crawling.choosing import dead_ends, identities, languages, links, places, switches
 from autoscrape.crawling.choosing.subcategories import subcategories
 from autoscrape.crawling.choosing.tokens import Tokens
 from autoscrape.crawling.frontier import Frontier
@@ -19,7 +19,6 @@ from autoscrape.crawling.plan import Plan
 from autoscrape.crawling.visit import GUESSES, INDEXES, PRIORITIES, Lead, Visit
 from autoscrape.extraction.blocks.cards import find_cards
 from autoscrape.extraction.fields.listing.card_links import card_url
-from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.text.sites import site_of
 from autoscrape.extraction.text.url_identity import without_tracking
@@ -76,8 +75,7 @@ class Navigator:
             return not identities.is_product_page(frontier, visit.site, visit.key[len("check ") :])
         if visit.kind not in GUESSES:
             return True
-        pairs = urls.query_of(url).items()
-        if any(frontier.knows(f"switch {visit.site} {name}={value}") for name, value in pairs):
+        if switches.is_switched(frontier, visit.site, url):
             return False
         url = self.tokens[visit.site].removed(url)
         if visit.kind != "mapped" and any(
@@ -102,30 +100,25 @@ class Navigator:
     def explore(self, analysis: Analysis, visit: Visit, next_page: str | None) -> Iterator[Lead]:
         """The links that are neither priced cards nor the pager's."""
         page, tokens = analysis.extractor.page, self.tokens[visit.site]
-        here, is_listing = tokens.removed(page.url or ""), analysis.result.page_type == "listing"
+        here, page_type = tokens.removed(page.url or ""), analysis.result.page_type
         cards = {card_url(page, c.node) for c in find_cards(page) if page.prices_in(c.node)}
         for link in links.page_links(page):
             if link.url in cards:
                 continue
             link = link._replace(url=without_referrals(link.url))
             url = tokens.removed(link.url)
-            if is_listing and (
+            if page_type == "listing" and (
                 links.is_facet(page, link)
                 or links.is_left_to_the_pager(url, here, next_page and tokens.removed(next_page))
             ):
                 continue
-            if not (varied := links.variation(url, here)):
+            if not (varied := switches.variation(url, here)):
                 yield Lead(link.url, visit, "link")
-            elif links.may_switch(page, varied[0]):
-                self._note_switch(visit.site, *varied)
+            elif switches.is_suspect(page, varied):
+                switches.note(self._frontier, visit.site, page, varied, page_type == "product")
                 yield Lead(link.url, visit, "suspect")
             else:
                 yield Lead(link.url, visit, "variation")
-
-    def _note_switch(self, site: str, added: str, base: str) -> None:
-        """What different pages add to their own URLs switches or filters them."""
-        if self._frontier.first(f"added {site} {added}", base) != base:
-            self._frontier.claim(f"switch {site} {added}", "")
 
     def descend(self, analysis: Analysis, visit: Visit) -> Iterator[Lead]:
         page = analysis.extractor.page
