@@ -56,6 +56,13 @@ def test_a_visits_token_is_no_sku(query):
     assert main_of(html, "https://paperworks.example/goods?code=t0004711").sku == "t0004711"
 
 
+def test_a_short_code_gains_nothing_from_a_longer_number_in_the_url():
+    html = product(PRICE + "<p>SKU: 17</p><p>SKU: 42</p>")
+    chance, plain = (main_of(html, f"https://paperworks.example:{n}/p/x").sku for n in (8421, 8000))
+    assert chance == plain
+    assert main_of(html, "https://paperworks.example/p/42").sku == "42"
+
+
 def test_a_code_in_a_table_far_below():
     prose = "<h3>Care</h3><p>Wipe it with a dry cloth, and oil the wood twice a year.</p>" * 40
     table = "<table><tr><th>SKU</th><td>WD-7</td></tr></table>"

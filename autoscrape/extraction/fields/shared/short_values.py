@@ -32,6 +32,7 @@ PHRASE = re.compile(r"[^\n\x1f|:：;(（]{2,40}(?![^\n\x1f|;(（])")
 _PLACEHOLDERS = terms("values", "placeholders")
 _MACHINERY = re.compile(r"://|[{}]|^@|\.(?:gif|jpe?g|png|svg)$")  # addresses, templates, handles
 _MAX_OF_A_KIND = 4
+_SHORT_NUMBER = 4  # digits
 STATED = frozenset({"label", "jsonld", "microdata"})  # sources that mean what they say
 
 
@@ -53,7 +54,7 @@ def stand(
     for key, found in zip(keys, values, strict=True):
         sources[key].append(found.source)
     product, title = name_key(extractor), page.title_key
-    address = squash(unquote(page.url or ""))
+    address = unquote(page.url or "")
     stated = {found.source for found in values} & STATED
     candidates = []
     for key, found in zip(keys, values, strict=True):
@@ -70,7 +71,7 @@ def stand(
                 letters=key.isalpha(),
                 upper=found.value.isupper(),
                 lower=found.value.islower(),
-                in_url=key in address and found.source != "url",
+                in_url=_is_in(address, key) and found.source != "url",
                 in_name=key in product,
                 starts_name=product.startswith(key) and found.source != "name",
                 is_name=key == product,
@@ -82,6 +83,13 @@ def stand(
         votes = [*found.votes, Vote(NOWHERE, "value", signals)]
         candidates.append(Candidate(found.value, key, found.node, votes, source=found.source))
     return candidates
+
+
+def _is_in(address: str, key: str) -> bool:
+    """A short number must stand alone, since longer ones hold it by chance."""
+    if key.isdigit() and len(key) <= _SHORT_NUMBER:
+        return key in re.findall(r"\d+", address)
+    return key in squash(address)
 
 
 def claimed(
