@@ -12,6 +12,7 @@ import pytest
 
 import autoscrape
 from autoscrape.extraction.voting.model_file import load_model
+from tests.monitoring.nights import changes
 from tests.pages import product
 from tests.released.sites import (
     ODD_URL,
@@ -25,12 +26,16 @@ from tests.released.sites import (
 from tests.running import AUTOSCRAPE, QUICK, run
 
 
-@pytest.fixture
-def stored(tmp_path):
-    shutil.copytree(Path(__file__).with_name("ea17fae"), tmp_path, dirs_exist_ok=True)
+@pytest.fixture(params=["ea17fae", "4d8ce2d"])
+def stored(request, tmp_path):
+    shutil.copytree(Path(__file__).with_name(request.param), tmp_path, dirs_exist_ok=True)
     for packed in tmp_path.glob("*.gz"):
         packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
     return tmp_path
+
+
+def only(release):
+    return pytest.mark.parametrize("stored", [release], indirect=True)
 
 
 def answers(n, model, url=ODD_URL):
@@ -49,6 +54,7 @@ def test_a_model_keeps_its_taught_answers(stored, model, n):
     assert answers(n, stored / model) == odd_labels(n)
 
 
+@only("ea17fae")
 def test_its_fields_apply_on_every_site_and_its_mending_on_one(stored):
     elsewhere = answers(21, stored / "taught.json", "https://other.example/p/{}")
     assert elsewhere == odd_labels(21) | {"price": "91.00"}
@@ -69,7 +75,7 @@ def test_a_half_finished_job_resumes_into_its_feed(stored, site, flag):
     after = rows(stored / "feed.csv")
     assert 0 < len(before) < PRODUCTS
     assert [{name: row[name] for name in before[0]} for row in after[: len(before)]] == before
-    assert (list(after[0]) == list(before[0])) == (flag == "-o")
+    assert (list(after[0]) == list(before[0])) if flag == "-o" else ("mpn" in after[0])
     assert sorted((row["url"], row["price"], row["currency"]) for row in after) == sorted(
         (f"{SHOP_URL}p/{n}", f"{10 + n}.00", "USD") for n in range(PRODUCTS)
     )
@@ -94,3 +100,12 @@ def test_a_model_is_taught_further_and_keeps_what_it_knew(stored):
     assert answers(21, stored / "more.json") == odd_labels(21)
     result = autoscrape.extract(odd_page(21), ODD_URL.format(21), model=stored / "more.json")
     assert result.items[0].weight == "221"
+
+
+@only("4d8ce2d")
+def test_a_history_keeps_its_changes_and_takes_another_night(stored, site):
+    assert changes(stored) == [("price", "p/0", "10.00", "9.50")]
+    command = [*AUTOSCRAPE, "crawl", SHOP_URL, *QUICK, "--history", "prices.sqlite", "-O", "n.csv"]
+    process = run(command, stored, through(site(shop_by_url()).url))
+    assert process.returncode == 0, process.stderr
+    assert changes(stored) == [("price", "p/0", "9.50", "10.00")]

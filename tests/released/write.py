@@ -26,7 +26,7 @@ def write_models(run, work, target):
         csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
     for name, flags in (("taught.json", []), ("scratch.json", ["--from-scratch"])):
         run(*AUTOSCRAPE, "train", "labels.csv", "--folds", "0", "-o", name, *flags)
-        (target / f"{name}.gz").write_bytes(gzip.compress((work / name).read_bytes(), mtime=0))
+        pack(work / name, target)
     run(sys.executable, "-c", PICKLE, ODD_URL.format(0), target / "item.pickle")
 
 
@@ -36,11 +36,25 @@ def write_job(run, target):
     run(*AUTOSCRAPE, "crawl", SHOP_URL, *QUICK, *half, *stores)
 
 
+def write_history(run, work, target, pages):
+    """Two nights. On the second, one product is cheaper."""
+    night = [*AUTOSCRAPE, "crawl", SHOP_URL, *QUICK, "--history", "prices.sqlite", "-O", "n.csv"]
+    run(*night)
+    pages[f"{SHOP_URL}p/0"] = pages[f"{SHOP_URL}p/0"].replace("$10.00", "$9.50")
+    run(*night)
+    pack(work / "prices.sqlite", target)
+
+
+def pack(file, target):
+    (target / f"{file.name}.gz").write_bytes(gzip.compress(file.read_bytes(), mtime=0))
+
+
 def main(checkout):
     commit = subprocess.check_output(["git", "rev-parse", "--short", "HEAD"], cwd=checkout)
     target = Path(__file__).resolve().with_name(commit.decode().strip())
     target.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory() as work, serve(shop_by_url().get) as proxy:
+    pages = shop_by_url()
+    with tempfile.TemporaryDirectory() as work, serve(pages.get) as proxy:
         environment = through(proxy) | {"PYTHONPATH": str(checkout)}
 
         def run(*command):
@@ -48,6 +62,8 @@ def main(checkout):
 
         write_models(run, Path(work), target)
         write_job(run, target)
+        if (checkout / "autoscrape/monitoring").is_dir():
+            write_history(run, Path(work), target, pages)
 
 
 if __name__ == "__main__":
