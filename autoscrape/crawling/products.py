@@ -17,6 +17,7 @@ from autoscrape._sites import STRATEGIES
 from autoscrape.crawling.choosing import identities, load_more, places
 from autoscrape.crawling.choosing.exports import Harvest
 from autoscrape.crawling.choosing.impostors import has_gone, says_missing
+from autoscrape.crawling.choosing.navigation import card_key
 from autoscrape.crawling.choosing.promises import counted_products
 from autoscrape.crawling.feeds import Feeds
 from autoscrape.crawling.frontier import StoreError
@@ -67,7 +68,7 @@ class ProductsSpider(SiteSpider):
                 self._never_ask(url, key)
             elif not self.frontier.knows(key) and self._has_twin(analysis, card, key, visit):
                 self._never_ask(url, key)
-                self.frontier.claim(f"card {key}", "a card")  # no news when it is shown again
+                self.frontier.claim(card_key(key), "a card")  # no news when it is shown again
             else:
                 yield Lead(url, visit, "target", key)
 

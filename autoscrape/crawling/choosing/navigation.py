@@ -54,7 +54,7 @@ class Navigator:
             if len(targets) == 1:  # a lone link cannot show whether a referral names its product
                 url, key = without_referrals(url), ""
             key = key or self.tokens[parent.site].identity(url)
-            are_new.append(self._frontier.claim(f"card {key}", parent.key))
+            are_new.append(self._frontier.claim(card_key(key), parent.key))
         return any(are_new)
 
     def may_reach(self, url: str, visit: Visit, kind: str) -> bool:
@@ -125,6 +125,11 @@ class Navigator:
         for url, is_sure in subcategories(page):
             parent = "" if is_sure else list_identity(page.url or "")
             yield Lead(url, visit._replace(parent=parent), "link")
+
+
+def card_key(identity: str) -> str:
+    """The frontier knows it once a card has led to that page."""
+    return f"card {identity}"
 
 
 def _ids(identity: str) -> str:

@@ -6,7 +6,7 @@ from scrapy import Request
 
 from autoscrape._analysis import FROM_CARD
 from autoscrape.crawling.choosing import dead_ends, languages
-from autoscrape.crawling.choosing.navigation import Navigator
+from autoscrape.crawling.choosing.navigation import Navigator, card_key
 from autoscrape.crawling.frontier import Frontier
 from autoscrape.crawling.plan import Plan
 from autoscrape.crawling.routes import as_query
@@ -26,7 +26,7 @@ class Admission:
             return False
         if TICKET in request.meta:
             return "redirect_urls" not in request.meta or self._may_redirect(request, visit)
-        if visit.kind in GUESSES and frontier.knows(f"card {visit.key}"):
+        if visit.kind in GUESSES and frontier.knows(card_key(visit.key)):
             request.meta.update(visit._replace(kind="target").meta() | {FROM_CARD: True})
             return True
         if not self._navigator.is_worth(url, visit):
@@ -68,6 +68,6 @@ class Admission:
         elif is_start:
             frontier.count(visit.site, "duplicate")
         elif visit.kind == "target":
-            frontier.claim(f"card {key}", "")
+            frontier.claim(card_key(key), "")
         dead_ends.note_barren(frontier, request.meta["redirect_urls"][0], visit, "wasted")
         return False
