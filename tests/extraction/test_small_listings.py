@@ -30,10 +30,43 @@ def test_sold_out_on_a_card(words):
         ('<p class="k3"><a href="?o=0">1</a> <b>2</b> <a href="?o=48">3</a></p>', "?o=48"),
         ("<input type=radio name=p value=1 checked><input type=radio name=p value=2>", "?p=2"),
         ('<ul><li class="disabled"><a href="?p=2" rel="next">Next</a></li></ul>', None),
+        ('<b>1</b> <a href="?sort=&page=2">2<span>. oldal</span></a>', "?sort=&page=2"),
+        ('<b>1</b> <a href="?page=2"><span>Bladzijde</span> 2</a>', "?page=2"),
+        ('<a href="?view=compared"><b>2</b> <span>chosen</span></a>', None),
     ],
 )
 def test_pagers(pager, query):
     assert autoscrape.extract(listing(below=pager), URL).next_page == (query and URL + query)
+
+
+def grid_of(names, shown=str):
+    return "".join(
+        f'<div class="tile"><a href="/p/{n}"><img src="/{n}.jpg" alt="{name}"></a>'
+        f'<h3><a href="/p/{n}">{shown(name)}</a></h3><p>${12 + n}.00</p></div>'
+        for n, name in enumerate(names)
+    )
+
+
+@pytest.mark.parametrize("dots", ["…", " ...", ".."])
+def test_a_name_that_is_cut_short_is_completed_from_its_pictures_label(dots):
+    names = ["Clip", *(f"{name} with a Brass Plate" for name in OTHERS)]
+    grid = grid_of(names, lambda name: name if len(name) < 20 else name[:20].strip() + dots)
+    assert [item.name for item in autoscrape.extract(listing(grid), URL).items] == names
+    own = f"<h1>Oak Tray</h1><p>$9.00</p><button>Add to cart</button><h2>Related</h2>{grid}"
+    related = autoscrape.extract(page(own, title="Oak Tray"), URL, "product").items[1:]
+    assert [item.name for item in related] == names
+
+
+def test_a_name_stays_cut_short_where_no_label_goes_on_from_it():
+    grid = grid_of(["Photo"] * 4).replace(">Photo<", ">Walnut Desk Organiser…<")
+    names = [item.name for item in autoscrape.extract(listing(grid), URL).items]
+    assert names == ["Walnut Desk Organiser…"] * 4
+
+
+@pytest.mark.parametrize("name", ["Q", "筆"])
+def test_a_name_of_one_letter(name):
+    result = autoscrape.extract(listing(grid_of([*OTHERS, name])), URL)
+    assert [item.name for item in result.items] == [*OTHERS, name]
 
 
 def test_a_products_own_box_is_no_card_though_its_picture_links_to_a_larger_one():

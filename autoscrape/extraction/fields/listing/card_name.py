@@ -20,6 +20,7 @@ from autoscrape.extraction.voting.signals import indicators, nearest, offset, sc
 from autoscrape.extraction.voting.voters import own_votes
 
 _SENTENCE = re.compile(r"[。！？]|[a-z]{3}[.!?](?: [A-Z]|$)")
+CUT_SHORT = ("..", "…")
 _MAX_RUNS = 30
 _MAX_NAMES = 5
 _LEAST_COMPARED, _CARDS_COMPARED = 3, 10
@@ -107,7 +108,7 @@ def _names(extractor: Extractor, card: Card) -> list[Candidate[str]]:
         signals += ["stands", *scale("length", len(key) // 4)]
         signals += share("in url", len(own & slug) / max(len(own), 1))
         signals += share("common", (common[text] - 1) / len(card.grid))
-        signals += indicators(cut_short=text.endswith(("...", "…")), prose=_SENTENCE.search(text))
+        signals += indicators(cut_short=text.endswith(CUT_SHORT), prose=_SENTENCE.search(text))
         if signals[0] not in ("alt", "title"):
             signals += indicators(
                 is_label=key in label_keys, in_label=any(key in label for label in label_keys)
@@ -115,8 +116,18 @@ def _names(extractor: Extractor, card: Card) -> list[Candidate[str]]:
         if len(text) < 25:
             signals += ["says " + concept for concept in page.lexicon.concepts(text)]
         votes = [*own_votes(extractor.page, node), Vote(NOWHERE, "card", signals)]
-        candidates.append(Candidate(text, key, node, votes))
+        name = _completed(text, [label for _, label in labels])
+        candidates.append(Candidate(name, squash(name), node, votes))
     return candidates
+
+
+def _completed(text: str, labels: list[str]) -> str:
+    """The shortest label that goes on where the text breaks off."""
+    if not text.endswith(CUT_SHORT):
+        return text
+    whole = (label for label in labels if not label.endswith(CUT_SHORT))
+    fitting = (label for label in whole if squash(label).startswith(squash(text)))
+    return min(fitting, key=len, default=text)
 
 
 def _texts(page: Page, card: int) -> list[tuple[str, int, str]]:
@@ -127,7 +138,8 @@ def _texts(page: Page, card: int) -> list[tuple[str, int, str]]:
     for run in range(first, min(tree.last_runs[card], first + _MAX_RUNS)):
         text, node = tree.runs[run], tree.run_nodes[run]
         is_a_price = run in priced and len(text) < priced[run] + 12
-        if is_a_price or text.isdigit() or not 2 <= len(text) <= 300:
+        is_stray = len(text) == 1 and text.lower() not in page.alts.values()  # an icon, or a size
+        if is_a_price or is_stray or text.isdigit() or len(text) > 300:
             continue
         texts.setdefault(text, (tidy(text), node, "run"))
         while node != card and tree.tags[node] not in BREAKING and tree.tags[node] != "a":

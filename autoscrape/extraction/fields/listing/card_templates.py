@@ -8,7 +8,7 @@ from autoscrape.extraction.blocks.cards import Card
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.document.tree import Tree, or_root
-from autoscrape.extraction.fields.listing.card_name import CARD_NAME
+from autoscrape.extraction.fields.listing.card_name import CARD_NAME, CUT_SHORT
 from autoscrape.extraction.fields.listing.card_prices import CARD_PRICE
 from autoscrape.extraction.text.normalising import tidy
 from autoscrape.extraction.voting.extractor import Extractor
@@ -50,7 +50,7 @@ def _name(extractor: Extractor, card: Card, template: _Template) -> tuple[str | 
         tag, depth, *_ = place
         alike = tree.inside(card.node, tree.by_tag[tag])
         nodes = [n for n in alike if tree.depths[n] == depth and _place(tree, n) == place]
-        if len(nodes) == 1 and (text := _text(tree, nodes[0])):
+        if len(nodes) == 1 and (text := _text(tree, nodes[0])) and not text.endswith(CUT_SHORT):
             return text, share
     election = extractor.elect(CARD_NAME, card)
     nodes = [c.node for c in election.ranking if c.value == election.value]

@@ -6,6 +6,7 @@ from w3lib.url import canonicalize_url
 
 from autoscrape.extraction.document.class_names import read_names
 from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.fields.listing.pagers import current_number, next_controls
 from autoscrape.extraction.fields.shared.agreement import same_address
 from autoscrape.extraction.fields.shared.definition import Field
@@ -73,12 +74,21 @@ def _claims_to_be_next(page: Page, node: int, current: int) -> list[str]:
         says_next="next" in concepts,
         says_more="more" in concepts,
         named_next="next" in names.lower() and "next" in read_names(names)[0],
-        next_number=text.strip("[] ").lstrip("0") == str(current + 1),
+        next_number=_shows_number(tree, node, current + 1),
         icon=not text and "right" in names and "pager" in page.region(node),
     )
     if text in _ARROWS:
         signals.append(_ARROWS[text])
     return signals and signals + indicators(says_previous="previous" in concepts)
+
+
+def _shows_number(tree: Tree, link: int, number: int) -> bool:
+    """Words for screen readers may stand beside it, if the link's address bears it out."""
+    texts = [tree.text_of(link)]
+    runs = tree.runs[tree.first_runs[link] : tree.last_runs[link]]
+    if len(runs) > 1 and page_number(tree.get(link, "href")) == number:
+        texts += runs
+    return any(text.strip("[] ").lstrip("0") == str(number) for text in texts)
 
 
 NEXT_PAGE = Field(
