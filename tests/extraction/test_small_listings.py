@@ -106,3 +106,24 @@ def test_side_columns_that_show_an_offer_are_no_cards():
     middle = f"<td><h1>Desk</h1><ul>{cards()}</ul></td>"
     html = f"<table><tr>{column('left')}{middle}{column('right')}</tr></table>"
     assert {item.name for item in autoscrape.extract(html, URL).items} <= {*OTHERS, "Gift Box"}
+
+
+def icons(*addresses):
+    links = (
+        f'<a href="{url}"><img src="/{n}.png" alt="Icon {n}"></a>'
+        for n, url in enumerate(addresses)
+    )
+    return f"<div>{''.join(links)}</div>"
+
+
+SHARING = icons("https://chatter.example/share?p=7", "https://pinboard.example/share?p=7")
+
+
+@pytest.mark.parametrize(
+    ("inside", "below"),
+    [(SHARING, ""), (icons("/p/7?colour=red", "/p/7?colour=blue"), ""), ("", SHARING)],
+)
+def test_icons_are_no_cards_on_a_last_page_with_one_product(inside, below):
+    grid = card(7, "Cork Pin Board").replace("</li>", f"{inside}</li>")
+    items = autoscrape.extract(listing(grid, below), URL, "listing").items
+    assert [(item.name, item.price) for item in items] == [("Cork Pin Board", 12)]

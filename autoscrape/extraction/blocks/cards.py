@@ -10,6 +10,7 @@ from itertools import islice
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE, Tree, or_root
+from autoscrape.extraction.text.sites import site_of
 
 _MAX_CARD_TEXT = 2500
 _MAX_CARDS = 1000
@@ -56,7 +57,9 @@ def find_cards(page: Page) -> list[Card]:
         for nodes in repeated
         for grid in _grids(page, [n for n in nodes if _may_be_card(page, n)])
     ]
-    chosen = _one_level(tree, grids) or _lone_card(page)
+    if not any(page.prices_in(node) for grid in grids for node in grid):
+        grids += _lone_card(page)
+    chosen = _one_level(tree, grids)
     cards: dict[int, Card] = {}
     for grid in chosen:
         whole = tuple(sorted({*grid, *_unpriced_siblings(page, grid, priced)}))
@@ -67,8 +70,14 @@ def find_cards(page: Page) -> list[Card]:
 def _seeds(page: Page) -> list[int]:
     """Cards grow from prices or, in a sortable list whose prices a script adds, from pictures."""
     if len(page.prices) < 2 and page.mentions["sort"] and not page.markup.first("datepublished"):
-        return page.tree.by_tag["img"][:_MAX_CARDS]
+        return [n for n in page.tree.by_tag["img"][:_MAX_CARDS] if not _leaves_the_site(page, n)]
     return page.price_nodes
+
+
+def _leaves_the_site(page: Page, picture: int) -> bool:
+    link = page.tree.enclosing(picture, "a")
+    url = link != NOWHERE and page.link(page.tree.get(link, "href"))
+    return bool(url and page.url and site_of(url) != site_of(page.url))
 
 
 def _lone_card(page: Page) -> list[list[int]]:
