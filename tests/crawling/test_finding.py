@@ -8,13 +8,7 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.crawling.sites import (
-    XML,
-    paths,
-    product_paths,
-    sitemap,
-    with_links,
-)
+from tests.crawling.sites import XML, paths, product_paths, sitemap, with_links
 from tests.pages import card, cards, listing, page, product, shop
 from tests.running import crawl
 

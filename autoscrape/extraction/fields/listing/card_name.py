@@ -116,18 +116,18 @@ def _names(extractor: Extractor, card: Card) -> list[Candidate[str]]:
         if len(text) < 25:
             signals += ["says " + concept for concept in page.lexicon.concepts(text)]
         votes = [*own_votes(extractor.page, node), Vote(NOWHERE, "card", signals)]
-        name = _completed(text, [label for _, label in labels])
-        candidates.append(Candidate(name, squash(name), node, votes))
+        if text.endswith(CUT_SHORT):
+            text = _completion(key, [label for _, label in labels]) or text
+            key = squash(text)
+        candidates.append(Candidate(text, key, node, votes))
     return candidates
 
 
-def _completed(text: str, labels: list[str]) -> str:
-    """The shortest label that goes on where the text breaks off."""
-    if not text.endswith(CUT_SHORT):
-        return text
+def _completion(start: str, labels: list[str]) -> str | None:
+    """The shortest label that goes on where a name's key breaks off."""
     whole = (label for label in labels if not label.endswith(CUT_SHORT))
-    fitting = (label for label in whole if squash(label).startswith(squash(text)))
-    return min(fitting, key=len, default=text)
+    fitting = (label for label in whole if squash(label).startswith(start))
+    return min(fitting, key=len, default=None)
 
 
 def _texts(page: Page, card: int) -> list[tuple[str, int, str]]:

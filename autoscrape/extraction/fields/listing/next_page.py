@@ -74,7 +74,7 @@ def _claims_to_be_next(page: Page, node: int, current: int) -> list[str]:
         says_next="next" in concepts,
         says_more="more" in concepts,
         named_next="next" in names.lower() and "next" in read_names(names)[0],
-        next_number=_shows_number(tree, node, current + 1),
+        next_number=_shows_number(tree, node, text, current + 1),
         icon=not text and "right" in names and "pager" in page.region(node),
     )
     if text in _ARROWS:
@@ -82,13 +82,13 @@ def _claims_to_be_next(page: Page, node: int, current: int) -> list[str]:
     return signals and signals + indicators(says_previous="previous" in concepts)
 
 
-def _shows_number(tree: Tree, link: int, number: int) -> bool:
+def _shows_number(tree: Tree, link: int, text: str, number: int) -> bool:
     """Words for screen readers may stand beside it, if the link's address bears it out."""
-    texts = [tree.text_of(link)]
+    texts = [text]
     runs = tree.runs[tree.first_runs[link] : tree.last_runs[link]]
     if len(runs) > 1 and page_number(tree.get(link, "href")) == number:
         texts += runs
-    return any(text.strip("[] ").lstrip("0") == str(number) for text in texts)
+    return any(shown.strip("[] ").lstrip("0") == str(number) for shown in texts)
 
 
 NEXT_PAGE = Field(

@@ -54,7 +54,8 @@ def stand(
     for key, found in zip(keys, values, strict=True):
         sources[key].append(found.source)
     product, title = name_key(extractor), page.title_key
-    address = unquote(page.url or "")
+    url = unquote(page.url or "")
+    address, numbers = squash(url), re.findall(r"\d+", url)
     stated = {found.source for found in values} & STATED
     candidates = []
     for key, found in zip(keys, values, strict=True):
@@ -71,7 +72,8 @@ def stand(
                 letters=key.isalpha(),
                 upper=found.value.isupper(),
                 lower=found.value.islower(),
-                in_url=_is_in(address, key) and found.source != "url",
+                in_url=key in (numbers if _is_short_number(key) else address)
+                and found.source != "url",
                 in_name=key in product,
                 starts_name=product.startswith(key) and found.source != "name",
                 is_name=key == product,
@@ -85,11 +87,9 @@ def stand(
     return candidates
 
 
-def _is_in(address: str, key: str) -> bool:
-    """A short number must stand alone, since longer ones hold it by chance."""
-    if key.isdigit() and len(key) <= _SHORT_NUMBER:
-        return key in re.findall(r"\d+", address)
-    return key in squash(address)
+def _is_short_number(key: str) -> bool:
+    """In a URL it must stand alone, since longer ones hold it by chance."""
+    return key.isdigit() and len(key) <= _SHORT_NUMBER
 
 
 def claimed(
