@@ -10,7 +10,6 @@ from itertools import islice
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE, Tree, or_root
-from autoscrape.extraction.text.sites import site_of
 
 _MAX_CARD_TEXT = 2500
 _MAX_CARDS = 1000
@@ -77,7 +76,7 @@ def _seeds(page: Page) -> list[int]:
 def _leaves_the_site(page: Page, picture: int) -> bool:
     link = page.tree.enclosing(picture, "a")
     url = link != NOWHERE and page.link(page.tree.get(link, "href"))
-    return bool(url and page.url and site_of(url) != site_of(page.url))
+    return bool(url and page.is_off_site(url))
 
 
 def _lone_card(page: Page) -> list[list[int]]:

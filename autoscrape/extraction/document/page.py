@@ -20,7 +20,7 @@ from autoscrape.extraction.text import currencies, urls
 from autoscrape.extraction.text.amounts import Amount, Notation
 from autoscrape.extraction.text.lexicon import Hit, Lexicon
 from autoscrape.extraction.text.normalising import squash, tidy
-from autoscrape.extraction.text.sites import split_host
+from autoscrape.extraction.text.sites import site_of, split_host
 
 _REGION_TAGS = frozenset(
     "a article aside blockquote button figcaption figure footer form h1 h2 h3 h4 header label li "
@@ -86,6 +86,10 @@ class Page:
         if url and self._encoding != "utf-8" and not url.partition("?")[2].isascii():
             return urls.escaped(url, self._encoding)
         return url
+
+    def is_off_site(self, url: str) -> bool:
+        """Never on a page whose own URL is unknown."""
+        return site_of(url) != site_of(self.url or url)
 
     @cached_property
     def title(self) -> str:

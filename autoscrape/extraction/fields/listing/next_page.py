@@ -12,7 +12,6 @@ from autoscrape.extraction.fields.shared.agreement import same_address
 from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.priors import alike
 from autoscrape.extraction.text import urls
-from autoscrape.extraction.text.sites import site_of
 from autoscrape.extraction.text.url_meaning import page_number
 from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
@@ -39,7 +38,7 @@ def _links(extractor: Extractor) -> list[Candidate[str]]:
             else _claims_to_be_next(page, node, current)
         )
         url = page.link(controls.get(node) or tree.get(node, "href")) if signals else None
-        if not url or canonicalize_url(url) == here or site_of(url) != site_of(page.url or url):
+        if not url or canonicalize_url(url) == here or page.is_off_site(url):
             continue
         number = page_number(url)
         signals += ["stands", f"<{tree.tags[node]}>"]
