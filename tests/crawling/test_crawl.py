@@ -256,11 +256,12 @@ def test_a_bad_line_is_reported_and_the_rest_run(site, tmp_path):
     assert len(items) == 8
 
 
-def test_shards_split_the_list(site, tmp_path):
+def test_shards_split_the_list(site, tmp_path_factory):
     urls = [site(shop(2)).url for _ in range(5)]
-    found = [
-        item["url"] for n in (1, 2) for item in crawl(tmp_path, *urls, "-a", f"shard={n}/2")[1]
-    ]
+    found = []
+    for n in (1, 2):
+        folder = tmp_path_factory.mktemp("shard")  # an empty shard would keep the other's feed
+        found += [item["url"] for item in crawl(folder, *urls, "-a", f"shard={n}/2")[1]]
     assert len(found) == len(set(found)) == 10
 
 
