@@ -18,7 +18,7 @@ RECORD = Path(__file__).with_name("accuracy.json")
 RECORDED_FOLDS = 2  # quick enough for CI; each model sees half the sites, so the figures are low
 # A fall of two pages or 0.005, whichever is more, is within the noise of another machine's sums.
 SLACK_PAGES, SLACK = 2, 0.005
-RARE = {"out_of_stock": 77, "regular_price": 178, "bare regular_price": 178}  # pages that have one
+RARE = {"out_of_stock": 98, "regular_price": 207, "bare regular_price": 207}  # pages that have one
 
 
 def calibration(answers):

@@ -6,6 +6,7 @@ from tests.pages import OTHERS, product, shop
 
 ODD_URL = "https://odd.example/p/{}"
 SHOP_URL = "http://shop.example/"
+TWO_SHOPS = (SHOP_URL, "http://store.example/")
 PRODUCTS = 12
 
 
@@ -21,8 +22,9 @@ def odd_labels(n):
     return {"price": f"{40 + n}.50", "points": f"{5 + 3 * n}", "rating": f"{1 + n % 4}.{n % 10}"}
 
 
-def shop_by_url():
-    return {SHOP_URL + path[1:]: html for path, html in shop(PRODUCTS).items()}
+def shop_by_url(*homes):
+    pages = shop(PRODUCTS).items()
+    return {home + path[1:]: html for home in homes or [SHOP_URL] for path, html in pages}
 
 
 def through(proxy):

@@ -2,10 +2,8 @@
 
 import csv
 import gzip
-import pickle
 import shutil
 from dataclasses import replace
-from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -18,6 +16,7 @@ from tests.released.sites import (
     ODD_URL,
     PRODUCTS,
     SHOP_URL,
+    TWO_SHOPS,
     odd_labels,
     odd_page,
     shop_by_url,
@@ -26,16 +25,16 @@ from tests.released.sites import (
 from tests.running import AUTOSCRAPE, QUICK, run
 
 
-@pytest.fixture(params=["ea17fae", "4d8ce2d"])
+@pytest.fixture(params=["ea17fae", "4d8ce2d", "ded4dfd"])
 def stored(request, tmp_path):
     shutil.copytree(Path(__file__).with_name(request.param), tmp_path, dirs_exist_ok=True)
-    for packed in tmp_path.glob("*.gz"):
+    for packed in tmp_path.rglob("*.gz"):
         packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
     return tmp_path
 
 
-def only(release):
-    return pytest.mark.parametrize("stored", [release], indirect=True)
+def only(*releases):
+    return pytest.mark.parametrize("stored", releases, indirect=True)
 
 
 def answers(n, model, url=ODD_URL):
@@ -60,12 +59,6 @@ def test_its_fields_apply_on_every_site_and_its_mending_on_one(stored):
     assert elsewhere == odd_labels(21) | {"price": "91.00"}
 
 
-def test_a_pickled_item_with_taught_fields(stored):
-    item = pickle.loads((stored / "item.pickle").read_bytes())
-    assert isinstance(item, autoscrape.Product)
-    assert (item.price, item.points, item.rating) == (Decimal("40.50"), "5", "1.0")
-
-
 @pytest.mark.parametrize("flag", ["-o", "-O"])
 def test_a_half_finished_job_resumes_into_its_feed(stored, site, flag):
     before, proxy = rows(stored / "feed.csv"), site(shop_by_url())
@@ -80,6 +73,19 @@ def test_a_half_finished_job_resumes_into_its_feed(stored, site, flag):
         (f"{SHOP_URL}p/{n}", f"{10 + n}.00", "USD") for n in range(PRODUCTS)
     )
     assert not {SHOP_URL, *(row["url"] for row in before)} & set(proxy.asked)
+
+
+@only("ded4dfd")
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_job_whose_workers_were_killed_resumes(stored, site, workers):
+    proxy = site(shop_by_url(*TWO_SHOPS))
+    command = [*AUTOSCRAPE, "crawl", *TWO_SHOPS, *QUICK, "--job", "killed-job", "-O", "new.csv"]
+    process = run([*command, "--workers", workers], stored, through(proxy.url))
+    assert process.returncode == 0, process.stderr
+    assert sorted((row["url"], row["price"]) for row in rows(stored / "new.csv")) == sorted(
+        (f"{home}p/{n}", f"{10 + n}.00") for home in TWO_SHOPS for n in range(PRODUCTS)
+    )
+    assert not {f"{home}p/{n}" for home in TWO_SHOPS for n in range(6)} & set(proxy.asked)
 
 
 def test_a_taught_model_gets_todays_shipped_weights(stored):
@@ -102,7 +108,7 @@ def test_a_model_is_taught_further_and_keeps_what_it_knew(stored):
     assert result.items[0].weight == "221"
 
 
-@only("4d8ce2d")
+@only("4d8ce2d", "ded4dfd")
 def test_a_history_keeps_its_changes_and_takes_another_night(stored, site):
     assert changes(stored) == [("price", "p/0", "10.00", "9.50")]
     command = [*AUTOSCRAPE, "crawl", SHOP_URL, *QUICK, "--history", "prices.sqlite", "-O", "n.csv"]

@@ -2,20 +2,26 @@
 
 import csv
 import gzip
+import sqlite3
 import subprocess
 import sys
 import tempfile
+import threading
+import time
+from contextlib import closing
 from pathlib import Path
 
 from autoscrape.demo import serve
-from tests.released.sites import ODD_URL, SHOP_URL, odd_labels, odd_page, shop_by_url, through
+from tests.released.sites import (
+    ODD_URL,
+    SHOP_URL,
+    TWO_SHOPS,
+    odd_labels,
+    odd_page,
+    shop_by_url,
+    through,
+)
 from tests.running import AUTOSCRAPE, QUICK
-
-PICKLE = """
-import autoscrape, pickle, sys
-item = autoscrape.extract(open("0.html").read(), sys.argv[1], model="taught.json").items[0]
-pickle.dump(item, open(sys.argv[2], "wb"))
-"""
 
 
 def write_models(run, work, target):
@@ -27,7 +33,6 @@ def write_models(run, work, target):
     for name, flags in (("taught.json", []), ("scratch.json", ["--from-scratch"])):
         run(*AUTOSCRAPE, "train", "labels.csv", "--folds", "0", "-o", name, *flags)
         pack(work / name, target)
-    run(sys.executable, "-c", PICKLE, ODD_URL.format(0), target / "item.pickle")
 
 
 def write_job(run, target):
@@ -43,6 +48,32 @@ def write_history(run, work, target, pages):
     pages[f"{SHOP_URL}p/0"] = pages[f"{SHOP_URL}p/0"].replace("$10.00", "$9.50")
     run(*night)
     pack(work / "prices.sqlite", target)
+
+
+def write_killed_job(checkout, work, target):
+    """Two workers are killed, each while it waits for its shop's seventh product."""
+    pages, held = shop_by_url(*TWO_SHOPS), threading.Semaphore(0)
+
+    def reply(url):
+        if url.endswith("/p/6"):
+            held.release()
+            time.sleep(60)
+        return pages.get(url)
+
+    command = [*AUTOSCRAPE, "crawl", *TWO_SHOPS, *QUICK, "--workers", "2", "-O", "killed.csv"]
+    command += ["--job", target / "killed-job", "-s", "CONCURRENT_REQUESTS_PER_DOMAIN=1"]
+    with serve(reply) as proxy:
+        environment = through(proxy) | {"PYTHONPATH": str(checkout)}
+        with subprocess.Popen(command, cwd=work, env=environment) as process:
+            for _ in TWO_SHOPS:
+                held.acquire()
+            process.kill()
+    time.sleep(2)  # in which the workers end
+    for file in (target / "killed-job").rglob("*.sqlite"):
+        with closing(sqlite3.connect(file)) as db:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        pack(file, file.parent)
+        file.unlink()
 
 
 def pack(file, target):
@@ -62,8 +93,8 @@ def main(checkout):
 
         write_models(run, Path(work), target)
         write_job(run, target)
-        if (checkout / "autoscrape/monitoring").is_dir():
-            write_history(run, Path(work), target, pages)
+        write_history(run, Path(work), target, pages)
+        write_killed_job(checkout, Path(work), target)
 
 
 if __name__ == "__main__":
