@@ -1,7 +1,7 @@
 """Products and articles from any site, with no rules per site.
 
-The names below, and those in `items`, `middlewares`, `pipelines` and `exporters`, are the public
-interface. Everything else is private.
+The names below, and those in `items`, `middlewares`, `pipelines`, `exporters` and `spiders`, are
+the public interface. Everything else is private.
 """
 
 from importlib import import_module
@@ -14,15 +14,18 @@ if TYPE_CHECKING:
     from autoscrape.extraction.extract import extract
     from autoscrape.extraction.results import Result
     from autoscrape.items import Article, Product
+    from autoscrape.scripting import Crawl, crawl
 
 __all__ = [
     "Addon",
     "Article",
     "AutoscrapeError",
+    "Crawl",
     "ModelError",
     "PageLimitError",
     "Product",
     "Result",
+    "crawl",
     "explain",
     "extract",
 ]
@@ -32,10 +35,12 @@ _MODULES = {
     "Addon": "addon",
     "Article": "items",
     "AutoscrapeError": "errors",
+    "Crawl": "scripting",
     "ModelError": "errors",
     "PageLimitError": "errors",
     "Product": "items",
     "Result": "extraction.results",
+    "crawl": "scripting",
     "explain": "extraction.explain",
     "extract": "extraction.extract",
 }

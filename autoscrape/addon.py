@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from scrapy.settings import BaseSettings
 from scrapy.spiderloader import get_spider_loader
+from scrapy.utils.misc import load_object
 
 from autoscrape import exporters
 from autoscrape.middlewares import BlocksMiddleware, ItemsMiddleware
@@ -23,9 +24,9 @@ class Addon:
         settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", ItemsMiddleware, 10)
         settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", VotingPipeline, 0)
         exporters._install(settings, "csv", "xml", "xlsx")
-        recording = "autoscrape.monitoring.recorder.Recording"
-        if settings.get("AUTOSCRAPE_HISTORY") and recording not in settings["EXTENSIONS"]:
-            settings["EXTENSIONS"][recording] = 0
+        if settings.get("AUTOSCRAPE_HISTORY"):
+            recording = load_object("autoscrape.crawling.results.recorder.Recording")
+            settings.setdefault_in_component_priority_dict("EXTENSIONS", recording, 0)
 
     @classmethod
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:

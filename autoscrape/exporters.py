@@ -3,26 +3,23 @@
 from __future__ import annotations
 
 import csv
-import json
 import logging
 import re
 from collections.abc import Mapping, Sequence
-from copy import copy, deepcopy
-from dataclasses import fields, is_dataclass
+from dataclasses import fields
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
-from itemadapter import ItemAdapter
+from itemadapter import ItemAdapter, is_item
 from scrapy import exporters
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
-from autoscrape._analysis import AnalysisRegistry
-from autoscrape._appending import EarlierText, earlier_text
-from autoscrape._nested import Nested, as_nested
-from autoscrape._scrapy_internals import RewritingXmlExporter
 from autoscrape.errors import AutoscrapeError
 from autoscrape.items import Article, Product
+from autoscrape.plugin.analysis import AnalysisRegistry
+from autoscrape.plugin.internals import as_json
+from autoscrape.tables.appending import EarlierText, earlier_text
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -69,7 +66,7 @@ class XlsxItemExporter(_Tabular):
     """Prices are numbers, and text stays text. Memory does not grow with the rows."""
 
     def __init__(self, file: Any, **options: Any) -> None:
-        from autoscrape._workbook import Workbook  # slow to import
+        from autoscrape.tables.workbook import Workbook  # slow to import
 
         super().__init__(dont_fail=True, **options)
         if getattr(file, "mode", "") == "ab" and file.tell():
@@ -78,10 +75,10 @@ class XlsxItemExporter(_Tabular):
 
     def export_item(self, item: Any) -> None:
         self._choose_columns(item)
-        values = ItemAdapter(_with_json_cells(item))
+        values = ItemAdapter(item)
         columns = self.fields_to_export = self.fields_to_export or list(values.field_names())
         headings = columns.values() if isinstance(columns, Mapping) else columns
-        self._workbook.add(list(headings), [values.get(name) for name in columns])
+        self._workbook.add(list(headings), [_as_cell(values.get(name)) for name in columns])
 
     def finish_exporting(self) -> None:
         self._workbook.save(list(self.fields_to_export or ()))
@@ -101,7 +98,7 @@ class CsvItemExporter(_Tabular, exporters.CsvItemExporter):
             self.stream.write('"' * earlier.has_open_quote + "\r\n" * earlier.is_cut)
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
-        value = super().serialize_field(field, name, value)
+        value = field["serializer"](value) if "serializer" in field else _as_cell(value)
         if isinstance(value, Decimal):
             return f"{value:f}"
         if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
@@ -114,21 +111,13 @@ class CsvItemExporter(_Tabular, exporters.CsvItemExporter):
             self._is_checked = True
             if lost := [n for n in ItemAdapter(item).keys() if n not in self.fields_to_export]:  # noqa: SIM118
                 logger.warning("The feed keeps its columns, so it lacks %s", ", ".join(lost))
-        super().export_item(_with_json_cells(item))
+        super().export_item(item)
         self.stream.flush()
 
 
-def _with_json_cells(item: Any) -> Any:
-    """A copy in which our lists and mappings are JSON text. Yours keep Scrapy's form."""
-    nested = {
-        name: json.dumps(value, ensure_ascii=False)
-        for name, value in ItemAdapter(item).items()
-        if isinstance(as_nested(value) if isinstance(item, Product) else value, Nested)
-    }
-    if nested:
-        item = copy(item) if is_dataclass(item) else deepcopy(item)
-        ItemAdapter(item).update(nested)
-    return item
+def _as_cell(value: Any) -> Any:
+    """A cell is flat, so a list, a mapping or a nested item becomes JSON text."""
+    return as_json(value) if isinstance(value, list | tuple | set) or is_item(value) else value
 
 
 def _continuing_csv(earlier: EarlierText, options: dict[str, Any]) -> dict[str, Any]:
@@ -149,16 +138,26 @@ def _continuing_csv(earlier: EarlierText, options: dict[str, Any]) -> dict[str, 
     }
 
 
-class XmlItemExporter(RewritingXmlExporter):
+class XmlItemExporter(exporters.XmlItemExporter):
     """Stays well-formed, and writes an unknown value as an empty element."""
 
     def export_item(self, item: Any) -> None:
-        super().export_item(_with_json_cells(item))
+        chosen = self.fields_to_export
+        names = chosen or [*ItemAdapter(item).keys()]
+        headings = names if isinstance(names, Mapping) else {name: name for name in names}
+        self.fields_to_export = {
+            name: _NOT_IN_XML_NAME.sub("_", str(heading)) for name, heading in headings.items()
+        }
+        try:
+            super().export_item(item)
+        finally:
+            self.fields_to_export = chosen
 
-    def _rewrite(self, name: str, value: Any) -> tuple[str, Any]:
+    def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
+        value = _as_cell(super().serialize_field(field, name, value))
         if value is None or isinstance(value, str):
-            value = _NOT_IN_XML.sub("", value or "")
-        return _NOT_IN_XML_NAME.sub("_", str(name)), value
+            return _NOT_IN_XML.sub("", value or "")
+        return value
 
 
 class JsonItemExporter(exporters.JsonItemExporter):

@@ -41,11 +41,6 @@ class Product:
     tax_included: bool | None = None
 
 
-_NAMES = list(Product.__annotations__)
-# A user's own item gets these only if asked to, so that its feed keeps its columns.
-_OPT_IN = frozenset(_NAMES[_NAMES.index("variant") :])
-
-
 @dataclass
 class Article:
     url: str | None = None
@@ -57,6 +52,10 @@ class Article:
     confidence: float | None = None
     site: str | None = None
     scraped_at: str | None = None
+
+
+class WatchRow(dict[str, Any]):
+    """A row of a watch list with its answer. The pipeline leaves it as it is."""
 
 
 @cache

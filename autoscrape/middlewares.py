@@ -3,37 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from autoscrape._analysis import Analysis, AnalysisRegistry, role_of
-from autoscrape._carrying import CARRIED, pass_on
-from autoscrape._scrapy_internals import is_for_scrapy_shell, items_shown_by_scrapy_parse
 from autoscrape.extraction.drafts import Item
 from autoscrape.pipelines import VotingPipeline
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
+from autoscrape.plugin.analysis import Analysis, AnalysisRegistry, role_of
+from autoscrape.plugin.carrying import CARRIED, pass_on
+from autoscrape.plugin.component import Component
+from autoscrape.plugin.internals import is_for_scrapy_shell, items_shown_by_scrapy_parse
 
 __all__ = ["BlocksMiddleware", "ItemsMiddleware"]
 
 _Preview = tuple[Callable[[], list[Any]], int]  # what `scrapy parse` will print; its earlier length
 
 
-class BlocksMiddleware:
+class BlocksMiddleware(Component):
     """Downloader middleware: stage 1. The response passes unchanged."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._registry = AnalysisRegistry.of(crawler)
         self._registry.components.add("BlocksMiddleware")
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def process_response(
         self, request: Request, response: Response
@@ -51,7 +45,7 @@ class BlocksMiddleware:
         return response
 
 
-class ItemsMiddleware:
+class ItemsMiddleware(Component):
     """Spider middleware: ties a callback's items to their page, or yields ours if it has none."""
 
     def __init__(self, crawler: Crawler) -> None:
@@ -59,10 +53,6 @@ class ItemsMiddleware:
         self._emits = crawler.settings.getbool("AUTOSCRAPE_EMIT", True)
         self._previews: WeakKeyDictionary[Response, _Preview] = WeakKeyDictionary()
         self._in_shell: WeakSet[Response] = WeakSet()
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def process_spider_input(self, response: Response) -> None:
         if response.request and (shown := items_shown_by_scrapy_parse(response.request)):

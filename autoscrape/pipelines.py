@@ -4,27 +4,24 @@ from __future__ import annotations
 
 from collections.abc import MutableMapping
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.utils.misc import load_object
 
-from autoscrape._analysis import Analysis, AnalysisRegistry
-from autoscrape._nested import Row, as_nested
 from autoscrape.extraction.drafts import Draft, Item
-from autoscrape.extraction.text.url_identity import is_referral, url_identity, without_parameters
+from autoscrape.extraction.text.url_parameters import is_referral, without_parameters
 from autoscrape.extraction.wanted import empty_unwanted
-from autoscrape.items import _OPT_IN, Product
-
-if TYPE_CHECKING:
-    from decimal import Decimal
-from typing_extensions import Self
+from autoscrape.items import Product, WatchRow
+from autoscrape.plugin.analysis import Analysis, AnalysisRegistry
+from autoscrape.plugin.component import Component
+from autoscrape.urls.page_key import PageKey
 
 __all__ = ["VotingPipeline"]
 
 
-class VotingPipeline:
+class VotingPipeline(Component):
     """Stage 2: elects the empty fields of our items and of yours, and never overwrites."""
 
     def __init__(self, crawler: Crawler) -> None:
@@ -39,19 +36,15 @@ class VotingPipeline:
             for pipeline, order in pipelines.items()
         )
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
     def process_item(self, item: Any) -> Any:
         registry = self._registry
         analysis, carried = (
             registry.by_item.pop(id(item), None),
             registry.carried.pop(id(item), None),
         )
-        if isinstance(item, Row):
+        if isinstance(item, WatchRow):
             return item
-        with registry.guard(analysis.extractor.page.url if analysis else "an item"):
+        with analysis.guard() if analysis else registry.guard(None):
             adapter = ItemAdapter(item)
             is_ours = isinstance(item, Item) and bool(item.scraped_at)
             field_map = {} if is_ours else self._field_map
@@ -61,24 +54,32 @@ class VotingPipeline:
             # An earlier pipeline may have copied the item, but its URLs still name the page.
             analysis = analysis or registry.by_url.get(page_url) or registry.by_url.get(url)
             draft = analysis and (_draft_of(item, analysis) or self._source(analysis, url))
-            is_elsewhere = draft and url and url_identity(url) == url_identity(draft.item.url or "")
+            is_elsewhere = draft and url and PageKey.of(url) == PageKey.of(draft.item.url)
             if is_ours and draft:
                 self._fill(adapter, vars(draft.complete(registry.elected)), {})
                 empty_unwanted(item, registry.elected)
             elif carried and not is_elsewhere:
                 self._fill_yours(adapter, carried)
             elif draft:
-                self._fill_yours(adapter, vars(draft.complete(self._names(vars(draft.item)))))
+                self._fill_yours(
+                    adapter, vars(draft.complete(self._names(adapter, vars(draft.item))))
+                )
         return item
 
-    def _names(self, values: dict[str, Any]) -> tuple[str, ...]:
-        """Your items get a field from `_OPT_IN` only where a setting names it."""
-        registry = self._registry
-        usual = (name for name in values if name not in _OPT_IN or name in registry.taught_names)
-        return *(registry.wanted or usual), *self._field_map
+    def _names(self, adapter: ItemAdapter, values: dict[str, Any]) -> tuple[str, ...]:
+        """Return the names of our fields that are wanted, and that your item can hold."""
+        field_map, declared = self._field_map, _declared_fields(adapter)
+        wanted = (
+            name for name in self._registry.wanted or values if name not in field_map.values()
+        )
+        return tuple(
+            name
+            for name in (*wanted, *field_map)
+            if (field := field_map.get(name, name)) and (declared is None or field in declared)
+        )
 
     def _fill_yours(self, adapter: ItemAdapter, values: dict[str, Any]) -> None:
-        names = self._names(values)
+        names = self._names(adapter, values)
         self._fill(adapter, {n: v for n, v in values.items() if n in names}, self._field_map)
         self._registry.count("items/filled")
 
@@ -109,7 +110,7 @@ class VotingPipeline:
         places = [(page.url, own), *((draft.item.url, draft) for draft in drafts)]
         matches = (
             draft
-            for identity in (url_identity, _loose_identity)
+            for identity in (PageKey.of, _loose_identity)
             for place, draft in places
             if draft and identity(place or "") == identity(page.link(url) or "")
         )
@@ -117,8 +118,8 @@ class VotingPipeline:
         return next(matches, own if url in analysis.aliases else None)
 
 
-def _loose_identity(url: str) -> str:
-    return url_identity(without_parameters(url, lambda name, _: is_referral(name)))
+def _loose_identity(url: str) -> PageKey:
+    return PageKey.of(without_parameters(url, lambda name, _: is_referral(name)))
 
 
 def _text(adapter: ItemAdapter, field: str) -> str:
@@ -131,15 +132,21 @@ def _draft_of(item: Any, analysis: Analysis) -> Draft | None:
     return next((draft for draft in analysis.drafts if draft.item == item), None)
 
 
-def _copy(adapter: ItemAdapter, values: dict[str, Any], field_map: dict[str, str | None]) -> None:
+def _declared_fields(adapter: ItemAdapter) -> list[str] | None:
+    """Return None for an item that can hold any field."""
     declared = ItemAdapter.get_field_names_from_class(type(adapter.item))
-    holds_any = declared is None and isinstance(adapter.item, MutableMapping)
+    return declared or (None if isinstance(adapter.item, MutableMapping) else [])
+
+
+def _copy(adapter: ItemAdapter, values: dict[str, Any], field_map: dict[str, str | None]) -> None:
+    declared = _declared_fields(adapter)
+    holds_any = declared is None
     for name, value in values.items():
         field = field_map.get(name, name)
-        if not field or not (holds_any or field in (declared or ())):
+        if not field or (declared is not None and field not in declared):
             continue
         # A dict gets unknown fields as None, since a CSV feed's first item fixes its columns.
         if value is None and holds_any:
             adapter.setdefault(field, None)
         elif value is not None and adapter.get(field) in (None, "", []):
-            adapter[field] = as_nested(value) if name in _OPT_IN else value
+            adapter[field] = value

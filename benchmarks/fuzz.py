@@ -11,8 +11,8 @@ from pathlib import Path
 from scrapy.http import Response
 
 import autoscrape
-from autoscrape.crawling.choosing.indexes import entries
-from autoscrape.crawling.shop_list import read_shops
+from autoscrape.crawling.links.indexes import entries
+from autoscrape.tables.shop_list import read_shops
 
 LIMIT = 2.0  # seconds of CPU
 SIZE = 200_000

@@ -13,8 +13,8 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
+from autoscrape.catalogue.history import History
 from autoscrape.demo import serve
-from autoscrape.monitoring.history import History
 from benchmarks.shops import Shop
 
 AUTOSCRAPE = [sys.executable, "-m", "autoscrape"]

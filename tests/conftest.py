@@ -1,11 +1,14 @@
 import os
+import signal
+import subprocess
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import pytest
 from hypothesis import settings
 
 from autoscrape.demo import serve
+from tests.running import processes_of
 
 os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""  # a plain spider's cookies would download it
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
@@ -44,3 +47,23 @@ def site():
             return started
 
         yield start
+
+
+@pytest.fixture
+def background(tmp_path):
+    """Starts commands that write to the file `log`, and ends all their processes afterwards."""
+    started = []
+
+    def start(command):
+        with (tmp_path / "log").open("a") as log:
+            options = {"cwd": tmp_path, "stdout": log, "stderr": log, "start_new_session": True}
+            started.append(subprocess.Popen(list(map(str, command)), **options))
+        return started[-1]
+
+    yield start
+    for process in started:
+        for pid in processes_of(process):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        process.kill()
+        process.wait()

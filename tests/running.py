@@ -7,6 +7,8 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -49,10 +51,20 @@ def crawl(folder, *arguments):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 90
+    deadline = time.monotonic() + 150
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def processes_of(leader):
+    """The command line of each live process in the leader's session, by its id."""
+    found = {}
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if os.getsid(int(folder.name)) == leader.pid:
+                found[int(folder.name)] = (folder / "cmdline").read_bytes()
+    return {pid: command for pid, command in found.items() if command}
 
 
 def free_port():

@@ -105,7 +105,7 @@ def test_every_kind_of_item_is_filled_and_never_overwritten(site, scrapy):
     *declared, open_ended = sorted(items, key=len)
     assert declared == [{"title": NAME, "price": "34.00", "currency": "mine"}] * 4
     assert open_ended.items() >= declared[0].items()
-    assert open_ended.keys() == {*list(vars(autoscrape.Product()))[:17]} ^ {"name", "title"}
+    assert open_ended.keys() == {*vars(autoscrape.Product())} ^ {"name", "title"}
 
 
 def test_an_item_is_filled_from_the_card_with_its_url(site, scrapy):
@@ -282,12 +282,12 @@ OWN_ITEM = 'def parse(self, response): yield {"url": response.url}'
 @pytest.mark.parametrize(
     ("setting", "added"),
     [
-        ("", {}),
+        ("", {"rating": 4.5, "mpn": None}),
         ("AUTOSCRAPE_FIELDS = ['price', 'rating']", {"rating": 4.5}),
-        ("AUTOSCRAPE_FIELD_MAP = {'rating': 'stars'}", {"stars": 4.5}),
+        ("AUTOSCRAPE_FIELD_MAP = {'rating': 'stars'}", {"stars": 4.5, "mpn": None}),
     ],
 )
-def test_your_items_get_a_later_field_only_by_name(site, scrapy, setting, added):
+def test_a_dict_gets_every_field_unless_you_choose(site, scrapy, setting, added):
     (item,) = scrapy([site({"/": DETAILED}).url], OWN_ITEM, f"{ADDON}\n{setting}")
     assert {name: item[name] for name in item.keys() & {"rating", "stars", "mpn"}} == added
 

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 from decimal import Decimal
 
 import pytest
@@ -32,7 +33,7 @@ def test_csv_opens_in_excel_with_fixed_columns():
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "＝1"])
 def test_no_cell_becomes_a_formula(text):
     (row,) = rows(Article(headline=text, authors=[text, "Ada"]))
-    assert (row["headline"], row["authors"]) == (f"'{text}", f"'{text},Ada")
+    assert (row["headline"], json.loads(row["authors"])) == (f"'{text}", [text, "Ada"])
 
 
 def test_a_users_negative_number_stays_a_number():

@@ -12,7 +12,7 @@ from autoscrape.errors import AutoscrapeError
 
 _EXTRAS = {
     **dict.fromkeys(("deap", "numpy", "scipy"), "train"),
-    **dict.fromkeys(("redis", "scrapy_redis"), "redis"),
+    **dict.fromkeys(("redis", "dramatiq"), "redis"),
 }
 
 

@@ -12,9 +12,9 @@ from pathlib import Path
 from rich.console import Console
 
 from autoscrape import exporters
+from autoscrape.catalogue.changes import FIELDS, Change, changes
+from autoscrape.catalogue.history import History
 from autoscrape.errors import AutoscrapeError
-from autoscrape.monitoring.changes import FIELDS, Change, changes
-from autoscrape.monitoring.history import History
 from autoscrape.reports.changes import change_tables, changes_page
 
 _FORMATS = ("csv", "xlsx", "jsonl", "json", "html")

@@ -6,7 +6,6 @@ import os
 import sys
 from argparse import Namespace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from rich.console import Console
@@ -14,26 +13,24 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
 from autoscrape import exporters
-from autoscrape._halt import halted
-from autoscrape._scrapy_internals import feeds_from_flags
 from autoscrape.cli import complain
 from autoscrape.cli.progress import live_progress
 from autoscrape.crawling.articles import ArticlesSpider
-from autoscrape.crawling.base import PlannedSpider
-from autoscrape.crawling.feeds import local_path
+from autoscrape.crawling.base import GenericSpider
 from autoscrape.crawling.launch import Launch
 from autoscrape.crawling.plan import ARGUMENTS, Plan
 from autoscrape.crawling.products import ProductsSpider
+from autoscrape.crawling.results.feeds import local_path
+from autoscrape.crawling.results.summary import SiteSummary
 from autoscrape.crawling.spider import SiteSpider
-from autoscrape.crawling.summary import SiteSummary
-from autoscrape.crawling.workers.coordinator import Coordinator
-from autoscrape.crawling.workers.shares import Share
 from autoscrape.errors import AutoscrapeError
+from autoscrape.plugin.halt import halted
+from autoscrape.plugin.internals import feeds_from_flags
 from autoscrape.reports.crawl import summary_json, summary_page, summary_table
 
 _SPIDERS: dict[str, type[SiteSpider]] = {"products": ProductsSpider, "articles": ArticlesSpider}
 _SITES_A_WORKER = 2  # with fewer, starting one costs more than it saves
-_OF_ONE_PROCESS = ("CLOSESPIDER_", "MEMUSAGE_LIMIT", "REDIS_URL")  # settings
+_OF_ONE_PROCESS = ("CLOSESPIDER_", "MEMUSAGE_LIMIT")  # These settings begin so.
 STRICT_STATUS = 3
 
 
@@ -45,19 +42,14 @@ def run(arguments: Namespace) -> int:
     values, console = _settings(arguments), Console(stderr=True)
     is_live = console.is_terminal and "LOG_LEVEL" not in dict(arguments.settings)
     values.setdefault("LOG_ENABLED", not is_live)
-    with TemporaryDirectory() as folder:
-        spider = _SPIDERS[arguments.spider]
-        if count := _worker_count(arguments, Plan.read(spider.strategies, **options), values):
-            launch = Launch(
-                _coordinating(spider, count, values),
-                Settings({"JOBDIR": folder} | values, "cmdline"),
-            )
-        else:
-            launch = Launch(spider, Settings(values, "cmdline"))
-        with live_progress(launch.crawler, console, arguments.spider, is_live):
-            launch.run(options)
-    assert isinstance(launch.crawler.spider, PlannedSpider)
-    summaries = launch.crawler.spider.summaries
+    spider = _SPIDERS[arguments.spider]
+    workers = _worker_count(arguments, Plan.read(spider.strategies, **options), values)
+    launch = Launch(spider, Settings(values, "cmdline"))
+    with live_progress(launch.crawler, console, arguments.spider, is_live):
+        launch.run(options | {"_workers": workers})
+    assert isinstance(launch.crawler.spider, GenericSpider)
+    assert launch.crawler.spider.run
+    summaries = launch.crawler.spider.run.summaries
     Console(stderr=True, width=None if console.is_terminal else 200).print(
         summary_table(summaries, arguments.spider)
     )
@@ -68,28 +60,16 @@ def run(arguments: Namespace) -> int:
 
 
 def _worker_count(arguments: Namespace, plan: Plan, settings: dict[str, Any]) -> int:
-    """0 for a crawl in this process."""
-    is_alone = plan.strategy == "watch" or any(
-        name.startswith(_OF_ONE_PROCESS) for name in settings
-    )
+    """Return 0 for a crawl in this process."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     count = min(
         arguments.workers or min(cores, len(plan.sites) // _SITES_A_WORKER), len(plan.sites)
     )
-    if settings.get("JOBDIR") and Share.left_in(Path(settings["JOBDIR"])):
-        return max(count, 1)
-    if is_alone and (arguments.workers or 0) > 1:
-        complain("--workers is left aside: a watch list, Redis and Scrapy's limits use one process")
-    return count if count > 1 and not is_alone else 0
-
-
-def _coordinating(
-    spider: type[SiteSpider], count: int, settings: dict[str, Any]
-) -> type[Coordinator]:
-    own = {"crawler_class": spider, "worker_settings": settings, "worker_count": count}
-    return type(
-        "Coordinator", (Coordinator,), own | {"name": spider.name, "strategies": spider.strategies}
-    )
+    if any(name.startswith(_OF_ONE_PROCESS) for name in settings):
+        if (arguments.workers or 0) > 1:
+            complain("--workers is left aside: Scrapy's limits hold for one process")
+        return 0
+    return count if count > 1 else 0
 
 
 def _status(launch: Launch, summaries: list[SiteSummary], arguments: Namespace) -> int:

@@ -12,7 +12,6 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 
-from autoscrape._sites import Sites
 from autoscrape.cli import complain
 from autoscrape.errors import AutoscrapeError
 from autoscrape.extraction.collector import collector_paused
@@ -23,10 +22,11 @@ from autoscrape.extraction.text.lexicon import load_lexicon
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.model_file import load_model
 from autoscrape.extraction.wanted import read_wanted
+from autoscrape.plugin.site_rules import RulesBySite
 
 _MANY = 40  # pages; for fewer, starting processes costs more than it saves
 
-_sites = cache(Sites)
+_sites = cache(RulesBySite)
 
 Source = tuple[str, "SavedPage | AutoscrapeError | None"]  # a name, and its download if any
 
@@ -60,8 +60,8 @@ def open_source(source: Source, arguments: Namespace) -> Extractor:
         raise downloaded
     html, url, sheets = downloaded or SavedPage(read_page(Path(name)), None, {})
     url = arguments.url or url
-    appointers = _sites(arguments.sites).of(url).appointers
-    return open_page(html, url, arguments.model, arguments.words, sheets, appointers)
+    overrides = _sites(arguments.sites).of(url).overrides
+    return open_page(html, url, arguments.model, arguments.words, sheets, overrides)
 
 
 def _outcomes(sources: list[Source], arguments: Namespace) -> Iterator[str | AutoscrapeError]:

@@ -11,7 +11,6 @@ from scrapy.http import Response, TextResponse
 from scrapy.settings import Settings
 from scrapy.spidermiddlewares.httperror import HttpError
 
-from autoscrape._stylesheets import Stylesheets
 from autoscrape.crawling.network.private import allow_hosts
 from autoscrape.crawling.settings import be_polite
 from autoscrape.errors import AutoscrapeError, PageLimitError
@@ -20,6 +19,7 @@ from autoscrape.extraction.document.parsing import MAX_SIZE, SavedPage, parse
 from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.text.lexicon import load_lexicon
 from autoscrape.extraction.text.urls import absolute
+from autoscrape.plugin.stylesheets import Stylesheets
 
 
 def fetch(

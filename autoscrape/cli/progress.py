@@ -14,7 +14,7 @@ from rich.spinner import Spinner
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from autoscrape.crawling.feeds import EXPORTED
+from autoscrape.crawling.results.feeds import EXPORTED
 
 
 @contextmanager

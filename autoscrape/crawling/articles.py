@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 
 from scrapy.settings import BaseSettings
 
-from autoscrape._analysis import Analysis
-from autoscrape.crawling.choosing import indexes, links
+from autoscrape.crawling.links import indexes, page_links
+from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
 from autoscrape.crawling.spider import SiteSpider
-from autoscrape.crawling.visit import Lead, Visit
+from autoscrape.crawling.visit import Kind, Lead, Visit
 from autoscrape.extraction.fields.listing.next_page import NEXT_PAGE
+from autoscrape.plugin.analysis import Analysis
 
 _STORY_PATH = re.compile(r"\d{5}|(?:[^/-]+-){4}|/20\d\d/\d\d?/.*[^\d/]")
 _HEADLINE_BYTES = 30
@@ -26,14 +27,14 @@ class ArticlesSpider(SiteSpider):
         # A project's roles are for its product spiders; the command line can still ask for more.
         settings.set("AUTOSCRAPE_ROLES", ["article"], "spider")
 
-    def targets(self, analysis: Analysis, visit: Visit) -> Iterator[Lead]:
-        """Links that read like a headline, or whose address looks like a story's."""
+    def targets(self, crawl: SiteCrawl, analysis: Analysis, visit: Visit) -> Iterator[Lead]:
+        """Yield the links that read like a headline, or whose address looks like a story's."""
         is_article = analysis.result.page_type == "article"
-        if is_article and self.plan.of(visit.site).strategy == "category":
+        if is_article and crawl.plan.strategy.descends:
             return
-        for url, text, *_ in links.page_links(analysis.extractor.page):
+        for url, text, *_ in page_links.page_links(analysis.extractor.page):
             if len(text.encode()) >= _HEADLINE_BYTES or _STORY_PATH.search(url.split("/", 3)[-1]):
-                yield Lead(url, visit, "target")
+                yield Lead(url, visit, Kind.TARGET)
 
     def next_page(self, analysis: Analysis) -> str | None:
         is_article = analysis.result.page_type == "article"

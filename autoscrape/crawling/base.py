@@ -1,27 +1,41 @@
-"""A generic spider's start and end, whether it crawls or leaves that to workers."""
+"""What every generic spider does: it reads its arguments, opens its job, and sums up at the end."""
 
 from __future__ import annotations
 
 import difflib
 import logging
-from contextlib import suppress
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import AsyncIterator, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from scrapy import Spider
+from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from scrapy.settings import BaseSettings
+from scrapy.http import Response
+from twisted.python.failure import Failure
 
-from autoscrape._analysis import AnalysisRegistry
-from autoscrape._scrapy_internals import is_run_by_scrapy_crawl, is_run_by_scrapy_parse
 from autoscrape.addon import Addon
 from autoscrape.crawling import settings
-from autoscrape.crawling.frontier import StoreError
-from autoscrape.crawling.job import IS_WORKER, Job
+from autoscrape.crawling.browser.trials import Trials
+from autoscrape.crawling.exporting.false_pages import is_challenge
+from autoscrape.crawling.network.private import allow_hosts
+from autoscrape.crawling.network.robots import CrawlDelays
 from autoscrape.crawling.plan import ARGUMENTS, Plan
+from autoscrape.crawling.problems import Cause
+from autoscrape.crawling.records.job import Job
+from autoscrape.crawling.requests import request_for
 from autoscrape.crawling.revisits import Revisits
-from autoscrape.crawling.summary import SiteSummary, SiteTally, announce
+from autoscrape.crawling.run import Run
+from autoscrape.crawling.scheduling import failures
+from autoscrape.crawling.scheduling.pace import Pace
+from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
+from autoscrape.crawling.scheduling.witness import Witness
+from autoscrape.crawling.strategies import CATEGORY, SITE, URLS, Strategy
+from autoscrape.crawling.visit import GUESSES, Visit, asked_url
 from autoscrape.errors import AutoscrapeError
+from autoscrape.plugin.analysis import Analysis, AnalysisRegistry
+from autoscrape.plugin.internals import is_run_by_scrapy_crawl, is_run_by_scrapy_parse
+from autoscrape.urls.page_key import PageKey
+from autoscrape.urls.site import Site
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -29,74 +43,133 @@ if TYPE_CHECKING:
 logger = logging.getLogger("autoscrape")
 
 
-class PlannedSpider(Spider):
-    strategies: ClassVar[tuple[str, ...]] = ("site", "category", "urls")
+class Answer(NamedTuple):
+    """A page as a callback gets it."""
 
-    def __init__(self, **arguments: Any) -> None:
-        self.summaries: list[SiteSummary] = []
-        self.is_idle = is_run_by_scrapy_parse(type(self))  # that command fetches for itself
-        if not self.is_idle:
-            ours = {name: arguments.pop(name) for name in ARGUMENTS if name in arguments}
-            self._check_names(arguments)
-            self.plan = Plan.read(self.strategies, **ours)
-        super().__init__(**arguments)
+    crawl: SiteCrawl
+    visit: Visit
+    request: Request
+    response: Response
+    analysis: Analysis | None  # A 304, or what is no web page, has none.
 
-    def _check_names(self, arguments: dict[str, Any]) -> None:
+
+class GenericSpider(Spider):
+    strategies: ClassVar[tuple[Strategy, ...]] = (SITE, CATEGORY, URLS)
+    reads_shops: ClassVar[bool] = False
+
+    def __init__(self, _batch: Plan | None = None, _workers: int = 0, **arguments: Any) -> None:
+        """A worker process gets its sites as `_batch`. With `_workers`, this process only leads."""
+        ours = {name: arguments.pop(name) for name in ARGUMENTS if name in arguments}
+        self.other_arguments, self._batch, self._workers = arguments, _batch, _workers
+        self.crawls: dict[Site, SiteCrawl] = {}
+        self.run: Run | None = None
+        self.revisits: Revisits | None = None
         for name in arguments:
             if close := difflib.get_close_matches(name, ARGUMENTS, 1, 0.75):
                 raise AutoscrapeError(f"there is no argument {name}; did you mean {close[0]}?")
-            if not (name.startswith("_") or hasattr(self, name)):
+            if not (_batch or name.startswith("_") or name == "start_urls" or hasattr(self, name)):
                 logger.warning("The argument %s is none of %s", name, ", ".join(ARGUMENTS))
-
-    @classmethod
-    def update_settings(cls, crawl_settings: BaseSettings) -> None:
-        super().update_settings(crawl_settings)
-        if is_run_by_scrapy_parse(cls):
-            Addon().update_settings(crawl_settings)
-        else:
-            settings.configure(crawl_settings)
+        super().__init__(**arguments)
+        inherited = {name: getattr(self, name) for name in ARGUMENTS if hasattr(self, name)}
+        self._plan_arguments: dict[str, Any] = {"urls": self.start_urls} | inherited | ours
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         try:
             spider = super().from_crawler(crawler, *args, **kwargs)
-            if not spider.is_idle:
+            if is_run_by_scrapy_parse(cls):  # That command fetches for itself.
+                Addon().update_settings(crawler.settings)
+            else:
+                settings.configure(crawler.settings)
                 spider._assemble(crawler)
         except AutoscrapeError as error:
-            if is_run_by_scrapy_crawl():  # which would print a traceback
+            if is_run_by_scrapy_crawl():  # That command would print a traceback.
                 raise SystemExit(f"autoscrape: {error}") from None
             raise
         return spider
 
     def _assemble(self, crawler: Crawler) -> None:
-        self._registry = registry = AnalysisRegistry.of(crawler)
-        self.plan = plan = replace(self.plan, rules=registry.sites)
-        self._job = Job(crawler, self.name, plan)
-        self.frontier = frontier = self._job.frontier
-        self._tally = SiteTally(frontier, registry.wanted)
-        self.revisits = Revisits(crawler, plan, frontier) if registry.has_history else None
+        self.plan = plan = self._batch or Plan.read(self.strategies, **self._plan_arguments)
+        self._registry = AnalysisRegistry.of(crawler)
+        if self._batch:
+            self.job = Job(Path(crawler.settings["JOBDIR"]))
+        else:
+            self.run = Run(self, plan, self._workers)
+            self.job = self.run.job
+        if self.run and self.run.coordinator:
+            return
+        allow_hosts(crawler, [start.url for starts in plan.listed.values() for start in starts])
+        self._failures, self._trials = failures.Failures(self), Trials(crawler)
+        self._witness = Witness(crawler, self.crawls, has_feeds=bool(self.run))
+        if self.reads_shops and self._registry.has_history:
+            self.revisits = Revisits(crawler)
+        limits = [crawler.settings.getfloat(f"AUTOSCRAPE_MAX_{n}") for n in ("PAUSE", "OUTAGE")]
+        crawl_delays = CrawlDelays(crawler)
+        for site in plan.sites:
+            own = plan.of(site, self._registry.site_rules)
+            pace = Pace(limits[0], limits[1], own.rules.delay or 0, crawl_delays.of)
+            self.crawls[site] = SiteCrawl(self, own, self.job.record(site), pace)
 
-    def _resume(self) -> None:
-        for problem in self.plan.problems:
-            self.logger.warning("%s", problem)
-        with suppress(StoreError):
-            for site, values in self._job.resume():
-                self._tally.sample(site, values)
-                if self.revisits:  # a killed run may not have recorded it
-                    self.revisits.recorder.note(site, values)
+    def check_components(self) -> None:
+        settings.check_components(self.crawler)
+
+    async def start(self) -> AsyncIterator[Any]:
+        if self.run and self.run.coordinator:
+            await self.run.coordinator.lead()
+        for site in self.crawls:
+            for url, guessed_scheme in self.plan.listed[site]:
+                request = request_for(self, url, Visit.to_start(url))
+                request.meta[failures.GUESSED_SCHEME] = guessed_scheme
+                yield request
 
     def closed(self, reason: str) -> None:
-        self.close_reason = reason
-        if not self.is_idle:
-            with suppress(StoreError):  # it has halted the crawl, and said why
-                self._finish(reason)
-                self.summaries = [self._tally.summary(site, reason) for site in self.plan.sites]
-                self.frontier.close()
-            for summary in () if self.settings.getbool(IS_WORKER) else self.summaries:
-                announce(self.crawler, summary)
+        if self.run:
+            self.run.end(reason)
 
-    def _finish(self, reason: str) -> None:
-        if self.revisits:
-            for site in self.plan.sites:
-                self.revisits.settle(self._tally.summary(site, reason), reason)
-            self.revisits.recorder.end(reason)
+    def last_items(self) -> Iterator[Any]:
+        """Yield what the feed gets at the end, though no page gave it."""
+        return iter(())
+
+    def parse(self, response: Response, **_: Any) -> None:
+        """Only `scrapy parse` calls it, and the middleware then adds the page's items."""
+
+    def parse_probe(self, response: Response) -> None:
+        self._accept(response)
+
+    def parse_failure(self, failure: Failure) -> Iterator[Any]:
+        request: Request = failure.request  # type: ignore[attr-defined]
+        visit = Visit.of(request)
+        crawl = self.crawls[visit.site]
+        if cause := self._failures.handle(crawl, request, failure.value):
+            response = failures.response_of(failure.value)
+            is_gone = bool(response and response.status in failures.GONE_STATUSES)
+            if is_gone and visit.kind not in GUESSES:
+                crawl.record.gone.add(PageKey.of(asked_url(request)))
+            yield from self._after_failure(crawl, request, cause, is_gone)
+
+    def _after_failure(
+        self, crawl: SiteCrawl, request: Request, cause: Cause, is_gone: bool
+    ) -> Iterator[Any]:
+        return iter(())
+
+    def _accept(self, response: Response) -> Answer | None:
+        """Return None for a challenge, which is handled as a failure."""
+        request, analysis = response.request, self._registry.analysis_of(response)
+        assert request
+        visit = Visit.of(request)
+        crawl = self.crawls[visit.site]
+        if analysis and is_challenge(analysis.extractor.page):
+            self._failures.handle(crawl, request, failures.ChallengeError())
+            return None
+        crawl.pace.note_answer(visit.scope, response.url)
+        return Answer(crawl, visit, request, response, analysis)
+
+    async def _read(self, response: Response) -> Answer | None:
+        """Accept a page, count it, and render it if that gains anything."""
+        if not (answer := self._accept(response)):
+            return None
+        answer.crawl.record.state.pages += 1
+        if not answer.analysis:
+            return answer
+        best = await self._trials.best_reading(answer.crawl, response, answer.analysis)
+        return answer._replace(analysis=best)

@@ -5,83 +5,116 @@ from __future__ import annotations
 import hashlib
 import math
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 from zlib import crc32
 
-from autoscrape._sites import SiteRules, Sites
-from autoscrape.crawling.shop_list import Entry, Start, read_shops
+from autoscrape.crawling.strategies import STRATEGIES, WATCH, Strategy
 from autoscrape.errors import AutoscrapeError
-from autoscrape.extraction.text.url_identity import host_of
+from autoscrape.plugin.site_rules import RulesBySite, SiteRules
+from autoscrape.tables.shop_list import Entry, Start, read_shops
+from autoscrape.urls.page_key import PageKey
+from autoscrape.urls.site import Site
 
 ARGUMENTS = ("urls", "strategy", "max_pages", "max_items", "shard")
 
 
-class SitePlan(NamedTuple):
-    strategy: str
-    max_pages: float
-    max_items: float
-    rules: SiteRules
-
-
 @dataclass(frozen=True)
 class Plan:
-    starts: list[Start]
-    problems: list[str]
-    strategy: str
-    max_pages: int  # 0 for no limit
+    listed: dict[Site, list[Start]]  # This is the whole list, whatever the shard.
+    sites: list[Site]  # These are this shard's.
+    bad_lines: list[str]
+    strategy: Strategy
+    max_pages: int  # Zero means no limit.
     max_items: int
-    entries: list[Entry]
-    rules: Sites = field(default_factory=Sites)
+    entries: list[Entry]  # Only a watch list has them.
 
     @classmethod
     def read(
         cls,
-        strategies: Sequence[str],
+        strategies: Sequence[Strategy],
         urls: str | Sequence[str] = (),
         strategy: str = "site",
         max_pages: str | int = 0,
         max_items: str | int = 0,
         shard: str = "1/1",
     ) -> Plan:
-        if (strategy := strategy.strip().lower()) not in strategies:
-            raise AutoscrapeError(
-                f"strategy must be one of {', '.join(strategies)}, not {strategy!r}"
-            )
+        chosen = STRATEGIES.get(strategy.strip().lower())
+        if chosen is None or chosen not in strategies:
+            names = ", ".join(known.name for known in strategies)
+            raise AutoscrapeError(f"strategy must be one of {names}, not {strategy!r}")
         split = re.fullmatch(r"\s*(\d+)\s*/\s*(\d+)\s*", shard)
         if not split or not 1 <= int(split[1]) <= int(split[2]):
             raise AutoscrapeError(f"shard must look like 2/4, counting from 1, not {shard!r}")
-        starts, problems, entries = read_shops([urls] if isinstance(urls, str) else urls)
+        starts, bad_lines, entries = read_shops([urls] if isinstance(urls, str) else map(str, urls))
         if not starts:
             raise AutoscrapeError(
-                "\n".join([*problems, "no site to crawl: give URLs or a list of them as urls"])
+                "\n".join([*bad_lines, "no site to crawl: give URLs or a list of them as urls"])
             )
+        listed = defaultdict(list)
+        for start in starts:
+            listed[Site.of(start.url)].append(start)
 
-        def is_ours(start: Start | None) -> bool:
-            host = host_of(start.url) if start else ""
-            return crc32(host.encode()) % int(split[2]) == int(split[1]) - 1
+        def is_in_shard(site: str) -> bool:
+            return crc32(site.encode()) % int(split[2]) == int(split[1]) - 1
 
+        watched = [entry for entry in entries if chosen == WATCH and is_in_shard(entry.site)]
         caps = _cap("max_pages", max_pages), _cap("max_items", max_items)
-        watched = [entry for entry in entries if strategy == "watch" and is_ours(entry.start)]
-        return cls([*filter(is_ours, starts)], problems, strategy, *caps, watched)
+        return cls(dict(listed), [*filter(is_in_shard, listed)], bad_lines, chosen, *caps, watched)
 
-    def of(self, site: str) -> SitePlan:
+    def start_keys(self, sites: Sequence[Site]) -> list[PageKey]:
+        return sorted(PageKey.of(start.url) for site in sites for start in self.listed[site])
+
+    @cached_property
+    def listed_pages(self) -> set[PageKey]:
+        return set(self.start_keys([*self.listed]))
+
+    def of(self, site: Site, rules_by_site: RulesBySite) -> SitePlan:
         """A site's own rules win over the arguments."""
-        rules = self.rules.of(f"//{site}")
+        rules, strategy = rules_by_site.of(f"//{site}"), self.strategy
         pages = self.max_pages if rules.max_pages is None else rules.max_pages
         items = self.max_items if rules.max_items is None else rules.max_items
-        strategy = self.strategy if self.strategy == "watch" else rules.strategy or self.strategy
-        return SitePlan(strategy, pages or math.inf, items or math.inf, rules)
+        if rules.strategy and strategy != WATCH:
+            strategy = STRATEGIES[rules.strategy]
+        return SitePlan(site, strategy, pages or math.inf, items or math.inf, rules, self)
+
+    def site_of(self, url: str) -> Site | None:
+        """Return the listed site that is nearest to the URL's host."""
+        hosts = Site.of(url).lineage()
+        return next((host for host in hosts if host in self.listed and host.holds(url)), None)
+
+
+class SitePlan(NamedTuple):
+    site: Site
+    strategy: Strategy
+    max_pages: float
+    max_items: float
+    rules: SiteRules
+    whole: Plan
 
     @property
-    def sites(self) -> list[str]:
-        return list(dict.fromkeys(host_of(start.url) for start in self.starts))
+    def origin(self) -> str:
+        """Name what the crawl covers of the site, so that the history compares like with like."""
+        if self.strategy.covers_site:
+            return self.strategy.name
+        return f"{self.strategy.name} {digest([*map(str, self.whole.start_keys([self.site]))])}"
 
-    @property
-    def digest(self) -> str:
-        """Workers with the same sites and strategy share a crawl."""
-        return hashlib.sha256(repr((sorted(self.starts), self.strategy)).encode()).hexdigest()[:12]
+    def leaves_to_another(self, url: str) -> bool:
+        """Tell whether the crawl of another listed site reaches the URL.
+
+        Only the list decides it, so the answer is the same in every worker.
+        """
+        other = Site.of(url)
+        if other == self.site or other not in self.whole.listed or self.strategy == WATCH:
+            return False
+        return self.strategy.covers_site or PageKey.of(url) in self.whole.listed_pages
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
 
 
 def _cap(name: str, value: str | int) -> int:

@@ -5,14 +5,19 @@ from __future__ import annotations
 from importlib.metadata import version
 from typing import Any
 
-from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.redirect import MetaRefreshMiddleware
+from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
+from scrapy.extensions.feedexport import FeedExporter
+from scrapy.extensions.spiderstate import SpiderState
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
+from scrapy.utils.python import global_object_name
 
 from autoscrape import exporters
-from autoscrape._scrapy_internals import keep_suffix_list_offline
 from autoscrape.addon import Addon
-from autoscrape.crawling.choosing.indexes import MAX_INDEX_SIZE
-from autoscrape.crawling.choosing.load_more import Fragments
-from autoscrape.crawling.feeds import Feeds, WholeFileStorage
+from autoscrape.crawling.links.indexes import MAX_INDEX_SIZE
+from autoscrape.crawling.links.load_more import Fragments
 from autoscrape.crawling.network.private import GuardedHandler, PrivateLiterals
 from autoscrape.crawling.network.robots import Robots
 from autoscrape.crawling.network.site_requests import (
@@ -21,21 +26,15 @@ from autoscrape.crawling.network.site_requests import (
     SiteCookies,
     SiteRequests,
 )
-from autoscrape.crawling.queueing.scheduler import SiteScheduler
+from autoscrape.crawling.results.feeds import Feeds, WholeFileStorage
+from autoscrape.crawling.results.recorder import Recording
+from autoscrape.crawling.revisits import Conditional
+from autoscrape.crawling.scheduling.scheduler import SiteScheduler
+from autoscrape.errors import AutoscrapeError
 from autoscrape.extraction.voting.model_file import load_model
 from autoscrape.extraction.wanted import read_wanted
+from autoscrape.plugin.internals import keep_suffix_list_offline
 
-_AMENDED = (
-    "DEFAULT_REQUEST_HEADERS",
-    "DOWNLOAD_HANDLERS",
-    "DOWNLOAD_SLOTS",
-    "DOWNLOADER_MIDDLEWARES",
-    "SPIDER_MIDDLEWARES",
-    "ITEM_PIPELINES",
-    "EXTENSIONS",
-    "FEED_EXPORTERS",
-    "FEED_STORAGES",
-)
 _DEFAULTS = {
     "AUTOSCRAPE_STYLESHEETS": True,
     "AUTOSCRAPE_MAX_PAUSE": 120,
@@ -73,46 +72,55 @@ def be_polite(settings: BaseSettings) -> None:
         _amend(settings, "DOWNLOAD_HANDLERS", dict.fromkeys(("http", "https"), GuardedHandler))
     _amend(settings, "DOWNLOAD_SLOTS", {UNTHROTTLED: {"delay": 0, "concurrency": 32}})
     _amend(settings, _MIDDLEWARES, {PrivateLiterals: 30, SiteRequests: 40, SiteCookies: 710})
-    for ours, theirs in (
-        (Robots, "robotstxt.RobotsTxtMiddleware"),
-        (Refreshes, "redirect.MetaRefreshMiddleware"),
-    ):
-        _substitute(settings, _MIDDLEWARES, f"scrapy.downloadermiddlewares.{theirs}", ours)
+    _substitute(settings, _MIDDLEWARES, RobotsTxtMiddleware, Robots)
+    _substitute(settings, _MIDDLEWARES, MetaRefreshMiddleware, Refreshes)
     keep_suffix_list_offline()
 
 
 def configure(settings: BaseSettings) -> None:
+    """Call it once the crawler exists: until then, a runner may merge the project's over ours."""
     be_polite(settings)
     Addon().update_settings(settings)
     exporters._install(settings)
-    _amend(
-        settings, _MIDDLEWARES, {Fragments: 545, "autoscrape.crawling.revisits.Conditional": 560}
-    )
+    _amend(settings, _MIDDLEWARES, {Fragments: 545, Conditional: 560})
     _amend(settings, "FEED_STORAGES", dict.fromkeys(("", "file"), WholeFileStorage))
-    _substitute(settings, "EXTENSIONS", "scrapy.extensions.feedexport.FeedExporter", Feeds)
-    # It would unpickle a file of the job folder, for a state that these spiders do not have.
-    _amend(settings, "EXTENSIONS", {"scrapy.extensions.spiderstate.SpiderState": None})
-    settings["EXTENSIONS"]["autoscrape.monitoring.recorder.Recording"] = (
-        None  # they do it themselves
-    )
+    _substitute(settings, "EXTENSIONS", FeedExporter, Feeds)
+    # One would unpickle a file of the job folder, and the other record the items a second time.
+    for needless in (SpiderState, Recording):
+        settings.set_in_component_priority_dict("EXTENSIONS", needless, None)
     if fields := settings.getlist("AUTOSCRAPE_FIELDS"):
         columns = read_wanted(fields, load_model(settings.get("AUTOSCRAPE_MODEL")))
         settings.set("FEED_EXPORT_FIELDS", columns, "addon")
     # The spiders choose their own items, and their order and resuming rest on this scheduler.
     settings.set("AUTOSCRAPE_EMIT", False, "cmdline")
     settings.set("SCHEDULER", SiteScheduler, "spider")
-    # A runner merges its settings over a crawler's again, which would undo these at priority 0.
-    for name in _AMENDED:
-        priority = max(settings.getpriority(name) or 0, SETTINGS_PRIORITIES["addon"])
-        settings.set(name, settings.getdict(name), priority)
+    if load_object(settings["SCHEDULER"]) is not SiteScheduler:
+        raise AutoscrapeError("this spider needs its own scheduler: leave SCHEDULER unset")
+
+
+def check_components(crawler: Crawler) -> None:
+    """Without one of these, a crawl would go wrong in silence."""
+    needed = [PrivateLiterals, SiteRequests, SiteCookies, Fragments, Conditional]
+    missing = [kind for kind in needed if not crawler.get_downloader_middleware(kind)]
+    if crawler.settings.getdict("FEEDS") and not crawler.get_extension(Feeds):
+        missing.append(Feeds)
+    if missing:
+        names = ", ".join(map(global_object_name, missing))
+        raise AutoscrapeError(f"this spider needs {names}, which the settings leave out")
 
 
 def _amend(settings: BaseSettings, name: str, entries: dict[Any, Any]) -> None:
     """Add the entries that the user has not set."""
-    settings.set(name, entries | settings.getdict(name), settings.getpriority(name) or 0)
+    chosen = settings.getdict(name)
+    if name in (_MIDDLEWARES, "EXTENSIONS"):  # A component may be named by its class or its path.
+        entries = {kind: entries[kind] for kind in entries.keys() - map(load_object, chosen)}
+    settings.set(name, entries | chosen, settings.getpriority(name) or 0)
 
 
-def _substitute(settings: BaseSettings, name: str, theirs: str, ours: type) -> None:
-    """Ours takes the place of Scrapy's component, unless the user has placed or disabled that."""
-    if theirs not in settings.getdict(name):
-        _amend(settings, name, {theirs: None, ours: settings[f"{name}_BASE"][theirs]})
+def _substitute(settings: BaseSettings, name: str, theirs: type, ours: type) -> None:
+    """Put ours in the place of Scrapy's component, wherever the user has moved that."""
+    entries = [*settings.getdict(f"{name}_BASE").items(), *settings.getdict(name).items()]
+    names = (theirs, global_object_name(theirs))
+    _amend(settings, name, {ours: [order for kind, order in entries if kind in names][-1]})
+    chosen = {kind: order for kind, order in settings.getdict(name).items() if kind not in names}
+    settings.set(name, chosen | {names[1]: None}, settings.getpriority(name) or 0)

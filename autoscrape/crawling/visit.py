@@ -1,62 +1,77 @@
-"""Why a request is made. It travels in the request's meta, as plain JSON."""
+"""Why a request is made. The reason travels in the request's meta, as plain JSON."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from enum import Enum
+from typing import Any, NamedTuple
 
 from scrapy import Request
 
+from autoscrape.urls.page_key import PageKey
+from autoscrape.urls.site import Site
+
+VISIT = "autoscrape_visit"  # This is the key in a request's meta.
+MAX_FRUITLESS_HOPS = 4
 RETRY_PRIORITY = -3000
-LONE_PRIORITY = -3500  # after the retries, and only while its site has nothing else under way
-# What may be a product or an article goes first; sitemaps mop up what links did not reach.
-PRIORITIES = {
-    "probe": 60,  # a page that worked, to tell a broken page from a broken site
-    "start": 50,
-    "known": 45,  # a product of the history
-    "target": 40,
-    "next": 30,
-    "feed": 25,
-    "link": 20,
-    "variation": 12,  # a page's own URL with another parameter
-    "sitemap": 10,
-    "mapped": 5,
-    "suspect": LONE_PRIORITY,  # a variation that other pages may yet show to be a switch
-    "check": -4000,  # a product of the history, only to learn whether it has gone
-    "foreign": -5000,  # in another language
-}
-INDEXES = ("sitemap", "feed")  # the kinds that list pages, and are none
-LINKS = ("link", "variation", "suspect")
-GUESSES = (*LINKS, "mapped")
-MAX_BARREN_HOPS = 4
-TICKET = "autoscrape_ticket"
-_META_KEY = "autoscrape_visit"
+
+
+class Kind(str, Enum):
+    """What led to a page. Likely items go first, and sitemaps find what links did not."""
+
+    priority: int
+
+    def __new__(cls, name: str, priority: int = 0) -> Kind:
+        kind = str.__new__(cls, name)
+        kind._value_, kind.priority = name, priority
+        return kind
+
+    PROBE = "probe", 60  # A page that worked tells a broken page from a broken site.
+    START = "start", 50  # The user listed it.
+    KNOWN = "known", 45  # The history has a product there.
+    TARGET = "target", 40  # A card or a headline leads there.
+    NEXT = "next", 30  # It is a list's next page.
+    FEED = "feed", 25  # It is an RSS or Atom feed.
+    LINK = "link", 20  # Any other link leads there.
+    VARIATION = "variation", 12  # It is a page's own URL with another parameter.
+    SITEMAP = "sitemap", 10
+    MAPPED = "mapped", 5  # A sitemap lists it.
+    CUSTOM = "custom", 0  # The user's own code made the request.
+    SUSPECT = "suspect", -3500  # Other pages may yet show that this variation is a switch.
+    CHECK = "check", -4000  # A known product is fetched only to learn whether it has gone.
+    FOREIGN = "foreign", -5000  # It is in another language.
+
+
+INDEXES = (Kind.SITEMAP, Kind.FEED)
+LINKS = (Kind.LINK, Kind.VARIATION, Kind.SUSPECT)
+GUESSES = (*LINKS, Kind.MAPPED)
 
 
 class Visit(NamedTuple):
-    """Job folders hold these by position, so new fields come last."""
-
-    site: str  # as the list names it
-    scope: str  # the host to stay on, which differs after a start URL's redirect
-    kind: str  # a key of PRIORITIES
-    key: str  # the identity of the URL that was first asked for
-    barren: int = 0  # pages in a row that led here and brought nothing new
-    language: str = ""  # the start page's
-    locale: str = ""  # what stands for that language in URLs
-    parent: str = ""  # the category that this page must prove to lie under
-    failures: int = 0
-    not_before: float = 0  # on the wall clock
+    site: Site
+    scope: Site  # The crawl stays on this host, which differs after a start URL's redirect.
+    kind: Kind
+    key: PageKey  # This page was asked for, before any redirect.
+    fruitless_hops: int = 0  # So many pages in a row led here and brought nothing new.
+    language: str = ""  # The start page is in this language.
+    locale: str = ""  # This stands for that language in URLs.
+    category: str = ""  # The page must prove to lie under the list with this key.
 
     @classmethod
     def of(cls, request: Request | None) -> Visit:
         assert request is not None
-        return cls(*request.meta[_META_KEY])
+        values = request.meta[VISIT]
+        typed = {name: kind(values[name]) for name, kind in _TYPES.items()}
+        return cls(**values | typed)
 
-    @staticmethod
-    def is_of(request: Request) -> bool:
-        return _META_KEY in request.meta
+    @classmethod
+    def to_start(cls, url: str) -> Visit:
+        return cls(Site.of(url), Site.of(url), Kind.START, PageKey.of(url))
 
-    def meta(self) -> dict[str, object]:
-        return {_META_KEY: list(self)}
+    def meta(self) -> dict[str, Any]:
+        return {VISIT: self._asdict()}
+
+
+_TYPES: dict[str, Any] = {"site": Site, "scope": Site, "kind": Kind, "key": PageKey}
 
 
 class Lead(NamedTuple):
@@ -64,5 +79,10 @@ class Lead(NamedTuple):
 
     url: str
     parent: Visit
-    kind: str
-    key: str = ""  # its identity, where that is not the URL's
+    kind: Kind
+    key: PageKey | None = None  # It is given where the URL alone does not tell it.
+
+
+def asked_url(request: Request) -> str:
+    """Return the URL as it was before any redirect."""
+    return str(request.meta.get("redirect_urls", [request.url])[0])

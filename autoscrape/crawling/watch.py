@@ -1,95 +1,119 @@
-"""Watch lists: exactly one row for each of the user's, with the user's own columns."""
+"""The spider for watch lists: exactly one row for each of the user's, with the user's columns."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-from autoscrape._analysis import Analysis, AnalysisRegistry
-from autoscrape._nested import Row, as_nested
-from autoscrape.crawling.choosing import impostors
-from autoscrape.crawling.frontier import Frontier
-from autoscrape.crawling.routes import as_query
-from autoscrape.crawling.shop_list import Entry
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from autoscrape.catalogue.sightings import now
+from autoscrape.crawling.base import GenericSpider
+from autoscrape.crawling.exporting import false_pages
+from autoscrape.crawling.problems import Cause
+from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
+from autoscrape.crawling.strategies import WATCH
+from autoscrape.crawling.visit import Visit
 from autoscrape.extraction.text import urls
-from autoscrape.extraction.text.url_identity import host_of, url_identity
-from autoscrape.items import Product, _with_fields
-from autoscrape.monitoring.history import now
+from autoscrape.items import Product, WatchRow, _with_fields
+from autoscrape.plugin.analysis import Analysis
+from autoscrape.tables.shop_list import Entry
+from autoscrape.urls.page_key import PageKey
 
 _CLASH_PREFIX = "input_"
-_REFUSALS = ("blocked", "denied", "forbidden", "robots", "redirected")
+_REFUSALS = (Cause.BLOCKED, Cause.DENIED, Cause.FORBIDDEN, Cause.ROBOTS, Cause.REDIRECTED)
 
 
-def status_after(cause: str) -> str:
-    return "blocked" if cause in _REFUSALS else "unreachable"
+class WatchSpider(GenericSpider):
+    name = "products"
+    strategies = (WATCH,)
+    reads_shops = True
 
-
-class Watch:
-    def __init__(
-        self, entries: list[Entry], frontier: Frontier, registry: AnalysisRegistry
-    ) -> None:
-        self._frontier, self._wanted = frontier, registry.elected
-        self._blank = vars(_with_fields(Product, registry.taught_names)())
-        self._entries: dict[str, list[Entry]] = defaultdict(list)  # by their page
-        for entry in entries:
-            key = url_identity(as_query(entry.start.url)) if entry.start else ""
-            self._entries[key].append(entry)
+    def _assemble(self, crawler: Crawler) -> None:
+        super()._assemble(crawler)
+        self._blank = vars(_with_fields(Product, self._registry.taught_names)())
+        self._entries: dict[PageKey, list[Entry]] = defaultdict(list)
+        for entry in self.plan.entries:
+            self._entries[PageKey.of(entry.start and entry.start.url)].append(entry)
         ours = {*self._blank, "input_url", "status"}
-        self._names: dict[str, str] = {}
-        for heading in dict.fromkeys(heading for entry in entries for heading in entry.cells):
+        self._names: dict[str, str] = {}  # They give the feed's name for each of the user's.
+        for heading in dict.fromkeys(h for entry in self.plan.entries for h in entry.cells):
             name = heading
             while name.lower() in ours or name in self._names.values():
                 name = _CLASH_PREFIX + name
             self._names[heading] = name
-        self.columns = [
-            "input_url",
-            *self._names.values(),
-            "status",
-            *(registry.wanted or self._blank),
-        ]
+        own = ["input_url", *self._names.values(), "status"]
+        columns = [*own, *(self._registry.wanted or self._blank)]
+        crawler.settings.set("FEED_EXPORT_FIELDS", columns, "addon")
 
-    def products_on(self, analysis: Analysis) -> list[Product]:
-        """The main one, then its variants."""
-        drafts = [d for d in (*analysis.result.drafts[:1], *analysis.variants) if not d.card]
-        found = [item for d in drafts if isinstance(item := d.complete(self._wanted), Product)]
-        return [] if found and impostors.offers_nothing(analysis, found[0]) else found
-
-    def answered(self, key: str, url: str, products: list[Product]) -> Iterator[Row]:
-        """`url` is where the request ended."""
+    async def parse_start(self, response: Response) -> Iterable[WatchRow]:
+        if not (answer := await self._read(response)):
+            return ()
+        crawl, visit, request, _, analysis = answer
+        if self.revisits and analysis:
+            self.revisits.note_whereabouts(crawl, request, analysis)
+        if analysis and false_pages.has_gone(analysis, request.meta.get("redirect_urls", [])):
+            return self._answer(crawl, visit.key, "gone")
+        products = self._products_on(analysis) if analysis else []
+        if self.revisits and response.status == 304:
+            products = self.revisits.unchanged(crawl, request)
+        elif self.revisits and analysis and products:
+            self.revisits.remember(crawl, response, analysis)
         if not products:
-            return self.rows(key, "not_a_product")
-        asked = urls.query_of(f"//{key}").items()
-        selecting = [
-            v for v in products[1:] if (own := urls.query_of(v.url).items()) and own <= asked
-        ]
-        product = selecting[0] if len(selecting) == 1 else products[0]
-        has_moved = url_identity(url).partition("?")[0] != key.partition("?")[0]
-        return self.rows(
-            key, "moved" if has_moved else "ok" if product.price else "no_price", product
-        )
+            return self._answer(crawl, visit.key, "not_a_product")
 
-    def rows(self, key: str, status: str, product: Product | None = None) -> Iterator[Row]:
-        self._frontier.claim(f"watched {key}", "")
+        crawl.record.state.found += 1
+        product = _selected(products, visit.key)
+        status = "ok" if product.price else "no_price"
+        has_moved = PageKey.of(response.url).address != visit.key.address
+        return self._answer(crawl, visit.key, "moved" if has_moved else status, product)
+
+    def _after_failure(
+        self, crawl: SiteCrawl, request: Request, cause: Cause, is_gone: bool
+    ) -> Iterator[WatchRow]:
+        status = "blocked" if cause in _REFUSALS else "unreachable"
+        return self._answer(crawl, Visit.of(request).key, "gone" if is_gone else status)
+
+    def last_items(self) -> Iterator[WatchRow]:
+        """Yield the rows that got no answer. They are not stored, so a job tries again."""
+        answered, causes = set[PageKey](), dict[PageKey, Cause]()
+        for record in map(self.job.record, self.plan.sites):
+            answered.update(key for key, _ in record.watched.stored())
+            causes.update((PageKey.of(problem.url), problem.cause) for problem in record.problems())
+        for key in self._entries:
+            if key not in answered:
+                yield from self._rows(
+                    key, "blocked" if causes.get(key) in _REFUSALS else "unreachable"
+                )
+
+    def _products_on(self, analysis: Analysis) -> list[Product]:
+        """Return the main product, and then its variants."""
+        drafts = [d for d in (*analysis.result.drafts[:1], *analysis.variants) if not d.card]
+        items = (draft.complete(self._registry.elected) for draft in drafts)
+        found = [item for item in items if isinstance(item, Product)]
+        return [] if found and false_pages.offers_nothing(analysis, found[0]) else found
+
+    def _answer(
+        self, crawl: SiteCrawl, key: PageKey, status: str, product: Product | None = None
+    ) -> Iterator[WatchRow]:
+        crawl.record.watched.add(key)
         return self._rows(key, status, product)
 
-    def _rows(self, key: str, status: str, product: Product | None) -> Iterator[Row]:
-        for entry in self._entries[key]:
-            site = host_of(entry.start.url) if entry.start else None
-            found = (
-                vars(replace(product, site=site))
-                if product
-                else {"site": site, "scraped_at": now()}
-            )
+    def _rows(
+        self, key: PageKey, status: str, product: Product | None = None
+    ) -> Iterator[WatchRow]:
+        found: dict[str, Any] = vars(product) if product else {"scraped_at": now()}
+        for entry in self._entries.get(key, ()):
             cells = {name: entry.cells.get(heading, "") for heading, name in self._names.items()}
-            values = {name: as_nested(value) for name, value in (self._blank | found).items()}
-            yield Row({"input_url": entry.text, **cells, "status": status, **values})
+            values = self._blank | found | {"site": str(entry.site) or None}
+            yield WatchRow({"input_url": entry.text, **cells, "status": status, **values})
 
-    def unanswered(self) -> Iterator[Row]:
-        """Their pages stay pending in a job, so these rows are not kept."""
-        for key, entries in self._entries.items():
-            if not self._frontier.knows(f"watched {key}"):
-                start = entries[0].start
-                counts = self._frontier.counts(host_of(start.url)) if start else {}
-                is_refused = any(counts.get(name) for name in ("left blocked", "redirected"))
-                yield from self._rows(key, "blocked" if is_refused else "unreachable", None)
+
+def _selected(products: list[Product], key: PageKey) -> Product:
+    """Return the one variant that the URL selects, or else the main product."""
+    asked = urls.query_of(key.url).items()
+    chosen = [v for v in products[1:] if (own := urls.query_of(v.url).items()) and own <= asked]
+    return chosen[0] if len(chosen) == 1 else products[0]

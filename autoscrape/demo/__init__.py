@@ -77,6 +77,8 @@ def serve(
                 self.end_headers()
                 self.wfile.write(data)
 
+        do_POST = do_GET
+
         def log_message(self, format: str, *args: Any) -> None:
             """Quiet."""
 

@@ -9,8 +9,6 @@ from typing import Literal
 from autoscrape.extraction.blocks.cards import Card
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.fields.article.body import BODY
-from autoscrape.extraction.fields.article.lines import lines_of
-from autoscrape.extraction.fields.listing.card_links import card_url
 from autoscrape.extraction.fields.listing.card_templates import read_card
 from autoscrape.extraction.fields.listing.listed import listed_cards, related_cards
 from autoscrape.extraction.fields.product.currency import CURRENCY
@@ -20,8 +18,10 @@ from autoscrape.extraction.fields.shared.definition import Holder
 from autoscrape.extraction.fields.shared.image import IMAGE, first_picture
 from autoscrape.extraction.fields.shared.name import HEADLINE, NAME
 from autoscrape.extraction.fields.variants.definition import variants_of
+from autoscrape.extraction.signals.card_links import card_url
+from autoscrape.extraction.signals.lines import lines_of
 from autoscrape.extraction.text import urls
-from autoscrape.extraction.text.sites import site_of
+from autoscrape.extraction.text.domains import domain_of
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.wanted import Wanted, is_wanted
 from autoscrape.items import Article, Product, _with_fields
@@ -146,4 +146,4 @@ def _own_url(page: Page) -> str | None:
     parts = urls.split(canonical)
     is_bare_script = parts.path.endswith(_SCRIPTS) and urls.split(page.url).query
     is_specific = parts.query or (parts.path.strip("/") and not is_bare_script)
-    return canonical if is_specific and site_of(canonical) == site_of(page.url) else page.url
+    return canonical if is_specific and domain_of(canonical) == domain_of(page.url) else page.url

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from autoscrape.extraction.blocks.cards import card_around
@@ -12,13 +12,12 @@ from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.extract import FilePath, Response, open_page
 from autoscrape.extraction.fields.article.container import CONTAINER
 from autoscrape.extraction.fields.listing.listed import LISTED, listed_cards
-from autoscrape.extraction.fields.product.availability import AVAILABILITY
 from autoscrape.extraction.fields.product.currency import CURRENCY
 from autoscrape.extraction.fields.registry import fields_of
 from autoscrape.extraction.fields.shared.definition import Field, Holder
 from autoscrape.extraction.results import Result, conclude
 from autoscrape.extraction.voting.election import Candidate, Election
-from autoscrape.extraction.voting.extractor import APPOINTED, APPOINTED_SCORE, Extractor
+from autoscrape.extraction.voting.extractor import OVERRIDDEN, OVERRIDE_SCORE, Extractor
 
 _CONTENDERS = 4
 _CARDS = 2
@@ -140,21 +139,7 @@ def _fields(extractor: Extractor, page_type: str) -> list[Outcome]:
             held = [election for election in held if election.candidates or field.early]
         for election in held[: _CARDS if field.holder == "card" else 1] if field.shown_as else ():
             outcomes.append(_outcome(extractor, field, election))
-            if field is AVAILABILITY:
-                outcomes.append(_out_of_stock(outcomes[-1]))
     return outcomes
-
-
-def _out_of_stock(availability: Outcome) -> Outcome:
-    """The same election as a question of yes or no, which programs look up by this name."""
-    contenders = [c for c in availability.contenders if c.value == "OutOfStock"]
-    elected = availability.elected and availability.contenders[:1] == contenders
-    return Outcome(
-        "out_of_stock",
-        availability.threshold,
-        elected,
-        [replace(c, value="yes") for c in contenders],
-    )
 
 
 def _outcome(extractor: Extractor, field: Field[Any], election: Election[Any]) -> Outcome:
@@ -180,9 +165,9 @@ def _shown(extractor: Extractor, field: Field[Any], candidate: Candidate[Any]) -
 
 def _voters(extractor: Extractor, field: Field[Any], candidate: Candidate[Any]) -> list[Voter]:
     voters = [
-        Voter(APPOINTED, None, _xpath(extractor, node), APPOINTED_SCORE, {rule: APPOINTED_SCORE})
+        Voter(OVERRIDDEN, None, _xpath(extractor, node), OVERRIDE_SCORE, {rule: OVERRIDE_SCORE})
         for node, relation, rules in candidate.votes
-        if relation == APPOINTED
+        if relation == OVERRIDDEN
         for rule in rules
     ]
     for weighting in extractor.model.weightings(field.name, extractor.site):

@@ -19,7 +19,7 @@ from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.results import Result, conclude
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.lexicon import load_lexicon
-from autoscrape.extraction.voting.extractor import Appointer, Extractor
+from autoscrape.extraction.voting.extractor import Extractor, Override
 from autoscrape.extraction.voting.model_file import load_model
 from autoscrape.extraction.wanted import read_wanted
 
@@ -68,7 +68,7 @@ def open_page(
     model: FilePath | None,
     words: FilePath | None,
     stylesheets: Mapping[str, str] | None = None,
-    appointers: Mapping[str, Appointer] | None = None,
+    overrides: Mapping[str, Override] | None = None,
 ) -> Extractor:
     lexicon = load_lexicon(os.fspath(words) if words else None)
     find_sheet = _finder(stylesheets) if stylesheets else None
@@ -81,7 +81,7 @@ def open_page(
             raise AutoscrapeError(f"{html.url} is not a web page")
         root, url, encoding = parsed, url or html.url, html.encoding
     page = Page(Tree(root), url, lexicon, encoding=encoding, find_sheet=find_sheet)
-    return Extractor(page, load_model(model), appointers)
+    return Extractor(page, load_model(model), overrides)
 
 
 def _finder(stylesheets: Mapping[str, str]) -> SheetFinder:

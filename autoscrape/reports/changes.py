@@ -10,8 +10,8 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from autoscrape.monitoring.changes import Change, prices_over_time
-from autoscrape.monitoring.history import History
+from autoscrape.catalogue.changes import Change, prices_over_time
+from autoscrape.catalogue.history import History
 from autoscrape.reports.html import stream
 
 _ROWS = 500  # a table, so that memory stays flat

@@ -8,7 +8,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from autoscrape.crawling.summary import SiteSummary
+from autoscrape.crawling.results.summary import SiteSummary
 from autoscrape.reports.html import render
 
 
@@ -56,6 +56,7 @@ def summary_json(summaries: list[SiteSummary], _noun: str) -> str:
             "pages": summary.pages,
             "items": summary.items,
             "warnings": [warning._asdict() for warning in summary.warnings],
+            "problems": [{"url": p.url, "cause": p.cause.value} for p in summary.problems],
             "failed_requests": summary.failures,
             "caps_hit": summary.caps,
             "never_filled": summary.never_filled,

@@ -9,14 +9,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from autoscrape._sheets import read_text
 from autoscrape.errors import AutoscrapeError
 from autoscrape.extraction.document.parsing import SavedPage, read_page
 from autoscrape.extraction.fields.page_type import PAGE_TYPES
 from autoscrape.extraction.fields.registry import FIELDS, STANDARD_LABELS, field_labelled
-from autoscrape.extraction.fields.shared.labels import as_list
-from autoscrape.extraction.text.sites import site_of
+from autoscrape.extraction.text.domains import domain_of
+from autoscrape.extraction.text.labels import as_list
 from autoscrape.extraction.text.vocabulary import terms
+from autoscrape.tables.reading import read_text
 from autoscrape.training.example import Example
 from autoscrape.training.label_sheet import column_name, sheet_rows
 
@@ -93,7 +93,7 @@ def _example(
         cleaned = dict(_read_label(_field_name(key), value) for key, value in fields.items())
     except ValueError as error:
         raise AutoscrapeError(f"{place}: {error}") from error
-    return Example(name, url, str(site or site_of(url) or "unknown"), kind, cleaned, html)
+    return Example(name, url, str(site or domain_of(url) or "unknown"), kind, cleaned, html)
 
 
 def _read_label(label: str, given: Any) -> tuple[str, list[Any]]:

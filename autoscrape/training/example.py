@@ -13,8 +13,8 @@ from autoscrape.extraction.document.parsing import parse
 from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.fields.page_type import PAGE_TYPE
 from autoscrape.extraction.fields.shared.definition import Field
+from autoscrape.extraction.text.domains import split_host
 from autoscrape.extraction.text.lexicon import load_lexicon
-from autoscrape.extraction.text.sites import split_host
 
 
 @dataclass(frozen=True)

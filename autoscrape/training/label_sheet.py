@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import dropwhile
 from pathlib import Path
 
-from autoscrape._sheets import split_rows
 from autoscrape.errors import AutoscrapeError
 from autoscrape.extraction.text.vocabulary import terms
+from autoscrape.tables.reading import split_rows
 
 _ALIASES = {alias: column for column in ("file", "url") for alias in terms("sheets", column)}
 

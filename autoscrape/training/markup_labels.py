@@ -13,14 +13,14 @@ from pathlib import Path
 from scrapy.http import Headers, HtmlResponse
 from w3lib.http import headers_raw_to_dict
 
-from autoscrape._scrapy_internals import decompress
 from autoscrape.errors import AutoscrapeError
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.parsing import MAX_SIZE, read_page
-from autoscrape.extraction.fields.shared.surroundings import is_disowned
+from autoscrape.extraction.signals.surroundings import is_disowned
 from autoscrape.extraction.text.amounts import parse_amount
+from autoscrape.extraction.text.domains import domain_of
 from autoscrape.extraction.text.normalising import squash
-from autoscrape.extraction.text.sites import site_of
+from autoscrape.plugin.internals import decompress
 from autoscrape.training.example import Example, load_page
 
 _PAGE_SUFFIXES = (".html", ".htm", ".html.gz", ".htm.gz")
@@ -75,7 +75,7 @@ def teachers(pages: Iterable[Example], skipped: list[str]) -> Iterator[Example]:
             skipped.append(f"{example.id}: {error}")
             continue
         if fields := _agreed(page):
-            site = example.site or site_of(page.url) or "unknown"
+            site = example.site or domain_of(page.url) or "unknown"
             yield replace(
                 example, url=page.url, site=site, type="product", fields=fields, bare=True
             )

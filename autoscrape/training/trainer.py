@@ -8,14 +8,13 @@ from autoscrape.errors import AutoscrapeError
 from autoscrape.extraction.collector import collector_paused
 from autoscrape.extraction.fields.registry import FIELDS, STANDARD_LABELS
 from autoscrape.extraction.fields.shared.taught import taught_field
-from autoscrape.items import _OPT_IN, Article, Product
 from autoscrape.training.example import Example
 from autoscrape.training.from_scratch import train_from_scratch
 from autoscrape.training.recipe import Progress, Recipe, Training
 from autoscrape.training.teaching import teach
 
-_ITEM_FIELDS = frozenset(vars(Product())) | frozenset(vars(Article()))
-_RESERVED = _ITEM_FIELDS - _OPT_IN  # a field taught under a later name takes its place
+# These say what an item is or where it was found, or are too long to be taught as short values.
+_RESERVED = frozenset("url role confidence page_url site scraped_at description category".split())
 _MISNAMED = {"page_type": "type", "out_of_stock": "availability"}
 
 

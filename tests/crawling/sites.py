@@ -1,11 +1,28 @@
 """Parts of loopback sites, and of feeds from them."""
 
+import threading
+
 from tests.pages import page, shop
 
 XML = {"Content-Type": "application/xml"}
 SHELL = """<html><head><title>Paperworks</title></head><body><div id="root"></div><script>
 fetch("/api" + location.pathname).then(r => r.text()).then(html => root.innerHTML = html)
 </script></body></html>"""
+
+
+class Gate:
+    """A site that holds the requests for one page until it is opened."""
+
+    def __init__(self, pages, path):
+        self.pages, self.path, self.is_reached = pages, path, False
+        self._opened = threading.Event()
+        self.open = self._opened.set
+
+    def __call__(self, path):
+        if path == self.path:
+            self.is_reached = True
+            self._opened.wait(180)
+        return self.pages.get(path)
 
 
 def redirect(location):

@@ -1,14 +1,14 @@
-import os
-import pickle
+"""One crawl on several machines, which are processes here."""
+
+import json
 import subprocess
-import threading
-import time
-from contextlib import contextmanager
+import zlib
 
 import pytest
 import redis
 
-from tests.crawling.sites import shop_with_a_switch
+from tests.crawling.sites import Gate
+from tests.nights import changes, night, offer
 from tests.pages import shop
 from tests.running import AUTOSCRAPE, QUICK, crawl, free_port, needs, read_feed, wait_until
 
@@ -32,6 +32,10 @@ class Server:
         self.process.terminate()
         self.process.communicate()
 
+    def key(self, ending):
+        (key,) = self.client.keys(f"*:{ending}")
+        return key
+
 
 @pytest.fixture
 def server(tmp_path):
@@ -39,98 +43,74 @@ def server(tmp_path):
     yield started
     started.client.close()
     started.process.kill()
-    started.process.wait()
+    started.process.communicate()
 
 
 @pytest.fixture
-def redis_url(server):
-    return server.url
+def machine(server, background):
+    def start(name, sites, *options):
+        command = [*AUTOSCRAPE, "crawl", *(served.url for served in sites), *QUICK]
+        command += ["--redis", server.url, "--workers", 1, "-s", "AUTOSCRAPE_REDIS_LEASE=4"]
+        command += options
+        return background([*command, "-O", f"{name}.jsonl", "--report", f"{name}.json"])
+
+    return start
 
 
-class Hostage:
-    """A shop that holds one product's request until it is told to let go."""
-
-    def __init__(self, count):
-        self.pages, self.held, self.released = shop(count), threading.Event(), threading.Event()
-
-    def __call__(self, path):
-        if path == "/p/5" and not self.held.is_set():
-            self.held.set()
-            self.released.wait(90)
-        return self.pages.get(path)
+def gated(site, count):
+    return [site(Gate(shop(), "/p/5")) for _ in range(count)]
 
 
-def worker(folder, url, redis_url, feed):
-    command = [*AUTOSCRAPE, "crawl", url, *QUICK, "--redis", redis_url, "-o", feed]
-    command += [
-        "-s",
-        "AUTOSCRAPE_REDIS_LEASE=2",
-        "-s",
-        "DOWNLOAD_DELAY=0.1",
-        "-s",
-        f"LOG_FILE={feed}.log",
-    ]
-    return subprocess.Popen(command, cwd=folder)
+def reached(sites):
+    return sum(served.pages.is_reached for served in sites)
 
 
-def test_a_killed_worker_loses_nothing(site, tmp_path, redis_url):
-    hostage = Hostage(40)
-    url = site(hostage).url
-    with worker(tmp_path, url, redis_url, "one.jsonl") as one:
-        assert hostage.held.wait(90)
-        with worker(tmp_path, url, redis_url, "two.jsonl") as two:
-            log = tmp_path / "two.jsonl.log"
-            wait_until(lambda: log.exists() and "Spider opened" in log.read_text())
-            one.kill()
-            hostage.released.set()
-    first, second = (
-        {i["url"] for i in read_feed(tmp_path / f)} for f in ("one.jsonl", "two.jsonl")
-    )
-    assert two.returncode == 0
-    assert first
-    assert url + "p/5" in second
-    assert first | second == {f"{url}p/{n}" for n in range(40)}
-    assert len(first & second) <= 2
+def open_all(sites):
+    for served in sites:
+        served.pages.open()
 
 
-def test_a_switch_waits_for_another_workers_pages(site, tmp_path, redis_url):
-    pages, released = shop_with_a_switch(), threading.Event()
-    pages["/"] = pages["/"].replace("</main>", '<a href="?shelf=inks">Inks</a></main>')
-
-    def reply(path):
-        if path == "/desk":
-            released.wait(90)
-        return pages.get(path)
-
-    served = site(reply)
-    with worker(tmp_path, served.url, redis_url, "one.jsonl") as one:
-        wait_until(lambda: "/desk" in served.asked)
-        with worker(tmp_path, served.url, redis_url, "two.jsonl") as two:
-            log = tmp_path / "two.jsonl.log"
-            wait_until(lambda: log.exists() and "Spider opened" in log.read_text())
-            time.sleep(2)  # in which the second worker looks for work
-            released.set()
-    assert (one.returncode, two.returncode) == (0, 0)
-    assert [path for path in served.asked if path.startswith("/?")] == ["/?shelf=inks"]
+def test_each_machine_ends_with_everything_and_no_page_is_fetched_twice(site, tmp_path, machine):
+    sites = gated(site, 2)
+    machines = [machine(name, sites, "-s", "AUTOSCRAPE_REDIS_LEASE=60") for name in "ab"]
+    wait_until(lambda: reached(sites) == 2)
+    open_all(sites)
+    assert [process.wait(150) for process in machines] == [0, 0]
+    feeds = [sorted(map(json.dumps, read_feed(tmp_path / f"{name}.jsonl"))) for name in "ab"]
+    assert (len(feeds[0]), feeds[0]) == (16, feeds[1])
+    assert (tmp_path / "a.json").read_text() == (tmp_path / "b.json").read_text()
+    assert all(len(served.asked) == len(set(served.asked)) for served in sites)
 
 
-def test_nothing_from_redis_is_unpickled(site, tmp_path, redis_url):
-    class Payload:
-        def __reduce__(self):
-            return os.mkdir, (str(tmp_path / "unpickled"),)
+def test_a_dead_machines_sites_go_to_another(site, tmp_path, machine):
+    sites = gated(site, 2)
+    victim, survivor = machine("a", sites), machine("b", sites)
+    wait_until(lambda: reached(sites) == 2)
+    victim.kill()
+    open_all(sites)
+    assert survivor.wait(150) == 0
+    urls = [item["url"] for item in read_feed(tmp_path / "b.jsonl")]
+    assert len(urls) == len(set(urls)) == 16
 
-    hostage = Hostage(8)
-    url = site(hostage).url
-    with worker(tmp_path, url, redis_url, "one.jsonl") as one:
-        assert hostage.held.wait(90)
-        one.kill()
-    hostage.released.set()
-    with redis.from_url(redis_url) as store:
-        (key,) = store.keys("*:requests")
-        store.hset(key, mapping=dict.fromkeys(store.hkeys(key), pickle.dumps(Payload())))
-    process, _ = crawl(tmp_path, url, "--redis", redis_url)
-    assert "not a request" in process.stderr
-    assert not (tmp_path / "unpickled").exists()
+
+def test_a_late_machine_reads_the_crawl_and_a_second_night_is_a_new_one(site, tmp_path, server):
+    served, late = site(shop()), tmp_path / "late"
+    late.mkdir()
+    (tmp_path / "sites.toml").write_text(f'["{served.host}"]\ncookies = {{ id = "hunter2" }}')
+    arguments = served.url, "--redis", server.url, "--sites", tmp_path / "sites.toml"
+    for price in ("$11.00", "$8.00"):
+        served.pages["/p/1"] = offer(1, price)
+        for folder in (tmp_path, late):
+            assert len(night(folder, *arguments)[1]) == 8
+    assert changes(tmp_path) == changes(late) == [("price", "p/1", "11.00", "8.00")]
+    assert served.asked.count("/p/1") == 2
+
+    for key in server.client.keys():
+        assert server.client.ttl(key) > 0
+    for key in server.client.keys("*:records"):
+        record = zlib.decompress(server.client.hget(key, f"site {served.host}"))
+        assert b"Linen Notebook" in record
+        assert b"hunter2" not in record
 
 
 def test_an_unreachable_redis(tmp_path):
@@ -139,71 +119,42 @@ def test_an_unreachable_redis(tmp_path):
     assert "cannot reach Redis" in process.stderr
 
 
-def disturbed(site, folder, server, disturb, *options):
-    """A crawl during which `disturb` acts on Redis."""
-    hostage = Hostage(16)
-    command = [*AUTOSCRAPE, "crawl", site(hostage).url, *QUICK, "--redis", server.url, *options]
-    command += ["-O", "feed.jsonl", "-s", "AUTOSCRAPE_REDIS_LEASE=2"]
-    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
-        assert hostage.held.wait(90)
-        with disturb(server):
-            hostage.released.set()
-            time.sleep(1.5)
-        log = process.communicate(timeout=90)[1]
-    assert "Traceback" not in log
-    return process.returncode, log, {item["url"] for item in read_feed(folder / "feed.jsonl")}
-
-
-@contextmanager
-def restarted(server):
+def restart(server):
     server.stop()
-    yield
     server.start()
 
 
-@contextmanager
-def full(server):
-    server.client.config_set("maxmemory", 1)
-    yield
-    server.client.config_set("maxmemory", 0)
+def name_code(server):
+    messages = server.key("batches.msgs")
+    for name, text in server.client.hgetall(messages).items():
+        message = json.loads(text) | {"actor_name": "os.mkdir", "args": ["ran"]}
+        server.client.hset(messages, name, json.dumps(message))
 
 
-@contextmanager
-def away(server):
-    server.stop()
-    yield
-
-
-@contextmanager
-def emptied(server):
-    server.client.flushall()
-    yield
-
-
-@pytest.mark.parametrize("disturb", [restarted, full])
-def test_a_passing_fault_loses_nothing(site, tmp_path, server, disturb):
-    status, _, urls = disturbed(site, tmp_path, server, disturb)
-    assert (status, len(urls)) == (0, 16)
-
-
-@pytest.mark.parametrize(("disturb", "message"), [(away, "has failed"), (emptied, "has lost")])
-def test_a_lasting_fault_ends_the_crawl(site, tmp_path, server, disturb, message):
-    status, log, _ = disturbed(
-        site, tmp_path, server, disturb, "-s", "AUTOSCRAPE_REDIS_MAX_OUTAGE=1"
-    )
-    assert status == 1
-    assert f"autoscrape: Redis {message}" in log
-
-
-def test_a_feed_that_is_overwritten_keeps_a_workers_earlier_items(site, tmp_path, redis_url):
-    hostage = Hostage(16)
-    arguments = [site(hostage).url, "--redis", redis_url, "-s", "AUTOSCRAPE_REDIS_LEASE=1"]
-    command = [*AUTOSCRAPE, "crawl", *QUICK, *arguments, "-O", tmp_path / "feed.jsonl"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as first:
-        assert hostage.held.wait(90)
-        first.kill()
-    hostage.released.set()
-    assert len(crawl(tmp_path, *arguments)[1]) == 16
-    process, items = crawl(tmp_path, *arguments, "--job", "job")
-    assert len(items) == 16
-    assert "JOBDIR is not used" in process.stderr
+@pytest.mark.parametrize(
+    ("disturb", "message"),
+    [
+        (restart, None),
+        (Server.stop, "Redis has failed"),
+        (lambda server: server.client.flushall(), "Redis has lost"),
+        (lambda server: server.client.delete(server.key("records")), "Redis has lost"),
+        (lambda server: server.client.delete(server.key("batches")), "Redis has lost"),
+        (name_code, "Redis holds damaged data"),
+    ],
+    ids=["restarted", "away", "emptied", "records evicted", "queue evicted", "code named"],
+)
+def test_a_fault_in_redis_passes_or_gives_status_1(
+    site, tmp_path, server, machine, disturb, message
+):
+    sites = gated(site, 2)
+    process = machine("a", sites, "-s", f"AUTOSCRAPE_REDIS_MAX_OUTAGE={2 if message else 90}")
+    wait_until(lambda: reached(sites))
+    disturb(server)
+    open_all(sites)
+    status, log = process.wait(150), (tmp_path / "log").read_text()
+    assert "Traceback" not in log
+    assert not (tmp_path / "ran").exists()
+    if message:
+        assert (status, f"autoscrape: {message}" in log) == (1, True)
+    else:
+        assert (status, len(read_feed(tmp_path / "a.jsonl"))) == (0, 16)

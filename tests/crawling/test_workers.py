@@ -3,19 +3,20 @@
 import json
 import os
 import signal
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from tests.monitoring.nights import changes, night, offer
+from tests.crawling.sites import Gate, redirect
+from tests.nights import changes, night, offer
 from tests.pages import shop
-from tests.running import AUTOSCRAPE, QUICK, crawl, read_feed, wait_until
+from tests.released.sites import through
+from tests.running import AUTOSCRAPE, QUICK, crawl, processes_of, read_feed, run, wait_until
 
 pytestmark = pytest.mark.slow
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="finds processes in /proc")
 
-PRODUCTS = 24
+PRODUCTS = 16
 
 
 def expected(sites):
@@ -35,35 +36,87 @@ def test_workers_give_one_feed_one_report_and_one_history(site, tmp_path):
     assert changes(tmp_path) == [("price", "p/1", "11.00", "8.00")] * 3
 
 
-def begin(folder, sites, *arguments):
-    command = [*AUTOSCRAPE, "crawl", *QUICK, *(served.url for served in sites), *arguments]
-    command += ["--workers", "2", "-s", "DOWNLOAD_DELAY=0.1", "-O", "feed.jsonl"]
-    process = subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
-    wait_until(lambda: any(len(served.asked) > 12 for served in sites))
-    return process
+@pytest.mark.parametrize("workers", [1, 3])
+def test_any_number_of_workers_gives_the_same_rows(site, tmp_path, workers):
+    """Two country shops name one canonical page, and a third site is only another name."""
+    pages = {"http://alias.example/": redirect("http://us.shop.example/")}
+    for path, html in shop(4).items():
+        link = f'<link rel="canonical" href="http://us.shop.example{path}"><title>'
+        for host in ("us.shop.example", "ca.shop.example"):
+            pages[f"http://{host}{path}"] = html.replace("<title>", link)
+    sites = [f"http://{host}.example/" for host in ("alias", "us.shop", "ca.shop")]
+    command = [*AUTOSCRAPE, "crawl", *QUICK, *sites, "--workers", workers, "-O", "feed.jsonl"]
+    run(command, tmp_path, through(site(pages).url))
+    assert sorted((item["site"], item["price"]) for item in read_feed(tmp_path / "feed.jsonl")) == [
+        (f"{country}.shop.example", f"{10 + n}.00") for country in ("ca", "us") for n in range(4)
+    ]
 
 
-@pytest.mark.parametrize(("stop", "workers"), [(signal.SIGINT, 1), (signal.SIGKILL, 3)])
-def test_a_stopped_job_goes_on_with_another_number_of_workers(site, tmp_path, stop, workers):
-    sites = [site(shop(PRODUCTS)) for _ in range(3)]
-    process = begin(tmp_path, sites, "--job", "job")
+def test_two_names_of_an_unlisted_shop_give_it_once(site, tmp_path):
+    target = site(shop(4)).url
+    names = [site({"/": redirect(target)}).url for _ in range(2)]
+    process, items = crawl(tmp_path, *names, "--workers", 2)
+    assert len(items) == 4
+    assert "redirects to another site of the list" in process.stderr
+
+
+@pytest.fixture
+def held(site, background):
+    """Begins a crawl, and returns it while both of its workers wait for a product."""
+
+    def begin(*arguments):
+        gates = [Gate(shop(PRODUCTS), "/p/6") for _ in range(2)]
+        sites = [site(gate) for gate in gates]
+        command = [*AUTOSCRAPE, "crawl", *QUICK, *(served.url for served in sites), *arguments]
+        process = background(
+            [
+                *command,
+                "--workers",
+                2,
+                "-s",
+                "DOWNLOAD_TIMEOUT=200",
+                "-s",
+                "CONCURRENT_REQUESTS_PER_DOMAIN=1",
+            ]
+        )
+        wait_until(lambda: all(gate.is_reached for gate in gates))
+        return process, sites
+
+    return begin
+
+
+@on_linux
+@pytest.mark.parametrize("flag", ["-O", "-o"])
+@pytest.mark.parametrize(("stop", "workers"), [(signal.SIGINT, 3), (signal.SIGKILL, 1)])
+def test_a_stopped_job_goes_on_with_any_number_of_workers(held, tmp_path, flag, stop, workers):
+    arguments = ["--job", "job", flag, "feed.jsonl"]
+    process, sites = held(*arguments)
     process.send_signal(stop)
-    assert process.wait(60) == (130 if stop == signal.SIGINT else -stop)
-    process, items = crawl(tmp_path, *(s.url for s in sites), "--job", "job", "--workers", workers)
+    if stop == signal.SIGINT:
+        wait_until(lambda: "Closing spider" in (tmp_path / "log").read_text())
+    for served in sites:
+        served.pages.open()
+    assert process.wait(150) == (130 if stop == signal.SIGINT else -stop)
+    wait_until(lambda: not processes_of(process))
+
+    command = [*AUTOSCRAPE, "crawl", *QUICK, *(served.url for served in sites), *arguments]
+    process = run([*command, "--workers", workers], tmp_path)
     assert process.returncode == 0, process.stderr
-    assert sorted(item["url"] for item in items) == expected(sites)
-    assert all(len(served.asked) < len(set(served.asked)) + 10 for served in sites)
+    urls = [item["url"] for item in read_feed(tmp_path / "feed.jsonl")]
+    may_repeat = (stop, flag) == (signal.SIGKILL, "-o")
+    assert sorted(set(urls) if may_repeat else urls) == expected(sites)
+    assert all(served.asked.count("/p/5") == 1 for served in sites)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="finds the workers in /proc")
-def test_a_killed_worker_loses_nothing(site, tmp_path):
-    sites = [site(shop(PRODUCTS)) for _ in range(2)]
-    process = begin(tmp_path, sites)
-    children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-    for child in children:
-        if b"spawn_main" in Path(f"/proc/{child}/cmdline").read_bytes():
-            os.kill(int(child), signal.SIGKILL)
-    assert process.wait(90) == 0
+@on_linux
+def test_a_killed_worker_loses_nothing(held, tmp_path):
+    process, sites = held("-O", "feed.jsonl")
+    for pid, command in processes_of(process).items():
+        if b"spawn_main" in command:
+            os.kill(pid, signal.SIGKILL)
+    for served in sites:
+        served.pages.open()
+    assert process.wait(150) == 0
     assert sorted(item["url"] for item in read_feed(tmp_path / "feed.jsonl")) == expected(sites)
-    assert all(served.asked.count("/robots.txt") <= 2 for served in sites)
-    assert any(served.asked.count("/robots.txt") == 2 for served in sites)
+    assert [(s.asked.count("/p/5"), s.asked.count("/p/6")) for s in sites] == [(1, 2), (1, 2)]
+    wait_until(lambda: not processes_of(process))

@@ -79,11 +79,3 @@ def test_chromium_loads_and_runs_nothing_of_the_page(site, tmp_path):
     assert "<script src=" in "".join(shown.itertext())
     assert not shown.xpath("//script | //img | //link")
     assert spy.asked == []
-
-
-@pytest.mark.parametrize(("notice", "is_gone"), [("Sold out", True), ("In stock", False)])
-def test_stock_is_also_explained_as_a_question_of_yes_or_no(notice, is_gone):
-    explanation = autoscrape.explain(product(f"<p>$5.00</p><p>{notice}</p>"), None, "product")
-    fields = {field.name: field for field in explanation.fields}
-    assert len(fields["availability"].contenders) == 3
-    assert fields["out_of_stock"].elected == is_gone

@@ -10,7 +10,7 @@ import pytest
 
 import autoscrape
 from autoscrape.extraction.voting.model_file import load_model
-from tests.monitoring.nights import changes
+from tests.nights import changes
 from tests.pages import product
 from tests.released.sites import (
     ODD_URL,

@@ -17,9 +17,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
 from scrapy.settings import BaseSettings
 
-from autoscrape._sites import SiteRules
 from autoscrape.crawling.browser.traffic import Traffic, resource_cache
 from autoscrape.errors import AutoscrapeError
+from autoscrape.plugin.site_rules import SiteRules
 
 logger = logging.getLogger("autoscrape")
 
@@ -107,10 +107,9 @@ class Chromium:
 
         self._playwright = self._playwright or await async_playwright().start()
         # Ctrl-C is Scrapy's to handle: the pages in flight are still wanted.
-        options = {"executable_path": self._program, "handle_sigint": False}
-        options |= self._crawler.settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
-        options["args"] = [*_SEALED, *options.get("args", ())]  # type: ignore[misc]
-        self._browser = await self._playwright.chromium.launch(**options)
+        self._browser = await self._playwright.chromium.launch(
+            executable_path=self._program, handle_sigint=False, args=_SEALED
+        )
 
     async def _read(
         self, context: Any, traffic: Traffic, url: str, more: list[str] | None

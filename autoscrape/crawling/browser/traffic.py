@@ -12,12 +12,12 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 
-from autoscrape._sites import SiteRules
-from autoscrape._stylesheets import may_load
 from autoscrape.crawling.network.site_requests import FOR_BROWSER
 from autoscrape.extraction.document.parsing import MAX_SIZE
-from autoscrape.extraction.text.url_identity import host_of
 from autoscrape.extraction.text.url_meaning import is_action
+from autoscrape.plugin.site_rules import SiteRules
+from autoscrape.plugin.stylesheets import may_load
+from autoscrape.urls.site import Site
 
 logger = logging.getLogger("autoscrape")
 
@@ -81,7 +81,7 @@ class Traffic:
         if kind not in _WANTED or self.count > _MAX_REQUESTS or not may_load(url, self._page.url):
             return False
         if kind == "document":
-            is_own = request.frame.parent_frame is None and host_of(url) == host_of(self._page.url)
+            is_own = request.frame.parent_frame is None and Site.of(url) == Site.of(self._page.url)
             if not (is_own and self.may_navigate and request.method == "GET"):
                 return False
         is_denied = any(pattern.search(url) for pattern in self._rules.deny)

@@ -8,19 +8,20 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response, TextResponse
 from scrapy.utils.asyncio import is_asyncio_available
 
-from autoscrape._analysis import Analysis, AnalysisRegistry
 from autoscrape.crawling.browser.chromium import Chromium, find_program
-from autoscrape.crawling.choosing.links import all_links
-from autoscrape.crawling.choosing.load_more import more_buttons, more_url
-from autoscrape.crawling.frontier import Frontier
-from autoscrape.crawling.plan import Plan
-from autoscrape.crawling.routes import as_query, is_route
-from autoscrape.crawling.visit import GUESSES, Visit
+from autoscrape.crawling.links.load_more import more_buttons, more_url
+from autoscrape.crawling.links.page_links import all_links
+from autoscrape.crawling.problems import Cause
+from autoscrape.crawling.records.state import SiteState
+from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
+from autoscrape.crawling.visit import GUESSES, Kind, Visit
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.fields.product.availability import AVAILABILITY
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.vocabulary import terms
 from autoscrape.items import Article, Product
+from autoscrape.plugin.analysis import Analysis, AnalysisRegistry
+from autoscrape.urls.routes import as_query, is_route
 
 logger = logging.getLogger("autoscrape")
 
@@ -33,7 +34,7 @@ _FEW_LINKS = 3
 
 
 def is_shell(page: Page) -> bool:
-    """Scripts, and next to no text or an empty place for them to fill."""
+    """Tell whether the page has scripts, and next to no text or an empty place to fill."""
     tree = page.tree
     if not tree.by_tag["script"] or page.prices or len(tree.text) > _MAX_SHELL_TEXT:
         return False
@@ -50,57 +51,58 @@ def _is_scripted(page: Page) -> bool:
 
 
 def _worth(analysis: Analysis) -> tuple[int, int, int]:
-    """Whether the page's own item is whole; its other amounts; its links."""
+    """Return whether the page's own item is whole, and count its amounts and links."""
     page, own = analysis.extractor.page, (d.item for d in analysis.result.drafts if not d.card)
     is_whole = any(isinstance(item, Article) or item.price for item in own)
     return is_whole, len(page.prices), len(all_links(page))
 
 
 class Trials:
-    def __init__(self, crawler: Crawler, plan: Plan, frontier: Frontier) -> None:
-        self._plan, self._frontier = plan, frontier
+    def __init__(self, crawler: Crawler) -> None:
         self._registry = AnalysisRegistry.of(crawler)
-        is_demanded = any(rules.browser == "always" for rules in plan.rules.by_host.values())
-        program = find_program(crawler.settings, is_demanded)
+        all_rules = self._registry.site_rules.by_host.values()
+        program = find_program(crawler.settings, any(r.browser == "always" for r in all_rules))
         self._chromium = Chromium(crawler, program) if program else None
 
-    async def best_reading(self, response: Response, plain: Analysis, visit: Visit) -> Analysis:
+    async def best_reading(self, crawl: SiteCrawl, response: Response, plain: Analysis) -> Analysis:
         assert isinstance(response, TextResponse)
-        assert response.request
-        rules, count, site = self._plan.of(visit.site).rules, self._frontier.count, visit.site
-        route = urls.split(response.request.url).fragment
+        request = response.request
+        assert request
+        rules, evidence, visit = crawl.plan.rules, crawl.record.state.browser, Visit.of(request)
+        route = urls.split(request.url).fragment
         is_forced = rules.browser == "always" or is_route(route)
-        if not (reason := "forced" if is_forced else self._reason(plain, visit)):
+        if not (reason := "forced" if is_forced else _reason(plain, visit, crawl.record.state)):
             return plain
         if rules.browser == "never" or not (chromium := self._usable_chromium()):
             # A link to a page with no box for its script to fill only raises an alert.
             is_guessed, has_box = visit.kind in GUESSES, plain.extractor.tree.by_tag["div"]
             if reason == "shell" and (has_box or not is_guessed):
-                count(site, "shell")
-                count(site, "guessed shell", is_guessed)
-            count(site, "unexpanded", reason == "button")
+                crawl.admission.note(request, Cause.NEEDS_BROWSER)
+            elif reason == "button":
+                crawl.admission.note(request, Cause.UNEXPANDED)
             return plain
-        limit = _TRIALS * (_ONCE_GAINED if count(site, f"gains {reason}", 0) else 1)
-        if not is_forced and count(site, f"trials {reason}", 0) >= limit:
-            count(site, "unrendered", count(site, "unrendered", 0) > 0)
+        limit = _TRIALS * (_ONCE_GAINED if reason in evidence.gainful else 1)
+        if not is_forced and evidence.misses.get(reason, 0) >= limit:
+            if evidence.has_failed:
+                crawl.admission.note(request, Cause.UNRENDERED)
             return plain
 
-        url = response.url.partition("#")[0] + f"#{route}" * is_route(route)
+        url = response.url.partition("#")[0] + (f"#{route}" if is_route(route) else "")
         more = plain.extractor.page.lexicon.phrases("more") if reason not in _OF_PRODUCTS else None
-        if not (rendering := await chromium.render(response, url, rules, more)):
-            count(site, "unrendered")
-            count(site, f"trials {reason}")
-            return plain
-        count(site, "cut_short", rendering.is_cut_short)
-        page = HtmlResponse(as_query(rendering.url), body=rendering.html, encoding="utf-8")
-        rendered = await self._registry.read(page, response.request)
-        if rendered and (is_forced or self._gains(rendered, plain, reason)):
-            count(site, f"gains {reason}")
-            count(site, f"trials {reason}", -count(site, f"trials {reason}", 0))
-            rendered.is_rendered = True
-            self._registry.adopt(response, rendered)
-            return rendered
-        count(site, f"trials {reason}")
+        if rendering := await chromium.render(response, url, rules, more):
+            if rendering.is_cut_short:
+                crawl.admission.note(request, Cause.CUT_SHORT)
+            page = HtmlResponse(as_query(rendering.url), body=rendering.html, encoding="utf-8")
+            rendered = await self._registry.read(page, request)
+            if rendered and (is_forced or _gains(rendered, plain, reason)):
+                evidence.gainful, evidence.misses[reason] = [*{*evidence.gainful, reason}], 0
+                rendered.is_rendered = True
+                self._registry.adopt(response, rendered)
+                return rendered
+        else:
+            evidence.has_failed = True
+            crawl.admission.note(request, Cause.UNRENDERED)
+        evidence.misses[reason] = evidence.misses.get(reason, 0) + 1
         return plain
 
     def _usable_chromium(self) -> Chromium | None:
@@ -109,30 +111,31 @@ class Trials:
             self._chromium = None
         return self._chromium
 
-    def _gains(self, rendered: Analysis, plain: Analysis, reason: str) -> bool:
-        """Scripts add links to most pages, which is a gain only on a shell."""
-        compared = slice(None if reason == "shell" else 1 if reason in _OF_PRODUCTS else 2)
-        return _worth(rendered)[compared] > _worth(plain)[compared]
 
-    def _reason(self, analysis: Analysis, visit: Visit) -> str | None:
-        page, result, count = analysis.extractor.page, analysis.result, self._frontier.count
-        own = next((draft.item for draft in result.drafts if not draft.card), None)
-        if not _is_scripted(page) or (isinstance(own, Product) and own.price):
-            return None
-        if is_shell(page):
-            return "shell"
-        if isinstance(own, Product):
-            is_gone = analysis.extractor.elect(AVAILABILITY).value == "OutOfStock"
-            return "sold out" if is_gone else "unpriced"
-        if result.page_type != "listing":
-            is_lacking = page.from_card or not (own or page.prices or count(visit.site, "taken", 0))
-            return "empty" if is_lacking else None
-        if result.next_page or visit.kind == "next" or more_url(page):
-            return None
-        if more_buttons(page):
-            return "button"
-        # A list that scrolls on shows a full first page, so a longer one gets a new chance.
-        if (longer := len(result.drafts) - count(visit.site, "longest list", 0)) > 0:
-            count(visit.site, "longest list", longer)
-            count(visit.site, "trials scroll", -min(count(visit.site, "trials scroll", 0), 1))
-        return "scroll"
+def _gains(rendered: Analysis, plain: Analysis, reason: str) -> bool:
+    """Scripts add links to most pages, which is a gain only on a shell."""
+    compared = slice(None if reason == "shell" else 1 if reason in _OF_PRODUCTS else 2)
+    return _worth(rendered)[compared] > _worth(plain)[compared]
+
+
+def _reason(analysis: Analysis, visit: Visit, state: SiteState) -> str | None:
+    page, result = analysis.extractor.page, analysis.result
+    own = next((draft.item for draft in result.drafts if not draft.card), None)
+    if not _is_scripted(page) or (isinstance(own, Product) and own.price):
+        return None
+    if is_shell(page):
+        return "shell"
+    if isinstance(own, Product):
+        is_gone = analysis.extractor.elect(AVAILABILITY).value == "OutOfStock"
+        return "sold out" if is_gone else "unpriced"
+    if result.page_type != "listing":
+        return "empty" if page.from_card or not (own or page.prices or state.found) else None
+    if result.next_page or visit.kind == Kind.NEXT or more_url(page):
+        return None
+    if more_buttons(page):
+        return "button"
+    # A list that scrolls on shows a full first page, so a longer one gets a new chance.
+    if len(result.drafts) > state.browser.longest_list:
+        state.browser.longest_list = len(result.drafts)
+        state.browser.misses["scroll"] = max(state.browser.misses.get("scroll", 0) - 1, 0)
+    return "scroll"

@@ -6,18 +6,15 @@ import ipaddress
 import socket
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 
-from autoscrape._scrapy_internals import WatchedHandler
 from autoscrape.extraction.text import urls
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
+from autoscrape.plugin.component import Component
+from autoscrape.plugin.internals import WatchedHandler
 
 _LISTED: WeakKeyDictionary[Crawler, set[str]] = WeakKeyDictionary()
 _TRANSLATED = ipaddress.ip_network("64:ff9b::/96")  # IPv4 addresses behind a NAT64 gateway
@@ -66,15 +63,8 @@ class GuardedHandler(WatchedHandler):
         _check(crawler, host, address)
 
 
-class PrivateLiterals:
+class PrivateLiterals(Component):
     """Downloader middleware: what a URL itself shows also holds behind a proxy."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def process_request(self, request: Request) -> None:
         host = urls.split(request.url).hostname or ""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
 from protego import Protego
 from scrapy import Request
@@ -16,16 +15,29 @@ from twisted.internet.defer import DeferredLock
 
 from autoscrape.crawling.network.private import PrivateAddressError
 from autoscrape.extraction.text import urls
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
+from autoscrape.plugin.component import Component
+from autoscrape.urls.site import Site
 
 FOR_ROBOTS = "autoscrape_robots"  # in a request's meta: the origin whose rules it fetches
 MAX_CRAWL_DELAY = 30  # seconds
 _MAX_SIZE = 512_000  # bytes that are read; the standard's least
 _OUR_NAME = "autoscrape"
 
-crawl_delay_read = object()  # a signal, with `origin` and `seconds`
+_crawl_delay_read = object()  # This signal carries a `host` and its `seconds`.
+
+
+class CrawlDelays:
+    """Collects the delays that hosts ask for."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._seconds: dict[Site, float] = {}
+        crawler.signals.connect(self._note, _crawl_delay_read)
+
+    def _note(self, host: Site, seconds: float) -> None:
+        self._seconds[host] = seconds
+
+    def of(self, host: Site) -> float:
+        return self._seconds.get(host, 0)
 
 
 class DisallowedError(IgnoreRequest):
@@ -39,8 +51,8 @@ class RobotsUnreadableError(IgnoreRequest):
         self.response = response
 
 
-class Robots:
-    """Downloader middleware."""
+class Robots(Component):
+    """Downloader middleware: takes the place of Scrapy's own for robots.txt."""
 
     def __init__(self, crawler: Crawler) -> None:
         if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
@@ -48,10 +60,6 @@ class Robots:
         self._crawler = crawler
         self._rules: dict[str, Protego] = {}
         self._locks: dict[str, DeferredLock] = defaultdict(DeferredLock)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
         if request.meta.get("dont_obey_robotstxt"):
@@ -98,6 +106,6 @@ class Robots:
         rules = Protego.parse(body.decode("utf-8-sig", errors="replace"))
         if (seconds := rules.crawl_delay(agent) or 0) > 0:
             self._crawler.signals.send_catch_log(
-                crawl_delay_read, origin=origin, seconds=min(seconds, MAX_CRAWL_DELAY)
+                _crawl_delay_read, host=Site.of(origin), seconds=min(seconds, MAX_CRAWL_DELAY)
             )
         return rules

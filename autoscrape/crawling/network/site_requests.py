@@ -2,40 +2,33 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.redirect import MetaRefreshMiddleware
 from scrapy.http import Response
 
-from autoscrape._sites import Sites
-from autoscrape.extraction.text.url_identity import host_of, url_identity
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
+from autoscrape.plugin.component import Component
+from autoscrape.plugin.site_rules import RulesBySite
+from autoscrape.urls.page_key import PageKey
+from autoscrape.urls.site import Site
 
 UNTHROTTLED = "autoscrape unthrottled"  # the slot of requests that keep their pace otherwise
 FOR_BROWSER = "autoscrape_for_browser"  # in a request's meta
 _ADDED = "site_headers"
 
 
-class SiteRequests:
+class SiteRequests(Component):
     """Downloader middleware: `www` shares its site's delay, and each port is a site."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._sites = Sites(crawler.settings.get("AUTOSCRAPE_SITES"))
+        self._sites = RulesBySite(crawler.settings.get("AUTOSCRAPE_SITES"))
         self._slots = crawler.settings.getdict("DOWNLOAD_SLOTS")
-        self._slot_names = {host_of(f"//{name}"): name for name in self._slots}
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        self._slot_names: dict[str, str] = {Site.of(f"//{name}"): name for name in self._slots}
 
     def process_request(self, request: Request) -> None:
         rules, meta = self._sites.of(request.url), request.meta
         is_paced = rules.delay is not None or meta.get(FOR_BROWSER)
-        host = host_of(request.url)
+        host = Site.of(request.url)
         slot = self._slot_names.get(host) or self._slot_names.get(host.rpartition(":")[0]) or host
         meta["download_slot"] = slot = UNTHROTTLED if is_paced else slot
         meta["autothrottle_dont_adjust_delay"] = "delay" in self._slots.get(slot, ())
@@ -70,4 +63,4 @@ class Refreshes(MetaRefreshMiddleware):
 
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
         result: Request | Response = super().process_response(request, response)
-        return response if url_identity(result.url) == url_identity(response.url) else result
+        return response if PageKey.of(result.url) == PageKey.of(response.url) else result

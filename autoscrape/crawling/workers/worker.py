@@ -1,4 +1,4 @@
-"""A worker process: an ordinary crawl of its share, whose items stay in its job folder."""
+"""A worker process: an ordinary crawl of some sites, which writes only their records."""
 
 from __future__ import annotations
 
@@ -10,62 +10,52 @@ import threading
 from multiprocessing.connection import Connection
 from typing import Any
 
-from scrapy import signals
+from scrapy import Spider
 from scrapy.settings import Settings
 
-from autoscrape._halt import halted
 from autoscrape.crawling.launch import Launch
-from autoscrape.crawling.spider import SiteSpider
 from autoscrape.errors import AutoscrapeError
+from autoscrape.plugin.halt import halted
+
+_CONTEXT = multiprocessing.get_context("spawn")
 
 
 class Worker:
-    def __init__(
-        self, spider: type[SiteSpider], settings: dict[str, Any], arguments: dict[str, Any]
-    ) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.pages = context.RawValue("q", 0)
-        self._verdict, sender = context.Pipe(duplex=False)
-        self._task = (spider, settings, arguments, self.pages, sender)
+    def __init__(self, spider: type[Spider], settings: Settings, arguments: dict[str, Any]) -> None:
+        self._failures, sender = _CONTEXT.Pipe(duplex=False)
+        self._task = (spider, settings, arguments, sender)
         self.starts = 0
         self.start()
 
     def start(self) -> None:
         self.starts += 1
-        self.process = multiprocessing.get_context("spawn").Process(target=_work, args=self._task)
+        self.process = _CONTEXT.Process(target=_work, args=self._task)
         self.process.start()
 
     def failure(self) -> str | None:
-        """Why it halted."""
-        return self._verdict.recv() if self._verdict.poll() else None
+        """Return why it gave up, if it did. Another worker would fare no better."""
+        return self._failures.recv() if self._failures.poll() else None
 
 
 def _work(
-    spider: type[SiteSpider],
-    settings: dict[str, Any],
-    arguments: dict[str, Any],
-    pages: Any,
-    verdict: Connection,
+    spider: type[Spider], settings: Settings, arguments: dict[str, Any], failures: Connection
 ) -> None:
     if sys.platform != "win32":
-        os.setpgrp()  # Ctrl-C is for the parent, which passes it on once
+        os.setpgrp()  # Ctrl-C is for the parent, which passes it on once.
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    if not Settings(settings).getbool("LOG_ENABLED"):
+    if not settings.getbool("LOG_ENABLED"):
         logging.getLogger("autoscrape").addHandler(logging.lastResort or logging.NullHandler())
-
-    def count_page() -> None:
-        pages.value += 1
-
-    launch = Launch(spider, Settings(settings, "cmdline"))
-    launch.crawler.signals.connect(count_page, signals.response_received)
+    launch = Launch(spider, settings)
     try:
         launch.run(arguments)
     except AutoscrapeError as error:
-        verdict.send(str(error))
-    else:
-        if cause := halted(launch.crawler):
-            verdict.send(cause)
-        sys.exit(launch.reason != "finished")
+        failures.send(str(error))
+        return
+    if cause := halted(launch.crawler):
+        failures.send(cause)
+    elif launch.reason not in ("finished", "shutdown"):
+        failures.send(f"a worker ended early ({launch.reason})")
+    sys.exit(launch.reason != "finished")
 
 
 def _end_with_parent() -> None:

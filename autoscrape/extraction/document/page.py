@@ -18,9 +18,9 @@ from autoscrape.extraction.document.styles import Styles
 from autoscrape.extraction.document.tree import NOWHERE, Tree, or_root
 from autoscrape.extraction.text import currencies, urls
 from autoscrape.extraction.text.amounts import Amount, Notation
+from autoscrape.extraction.text.domains import domain_of, split_host
 from autoscrape.extraction.text.lexicon import Hit, Lexicon
 from autoscrape.extraction.text.normalising import squash, tidy
-from autoscrape.extraction.text.sites import site_of, split_host
 
 _REGION_TAGS = frozenset(
     "a article aside blockquote button figcaption figure footer form h1 h2 h3 h4 header label li "
@@ -89,7 +89,7 @@ class Page:
 
     def is_off_site(self, url: str) -> bool:
         """Never on a page whose own URL is unknown."""
-        return site_of(url) != site_of(self.url or url)
+        return domain_of(url) != domain_of(self.url or url)
 
     @cached_property
     def title(self) -> str:

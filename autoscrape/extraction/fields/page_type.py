@@ -14,7 +14,7 @@ from autoscrape.extraction.fields.product.price import PRICE
 from autoscrape.extraction.fields.shared.agreement import identical
 from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.name import NAME, anchor_of
-from autoscrape.extraction.fields.shared.priors import alike
+from autoscrape.extraction.signals.priors import alike
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.url_meaning import is_action
 from autoscrape.extraction.voting.election import Candidate, Vote

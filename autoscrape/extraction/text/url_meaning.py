@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from autoscrape.extraction.text import urls
-from autoscrape.extraction.text.url_identity import is_referral, url_identity, without_parameters
+from autoscrape.extraction.text.url_parameters import is_referral, without_parameters
 from autoscrape.extraction.text.vocabulary import any_of
 
 
@@ -78,7 +78,5 @@ def page_number(url: str | None) -> int | None:
     return int(numbers[-1]) if numbers else None
 
 
-def list_identity(url: str) -> str:
-    """What all the pages of one list share."""
-    unnumbered = _PAGE_NUMBER.sub(lambda number: "?" * number[0].startswith("?"), url)
-    return url_identity(unnumbered)
+def without_page_number(url: str) -> str:
+    return _PAGE_NUMBER.sub(lambda number: "?" if number[0].startswith("?") else "", url)

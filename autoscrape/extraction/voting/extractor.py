@@ -12,14 +12,14 @@ from autoscrape.extraction.blocks.scoring import Genre
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
-from autoscrape.extraction.text.sites import site_of
+from autoscrape.extraction.text.domains import domain_of
 from autoscrape.extraction.voting import format1
 from autoscrape.extraction.voting.election import Candidate, Election, Value, Vote
 from autoscrape.extraction.voting.layout import layout_relation, layout_signals
 from autoscrape.extraction.voting.model import DEFAULT_THRESHOLD, Model, Weighting
 
 _ZEROS = repeat(0.0)
-APPOINTED, APPOINTED_SCORE = "site rule", 10.0  # the relation of such a vote, and its weight
+OVERRIDDEN, OVERRIDE_SCORE = "site rule", 10.0  # the relation of such a vote, and its weight
 
 
 @dataclass(eq=False, kw_only=True)
@@ -33,18 +33,18 @@ class Contest(Generic[Value]):
 
 
 # A user's rule for one site. It names an election's winner, or no one; None leaves it to the vote.
-Appointer = Callable[[Page], "list[Candidate[Any]] | None"]
+Override = Callable[[Page], "list[Candidate[Any]] | None"]
 
 
 class Extractor:
     """Elections are held on demand, and may consult earlier ones."""
 
     def __init__(
-        self, page: Page, model: Model, appointers: Mapping[str, Appointer] | None = None
+        self, page: Page, model: Model, overrides: Mapping[str, Override] | None = None
     ) -> None:
         self.page, self.tree, self.model = page, page.tree, model
-        self._appointers = appointers or {}
-        self.site = site_of(page.url)
+        self._overrides = overrides or {}
+        self.site = domain_of(page.url)
         self.memo: dict[Any, Any] = {}
         self.elections: dict[tuple[Any, ...], Election[Any]] = {}
 
@@ -55,9 +55,9 @@ class Extractor:
     def elect(self, contest: Contest[Value], *part: Hashable) -> Election[Value]:
         key = (contest, *part)
         if key not in self.elections:
-            appoint = self._appointers.get(contest.name)
-            if appoint and (chosen := appoint(self.page)) is not None:
-                election = Election(chosen, [APPOINTED_SCORE] * len(chosen), DEFAULT_THRESHOLD)
+            override = self._overrides.get(contest.name)
+            if override and (chosen := override(self.page)) is not None:
+                election = Election(chosen, [OVERRIDE_SCORE] * len(chosen), DEFAULT_THRESHOLD)
             else:
                 election = self.count(contest, contest.nominate(self, *part))
             self.elections[key] = election

@@ -15,7 +15,7 @@ from zlib import crc32
 
 from autoscrape.extraction.document.class_names import Hints
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.text.sites import site_of
+from autoscrape.extraction.text.domains import domain_of
 from autoscrape.extraction.voting.model import DEFAULT_THRESHOLD, Weights, taught_election
 from autoscrape.extraction.voting.signals import words
 
@@ -79,7 +79,7 @@ def _changes(name: str, weights: Weights) -> Weights:
 
 def layout_signals(page: Page, node: int) -> list[str]:
     """A node's place in its site's template, hashed exactly as format 1 did."""
-    tree, path, signals = page.tree, site_of(page.url) or "", []
+    tree, path, signals = page.tree, domain_of(page.url) or "", []
     for ancestor in islice(tree.lineage(node), 3):
         _, names = _hints().read(f"{tree.get(ancestor, 'id')} {tree.classes(ancestor)}".lstrip())
         path += f" {tree.tags[ancestor]}.{' '.join(names)}"

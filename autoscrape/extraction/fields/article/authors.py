@@ -12,12 +12,12 @@ from autoscrape.extraction.document.markup import Claim
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE, Tree, or_root
 from autoscrape.extraction.fields.article.body import frame_of
-from autoscrape.extraction.fields.article.lines import lines_of
 from autoscrape.extraction.fields.article.story import is_in_later_story
 from autoscrape.extraction.fields.shared.agreement import Tally, tally_overlap
 from autoscrape.extraction.fields.shared.definition import Field, Question
-from autoscrape.extraction.fields.shared.labels import as_typed, each
 from autoscrape.extraction.fields.shared.name import anchor_of
+from autoscrape.extraction.signals.lines import lines_of
+from autoscrape.extraction.text.labels import as_typed, each
 from autoscrape.extraction.text.normalising import SEAM, squash, tidy
 from autoscrape.extraction.text.vocabulary import any_of, terms
 from autoscrape.extraction.voting.election import Candidate, Vote

@@ -13,12 +13,12 @@ from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.article.body_labels import lines_in_body, shingles
 from autoscrape.extraction.fields.article.container import CONTAINER
-from autoscrape.extraction.fields.article.lines import Line, lines_of, prose_totals
 from autoscrape.extraction.fields.article.story import is_in_later_story
 from autoscrape.extraction.fields.shared.agreement import Tally, tally_overlap
 from autoscrape.extraction.fields.shared.definition import Field, Question, yes_or_no
 from autoscrape.extraction.fields.shared.name import HEADLINE, anchor_of
-from autoscrape.extraction.fields.shared.priors import alike, says
+from autoscrape.extraction.signals.lines import Line, lines_of, prose_totals
+from autoscrape.extraction.signals.priors import alike, says
 from autoscrape.extraction.text.normalising import tidy
 from autoscrape.extraction.voting.election import Candidate, Vote, motion
 from autoscrape.extraction.voting.extractor import Extractor

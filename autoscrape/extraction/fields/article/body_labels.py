@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.fields.article.lines import lines_of
+from autoscrape.extraction.signals.lines import lines_of
 from autoscrape.extraction.text.normalising import squash, tokens
 
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.article.body_labels import lines_in_body
-from autoscrape.extraction.fields.article.lines import lines_of, prose_totals
 from autoscrape.extraction.fields.article.story import holds_later_story, is_in_later_story
 from autoscrape.extraction.fields.shared.agreement import f1
 from autoscrape.extraction.fields.shared.definition import Field, Question
 from autoscrape.extraction.fields.shared.name import anchor_of
-from autoscrape.extraction.fields.shared.priors import alike
+from autoscrape.extraction.signals.lines import lines_of, prose_totals
+from autoscrape.extraction.signals.priors import alike
 from autoscrape.extraction.voting.block_votes import BLOCK_SIZES, block_vote
 from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor

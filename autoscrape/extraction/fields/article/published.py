@@ -12,11 +12,11 @@ from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.shared.agreement import identical
 from autoscrape.extraction.fields.shared.definition import Field
-from autoscrape.extraction.fields.shared.labels import each
 from autoscrape.extraction.fields.shared.name import anchor_of
-from autoscrape.extraction.fields.shared.priors import says
+from autoscrape.extraction.signals.priors import says
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.dates import find_dates
+from autoscrape.extraction.text.labels import each
 from autoscrape.extraction.text.vocabulary import any_of
 from autoscrape.extraction.voting.block_votes import BLOCK_SIZES, block_vote
 from autoscrape.extraction.voting.election import Candidate, Vote

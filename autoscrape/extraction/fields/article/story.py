@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.tree import NOWHERE, Tree
-from autoscrape.extraction.fields.article.lines import prose_totals
 from autoscrape.extraction.fields.shared.name import anchor_of
+from autoscrape.extraction.signals.lines import prose_totals
 from autoscrape.extraction.voting.extractor import Extractor
 
 _LEAST_PROSE = 400  # bytes; less is a standfirst or a teaser

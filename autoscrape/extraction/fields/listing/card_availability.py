@@ -8,7 +8,7 @@ from autoscrape.extraction.blocks.cards import Card, card_around
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.fields.shared.definition import Field
-from autoscrape.extraction.fields.shared.stock_notices import (
+from autoscrape.extraction.signals.stock_notices import (
     Notice,
     is_idle_badge,
     is_seen,

@@ -7,10 +7,10 @@ from typing import Any
 
 from autoscrape.extraction.blocks.cards import Card, find_cards
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.fields.listing.card_links import card_url
 from autoscrape.extraction.fields.shared.agreement import Tally, similar_text
 from autoscrape.extraction.fields.shared.definition import Field, Question
-from autoscrape.extraction.fields.shared.labels import as_amount, as_list, each
+from autoscrape.extraction.signals.card_links import card_url
+from autoscrape.extraction.text.labels import as_amount, as_list, each
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.items import Product
 

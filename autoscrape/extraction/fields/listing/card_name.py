@@ -10,9 +10,9 @@ from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import BREAKING, NOWHERE, Tree
 from autoscrape.extraction.fields.listing.card_labels import card_questions
-from autoscrape.extraction.fields.listing.card_links import card_links, product_href
 from autoscrape.extraction.fields.shared.agreement import similar_text
 from autoscrape.extraction.fields.shared.definition import Field
+from autoscrape.extraction.signals.card_links import card_links, product_href
 from autoscrape.extraction.text.normalising import squash, tidy, tokens
 from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor

@@ -9,8 +9,8 @@ from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.fields.listing.card_labels import card_questions
 from autoscrape.extraction.fields.shared.agreement import same_amount
 from autoscrape.extraction.fields.shared.definition import Field
-from autoscrape.extraction.fields.shared.priors import NOT_A_PRICE, PRICE_WORDING, says
-from autoscrape.extraction.fields.shared.surroundings import (
+from autoscrape.extraction.signals.priors import NOT_A_PRICE, PRICE_WORDING, says
+from autoscrape.extraction.signals.surroundings import (
     is_conditional,
     is_plain,
     is_struck,

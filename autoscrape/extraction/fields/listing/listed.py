@@ -15,10 +15,10 @@ from autoscrape.extraction.fields.listing.card_labels import (
     read_cards,
     tally_cards,
 )
-from autoscrape.extraction.fields.listing.card_links import card_url, product_href
 from autoscrape.extraction.fields.shared.definition import Field, Question, yes_or_no
 from autoscrape.extraction.fields.shared.name import anchor_of
-from autoscrape.extraction.fields.shared.priors import alike, says
+from autoscrape.extraction.signals.card_links import card_url, product_href
+from autoscrape.extraction.signals.priors import alike, says
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.voting.election import Candidate, Vote, motion
 from autoscrape.extraction.voting.extractor import Extractor

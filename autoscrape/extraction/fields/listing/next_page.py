@@ -7,10 +7,10 @@ from w3lib.url import canonicalize_url
 from autoscrape.extraction.document.class_names import read_names
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import Tree
-from autoscrape.extraction.fields.listing.pagers import current_number, next_controls
 from autoscrape.extraction.fields.shared.agreement import same_address
 from autoscrape.extraction.fields.shared.definition import Field
-from autoscrape.extraction.fields.shared.priors import alike
+from autoscrape.extraction.signals.pagers import current_number, next_controls
+from autoscrape.extraction.signals.priors import alike
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.url_meaning import page_number
 from autoscrape.extraction.voting.election import Candidate, Vote

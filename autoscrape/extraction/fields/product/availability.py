@@ -13,10 +13,10 @@ from autoscrape.extraction.fields.product.price import PRICE
 from autoscrape.extraction.fields.product.stock_claims import claimed_stock
 from autoscrape.extraction.fields.shared.agreement import Tally, identical, tally_verdict
 from autoscrape.extraction.fields.shared.definition import Field, Question
-from autoscrape.extraction.fields.shared.labels import each
 from autoscrape.extraction.fields.shared.name import anchor_of
 from autoscrape.extraction.fields.shared.short_values import around_name
-from autoscrape.extraction.fields.shared.stock_notices import is_idle_badge, is_seen, stock_notices
+from autoscrape.extraction.signals.stock_notices import is_idle_badge, is_seen, stock_notices
+from autoscrape.extraction.text.labels import each
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.text.vocabulary import terms_by_name
 from autoscrape.extraction.voting.election import Candidate, Vote

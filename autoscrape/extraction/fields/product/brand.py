@@ -10,7 +10,6 @@ from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.name import NAME, name_key
-from autoscrape.extraction.fields.shared.priors import CLAIMED
 from autoscrape.extraction.fields.shared.short_values import (
     PHRASE,
     ShortValue,
@@ -21,6 +20,7 @@ from autoscrape.extraction.fields.shared.short_values import (
     seen,
     stand,
 )
+from autoscrape.extraction.signals.priors import CLAIMED
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.amounts import find_amounts
 from autoscrape.extraction.text.normalising import squash

@@ -12,8 +12,8 @@ from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.fields.product.price import PRICE
 from autoscrape.extraction.fields.shared.agreement import identical
 from autoscrape.extraction.fields.shared.definition import Field, Question
-from autoscrape.extraction.fields.shared.labels import each
 from autoscrape.extraction.text import currencies, urls
+from autoscrape.extraction.text.labels import each
 from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators

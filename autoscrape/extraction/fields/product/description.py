@@ -8,7 +8,7 @@ from autoscrape.extraction.blocks.cards import card_around
 from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.name import anchor_of, is_about, name_key
-from autoscrape.extraction.fields.shared.priors import ELSEWHERE
+from autoscrape.extraction.signals.priors import ELSEWHERE
 from autoscrape.extraction.text.normalising import squash, tidy
 from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor

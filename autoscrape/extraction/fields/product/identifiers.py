@@ -14,8 +14,6 @@ from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.fields.product.price import PRICE
 from autoscrape.extraction.fields.shared.agreement import identical
 from autoscrape.extraction.fields.shared.definition import Field
-from autoscrape.extraction.fields.shared.labels import each
-from autoscrape.extraction.fields.shared.priors import CLAIMED
 from autoscrape.extraction.fields.shared.short_values import (
     CODE,
     LOOSE_CODE,
@@ -28,10 +26,12 @@ from autoscrape.extraction.fields.shared.short_values import (
     seen,
     stand,
 )
-from autoscrape.extraction.fields.shared.variants import variant_claims
+from autoscrape.extraction.signals.priors import CLAIMED
+from autoscrape.extraction.signals.selected_variant import variant_claims
 from autoscrape.extraction.text import urls
-from autoscrape.extraction.text.url_identity import without_tracking
+from autoscrape.extraction.text.labels import each
 from autoscrape.extraction.text.url_meaning import is_identifying, without_referrals
+from autoscrape.extraction.text.url_parameters import without_tracking
 from autoscrape.extraction.text.vocabulary import any_of
 from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
@@ -39,6 +39,7 @@ from autoscrape.extraction.voting.signals import indicators, scale
 from autoscrape.extraction.voting.voters import read_key
 
 _SKU_KEYS = ("sku", "productid", "mpn", "product:retailer_item_id", "product:sku", "model")
+_GTIN_LENGTHS = (8, 12, 13, 14)
 _GTIN_KEYS = "gtin gtin13 gtin12 gtin14 gtin8 isbn ean upc og:upc product:ean product:upc".split()
 _URL_CODE = re.compile(r"(?=.{4})[A-Za-z]{0,6}\d[A-Za-z0-9]{2,24}")
 _SLUG_WORD = re.compile(r"[^\W\d_]{3,}[-_]")
@@ -146,9 +147,13 @@ def _is_shown_or_called_sku(code: Candidate[str]) -> bool:
 
 
 def _digits(text: str) -> str:
-    """An ISBN of ten digits becomes one of thirteen."""
+    """Spell a GTIN in its shortest standard length. An ISBN of ten digits becomes one of 13."""
     text = re.sub(r"[\s-]", "", text)
-    return str(isbn.to_isbn13(text)) if len(text) == 10 and isbn.is_valid(text) else text
+    if len(text) == 10 and isbn.is_valid(text):
+        return str(isbn.to_isbn13(text))
+    if len(text) not in _GTIN_LENGTHS:
+        return text
+    return text[-min(length for length in _GTIN_LENGTHS if length >= len(text.lstrip("0"))) :]
 
 
 def as_gtin(text: str) -> str | None:

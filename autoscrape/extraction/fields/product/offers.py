@@ -13,11 +13,11 @@ from autoscrape.extraction.document.markup import Claim, stated
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.prices import Price
-from autoscrape.extraction.fields.shared.labels import as_list
 from autoscrape.extraction.fields.shared.name import is_about
-from autoscrape.extraction.fields.shared.surroundings import adds_tax, is_disowned
-from autoscrape.extraction.fields.shared.variants import selected_first, variant_claims
+from autoscrape.extraction.signals.selected_variant import selected_first, variant_claims
+from autoscrape.extraction.signals.surroundings import adds_tax, is_disowned
 from autoscrape.extraction.text.amounts import find_amounts, parse_claimed
+from autoscrape.extraction.text.labels import as_list
 from autoscrape.extraction.text.vocabulary import any_of
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, scale

@@ -10,7 +10,7 @@ from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.fields.shared.name import anchor_of, name_key
-from autoscrape.extraction.fields.shared.surroundings import is_a_saving
+from autoscrape.extraction.signals.surroundings import is_a_saving
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators

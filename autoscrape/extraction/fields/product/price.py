@@ -16,19 +16,19 @@ from autoscrape.extraction.fields.product.offers import (
     visibility,
 )
 from autoscrape.extraction.fields.product.price_places import price_places
-from autoscrape.extraction.fields.product.rivals import among_rivals
 from autoscrape.extraction.fields.shared.agreement import same_amount
 from autoscrape.extraction.fields.shared.definition import Field
-from autoscrape.extraction.fields.shared.labels import as_amount, each
 from autoscrape.extraction.fields.shared.name import anchor_of
-from autoscrape.extraction.fields.shared.priors import CLAIMED, PRICE_WORDING, alike
-from autoscrape.extraction.fields.shared.surroundings import (
+from autoscrape.extraction.signals.priors import CLAIMED, PRICE_WORDING, alike
+from autoscrape.extraction.signals.rivals import among_rivals
+from autoscrape.extraction.signals.surroundings import (
     adds_tax,
     ends_range,
     is_disowned,
     starts_range,
     surroundings,
 )
+from autoscrape.extraction.text.labels import as_amount, each
 from autoscrape.extraction.voting.block_votes import block_vote
 from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.document.tree import NOWHERE, or_root
-from autoscrape.extraction.fields.product.choices import as_variant, template_of
 from autoscrape.extraction.fields.product.offer_area import main_button
 from autoscrape.extraction.fields.product.ownership import ownership
-from autoscrape.extraction.fields.product.vacancies import vacancy_signals
+from autoscrape.extraction.fields.product.withheld_price import withholding_signals
 from autoscrape.extraction.fields.shared.name import anchor_of
-from autoscrape.extraction.fields.shared.surroundings import (
+from autoscrape.extraction.signals.choices import as_variant, template_of
+from autoscrape.extraction.signals.surroundings import (
     is_conditional,
     is_disowned,
     is_net,
@@ -61,7 +61,7 @@ def price_places(
             *scale("like others", len(alike) - 1),
             *as_variant(page, found, alike),
             *owner,
-            *vacancy_signals(extractor, found),
+            *withholding_signals(extractor, found),
             *indicators(
                 in_other_box=has_own_box and not _OTHER_BOXES.isdisjoint(owner),
                 regular_alone=is_regular_alone(page, found),

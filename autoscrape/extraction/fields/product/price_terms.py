@@ -12,9 +12,9 @@ from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.fields.product.offer_area import in_other_card
 from autoscrape.extraction.fields.product.price import PRICE
 from autoscrape.extraction.fields.shared.definition import Field
-from autoscrape.extraction.fields.shared.labels import as_list
-from autoscrape.extraction.fields.shared.surroundings import is_struck, surroundings
+from autoscrape.extraction.signals.surroundings import is_struck, surroundings
 from autoscrape.extraction.text.amounts import parse_claimed
+from autoscrape.extraction.text.labels import as_list
 from autoscrape.extraction.text.vocabulary import terms_by_name
 from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor

@@ -9,21 +9,21 @@ from decimal import Decimal
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.document.tree import NOWHERE
-from autoscrape.extraction.fields.product.choices import template_of
 from autoscrape.extraction.fields.product.price import PRICE
 from autoscrape.extraction.fields.shared.agreement import same_amount
 from autoscrape.extraction.fields.shared.definition import Field
-from autoscrape.extraction.fields.shared.labels import as_amount, each
-from autoscrape.extraction.fields.shared.priors import NOT_A_PRICE, alike, says
-from autoscrape.extraction.fields.shared.surroundings import (
+from autoscrape.extraction.signals.choices import template_of
+from autoscrape.extraction.signals.priors import NOT_A_PRICE, alike, says
+from autoscrape.extraction.signals.surroundings import (
     ends_range,
     is_by_measure,
     is_old,
     is_struck,
     starts_range,
 )
+from autoscrape.extraction.text.labels import as_amount, each
 from autoscrape.extraction.voting.election import Candidate, Election, Vote
-from autoscrape.extraction.voting.extractor import APPOINTED, Extractor
+from autoscrape.extraction.voting.extractor import OVERRIDDEN, Extractor
 from autoscrape.extraction.voting.signals import indicators, scale, share
 from autoscrape.extraction.voting.voters import position
 
@@ -38,7 +38,7 @@ def _higher_prices(extractor: Extractor) -> list[Candidate[Decimal]]:
     if election.winner is None:
         return []
     paid, places = election.winner.value, election.shown_prices()[:3]
-    if election.winner.votes[0].relation == APPOINTED:  # it had no rivals
+    if election.winner.votes[0].relation == OVERRIDDEN:  # it had no rivals
         election = extractor.count(PRICE, PRICE.nominate(extractor))
     values = {candidate.value for candidate in election.candidates}
     otherwise = {c.value for c in election.candidates if _is_something_else(page, c)}

@@ -12,7 +12,7 @@ from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.product.offer_area import in_other_card
 from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.name import anchor_of, is_about
-from autoscrape.extraction.fields.shared.priors import CLAIMED, alike
+from autoscrape.extraction.signals.priors import CLAIMED, alike
 from autoscrape.extraction.text.vocabulary import any_of
 from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor

@@ -14,7 +14,6 @@ from autoscrape.extraction.fields.product.offer_area import in_other_card
 from autoscrape.extraction.fields.product.price import PRICE
 from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.name import anchor_of
-from autoscrape.extraction.fields.shared.priors import CLAIMED, ELSEWHERE
 from autoscrape.extraction.fields.shared.short_values import (
     CODE,
     LOOSE_CODE,
@@ -22,6 +21,7 @@ from autoscrape.extraction.fields.shared.short_values import (
     labelled,
     stand,
 )
+from autoscrape.extraction.signals.priors import CLAIMED, ELSEWHERE
 from autoscrape.extraction.text.normalising import squash, tidy
 from autoscrape.extraction.text.vocabulary import any_of
 from autoscrape.extraction.voting.election import Candidate, Vote

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from autoscrape.extraction.document.markup import Claim
 from autoscrape.extraction.fields.shared.name import is_about
-from autoscrape.extraction.fields.shared.variants import selected_first, variant_claims
+from autoscrape.extraction.signals.selected_variant import selected_first, variant_claims
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.text.vocabulary import terms
 from autoscrape.extraction.voting.extractor import Extractor

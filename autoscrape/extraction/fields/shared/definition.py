@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from autoscrape.extraction.fields.shared.agreement import Tally, same_text
-from autoscrape.extraction.fields.shared.labels import as_typed, each
+from autoscrape.extraction.text.labels import as_typed, each
 from autoscrape.extraction.voting.election import Candidate, Value
 from autoscrape.extraction.voting.extractor import Contest, Extractor
 from autoscrape.extraction.voting.model import Weights

@@ -14,7 +14,7 @@ from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.shared.agreement import same_address
 from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.name import anchor_of, is_about
-from autoscrape.extraction.fields.shared.priors import ELSEWHERE, alike
+from autoscrape.extraction.signals.priors import ELSEWHERE, alike
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.text.vocabulary import any_of

@@ -13,9 +13,9 @@ from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.fields.shared.agreement import similar_text
 from autoscrape.extraction.fields.shared.definition import Field
-from autoscrape.extraction.fields.shared.headings import heading_nodes
-from autoscrape.extraction.fields.shared.priors import alike, says
-from autoscrape.extraction.fields.shared.titles import References, names_site, segments
+from autoscrape.extraction.signals.headings import heading_nodes
+from autoscrape.extraction.signals.priors import alike, says
+from autoscrape.extraction.signals.titles import References, names_site, segments
 from autoscrape.extraction.text.normalising import squash, tidy, tokens
 from autoscrape.extraction.voting.block_votes import BLOCK_SIZES, block_vote
 from autoscrape.extraction.voting.election import Candidate, Election, Vote

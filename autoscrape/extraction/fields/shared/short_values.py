@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from autoscrape.extraction.document.markup import Claim
 from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.shared.name import anchor_of, is_about, name_key
-from autoscrape.extraction.fields.shared.variants import selected_first
+from autoscrape.extraction.signals.selected_variant import selected_first
 from autoscrape.extraction.text.normalising import squash, tidy
 from autoscrape.extraction.text.vocabulary import any_of, terms
 from autoscrape.extraction.voting.block_votes import block_vote

@@ -13,12 +13,12 @@ from babel import Locale
 from autoscrape.extraction.blocks.cards import is_teaser
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE, or_root
-from autoscrape.extraction.fields.product.choices import is_marked, is_quantity_table
 from autoscrape.extraction.fields.product.offer_area import in_other_card, main_button
 from autoscrape.extraction.fields.product.price import PRICE
 from autoscrape.extraction.fields.shared.name import anchor_of
-from autoscrape.extraction.fields.shared.surroundings import is_plain, is_struck, starts_range
 from autoscrape.extraction.fields.variants.variant import MAX_VARIANTS, Listing, Variant, stock_in
+from autoscrape.extraction.signals.choices import is_marked, is_quantity_table
+from autoscrape.extraction.signals.surroundings import is_plain, is_struck, starts_range
 from autoscrape.extraction.text.normalising import squash, tidy
 from autoscrape.extraction.text.vocabulary import any_of
 from autoscrape.extraction.voting.extractor import Extractor

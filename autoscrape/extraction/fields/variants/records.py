@@ -16,11 +16,11 @@ from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.fields.product.identifiers import as_gtin
 from autoscrape.extraction.fields.product.price import PRICE
-from autoscrape.extraction.fields.shared.labels import as_list
 from autoscrape.extraction.fields.shared.name import NAME, is_about
 from autoscrape.extraction.fields.variants.variant import MAX_VARIANTS, Listing, Variant, stock_in
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.amounts import parse_claimed
+from autoscrape.extraction.text.labels import as_list
 from autoscrape.extraction.text.normalising import plain, squash
 from autoscrape.extraction.text.vocabulary import any_of, terms, terms_by_name
 from autoscrape.extraction.voting.extractor import Extractor

@@ -1,0 +1,1 @@
+"""What is known of products across crawls: their identifiers, history and changes."""

@@ -1,1 +1,0 @@
-"""Which links are worth a request, and which items are new."""

@@ -1,0 +1,171 @@
+"""Which of a page's links lead to other pages, and do nothing else."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from lxml import etree
+from scrapy.linkextractors import IGNORED_EXTENSIONS
+
+from autoscrape.extraction.document.memo import memoized
+from autoscrape.extraction.document.page import Page
+from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.text import currencies, urls
+from autoscrape.extraction.text.domains import domain_of
+from autoscrape.extraction.text.normalising import tidy
+from autoscrape.extraction.text.url_meaning import (
+    is_action,
+    is_identifying,
+    is_language,
+    is_rearranging,
+    is_routing,
+    page_number,
+)
+from autoscrape.extraction.text.url_parameters import (
+    is_referral,
+    without_parameters,
+)
+from autoscrape.extraction.text.vocabulary import any_of
+from autoscrape.urls.page_key import PageKey
+
+_FILES = tuple(f".{extension}" for extension in (*IGNORED_EXTENSIONS, "json", "txt", "xml", "gz"))
+_SMALL_PRINT = re.compile(
+    rf"(?:/[a-z]{{2}}(?:-[a-z]{{2}})?)?(?:/(?:pages?|info\w*|content))?"
+    rf"/{any_of('urls', 'small print')}(?:\.\w+)?/?",
+    re.I,
+)
+_ACTION_WORDS = frozenset({"login", "basket", "wishlist", "buy", "notify", "command"})
+_MAX_LINKS = 3000
+_MAX_TEXT = 200
+_MAX_COMMAND = 30  # characters
+_MOST_OF_A_TEXT = 0.6
+_NEARLY_ALL = 0.8  # of a page's links
+
+
+class Link(NamedTuple):
+    url: str
+    text: str
+    element: etree._Element
+    node: int  # NOWHERE in a large menu
+
+
+def is_page(url: str) -> bool:
+    path = urls.split(url).path
+    return not (path.lower().endswith(_FILES) or is_action(url) or _SMALL_PRINT.fullmatch(path))
+
+
+@memoized
+def all_links(page: Page) -> list[Link]:
+    """Those within the site, once for each text."""
+    links, site = dict[tuple[str, str], Link](), domain_of(page.url)
+    for element, text, node in islice(_anchors(page), _MAX_LINKS):
+        if (url := page.link(element.get("href", ""))) and domain_of(url) == site:
+            links.setdefault((url, text), Link(url, text, element, node))
+    return list(links.values())
+
+
+def _anchors(page: Page) -> Iterator[tuple[etree._Element, str, int]]:
+    tree = page.tree
+    for node in sorted([*tree.by_tag["a"], *tree.by_tag["area"]]):
+        yield tree.elements[node], tree.text_of(node)[:_MAX_TEXT], node
+    for menu in tree.menus:
+        for element in menu.iter("a"):
+            text = etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+            yield element, tidy(text)[:_MAX_TEXT], NOWHERE
+
+
+@memoized
+def site_parameters(page: Page) -> dict[str, str]:
+    """What nearly all links carry with one value, such as `language=en`, belongs to the site."""
+    addresses = {link.url for link in all_links(page)}
+    carried = Counter(pair for url in addresses for pair in urls.query_of(url).items())
+    # Links that only change such a parameter must not outvote it.
+    switching = Counter(name for name, _ in carried)
+    return {
+        name: value
+        for (name, value), count in carried.items()
+        if count > 1
+        and count >= _NEARLY_ALL * (len(addresses) - min(switching[name] - 1, count / 2))
+        if not (is_routing(name, value) or is_identifying(name))
+    }
+
+
+@memoized
+def page_links(page: Page) -> list[Link]:
+    """None acts, and none sorts, filters or restyles the page that it leads to."""
+    links, own = all_links(page), site_parameters(page)
+    heeds_nofollow = sum(map(_is_nofollow, links)) < _NEARLY_ALL * len(links)
+    commands = {link.url for link in links if _is_command(page, link)}
+
+    def is_idle(name: str, value: str) -> bool:
+        is_a_label = is_referral(name) and value.isalpha() and value.islower()
+        return name not in own and not is_language(name) and (is_rearranging(name) or is_a_label)
+
+    return [
+        link._replace(url=without_parameters(link.url, is_idle))
+        for link in links
+        if link.url not in commands and is_page(link.url)
+        if not (heeds_nofollow and _is_nofollow(link) and page_number(link.url) is None)
+        if not _switches(link.url, own) and not _relays(page, link)
+    ]
+
+
+def _is_nofollow(link: Link) -> bool:
+    return "nofollow" in link.element.get("rel", "")
+
+
+def _switches(url: str, own: dict[str, str]) -> bool:
+    """Whether it changes a parameter of the site. Languages are judged elsewhere."""
+    changed = (name for name, value in urls.query_of(url).items() if own.get(name, value) != value)
+    return any(is_rearranging(name) and not is_language(name) for name in changed)
+
+
+def _relays(page: Page, link: Link) -> bool:
+    """An advert's counter, or a link that does something and then sends the visitor on."""
+    element, here = link.element, urls.split(page.url)
+    is_advert = link.node != NOWHERE and not link.text and "advert" in page.region(link.node)
+    if "sponsored" in element.get("rel", "") or (is_advert and element.get("target") == "_blank"):
+        return True
+    returns = {here.path, f"{here.path}?{here.query}"}
+    values = urls.query_of(link.url).values()
+    return any(value in returns or value.startswith(("http:", "https:")) for value in values)
+
+
+def _is_command(page: Page, link: Link) -> bool:
+    element = link.element
+    if element.get("data-method", element.get("data-turbo-method", "get")).lower() != "get":
+        return True
+    text = link.text or element.get("title") or element.get("aria-label") or ""
+    text = text or next((picture.get("alt", "") for picture in element.iter("img")), "")
+    ending = urls.split(link.url).path.rpartition("/")[2]
+    if {text.strip("$€£¥ "), ending} & (currencies.codes() - currencies.local_signs()):
+        return True
+    hits = (*page.lexicon.find(text), *page.lexicon.qualifiers.find(text))
+    return any(
+        (len(text) < _MAX_COMMAND and stop - start > _MOST_OF_A_TEXT * len(text))
+        or ("command" in concepts and start < 3 and " " in text[start:stop])
+        for start, stop, concepts in hits
+        if not _ACTION_WORDS.isdisjoint(concepts)
+    )
+
+
+def is_facet(page: Page, link: Link) -> bool:
+    """Sidebars of filters also hold categories, but those have other paths."""
+    is_a_filter = link.node != NOWHERE and "filter" in page.region(link.node)
+    return is_a_filter and urls.split(link.url).path == urls.split(page.url).path
+
+
+def is_left_to_the_pager(url: str, listing: str | None, next_page: str | None) -> bool:
+    """A listing's own numbered pages, which the chain of next pages reaches."""
+    number = page_number(url)
+    linked, own = (
+        PageKey.of_list(without_parameters(address, lambda name, _: is_rearranging(name)))
+        for address in (url, next_page or listing or "")
+    )
+    if number is None or linked != own:
+        return False
+    return bool(next_page) or number == 1

@@ -1,1 +1,0 @@
-"""When each request goes out, and what is kept of it meanwhile."""

@@ -1,0 +1,1 @@
+"""What a crawl stores: one record for each site, all in the job's one file."""

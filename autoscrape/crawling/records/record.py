@@ -1,0 +1,114 @@
+"""All that a crawl knows of one site."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from autoscrape.crawling.problems import Cause, Problem, Promise
+from autoscrape.crawling.records.database import Database, Statement
+from autoscrape.crawling.records.items import StoredItem
+from autoscrape.crawling.records.queue import Queue
+from autoscrape.crawling.records.state import FirstSeen, KindScore, SiteState, StoredPage
+from autoscrape.crawling.records.tables import KeySet, Table
+from autoscrape.plugin.internals import as_json
+from autoscrape.urls.page_key import PageKey
+from autoscrape.urls.site import Site
+
+SCHEMA = ("CREATE TABLE sites (site TEXT PRIMARY KEY, state TEXT)",)
+
+
+class SiteRecord:
+    """Changes gather in memory until `commit` stores them all in one transaction."""
+
+    def __init__(self, db: Database, site: Site, state: str | None) -> None:
+        self._db, self.site, self._stored_state = db, site, state
+        self.state = SiteState.loads(state) if state else SiteState()
+        self.queue = Queue(db, site)
+        self._new_items: list[Statement] = []
+
+        # These tell which links are worth a request.
+        self.pages = Table[PageKey, PageKey](db, site, "pages", PageKey)  # See `reserve`.
+        self.carded = KeySet[PageKey](db, site, "carded")  # A card has led to each.
+        self.listings = KeySet[PageKey](db, site, "listings")
+        self.grids = KeySet[str](db, site, "grids")  # Each is a digest of a listing's cards.
+        self.card_looks = Table[str, PageKey](db, site, "card_looks", PageKey)
+        self.url_kinds = Table[str, KindScore](db, site, "url_kinds", KindScore._make)
+        self.suspects = Table[str, list[str]](db, site, "suspects", list)
+        self.switches = Table[str, str](db, site, "switches", str)
+
+        # These tell which products have been exported.
+        self.product_pages = KeySet[PageKey](db, site, "product_pages")
+        self.product_keys = KeySet[str](db, site, "product_keys")
+        self.namesakes = Table[str, FirstSeen](db, site, "namesakes", FirstSeen._make)
+        self.skus = Table[str, FirstSeen](db, site, "skus", FirstSeen._make)
+
+        # With the items, these are the outcome.
+        self._problems = Table[str, Problem](db, site, "problems", _problem)
+        self.watched = KeySet[PageKey](db, site, "watched")  # Their rows have been answered.
+        self.variants = Table[PageKey, list[dict[str, Any]]](db, site, "variants", list)
+        self.gone = KeySet[PageKey](db, site, "gone")
+        self.moved = Table[PageKey, PageKey](db, site, "moved", PageKey)
+        self.stored_pages = Table[PageKey, StoredPage](db, site, "stored_pages", StoredPage._make)
+
+    def tables(self) -> list[Table[Any, Any]]:
+        return [value for value in vars(self).values() if isinstance(value, Table)]
+
+    def reserve(self, page: PageKey, visit: PageKey) -> bool:
+        """Give a page to the first visit that reaches it, and tell whether this is that one."""
+        return self.pages.setdefault(page, visit) == visit
+
+    def note(self, problem: Problem) -> None:
+        """A URL keeps its first problem, since later ones follow from it."""
+        self._problems.setdefault(problem.url, problem)
+
+    def problems(self) -> Iterator[Problem]:
+        yield from (problem for _, problem in self._problems.stored())
+        yield from self.queue.unfetched()
+
+    def add_item(self, item: StoredItem, is_in_feed: bool) -> None:
+        insertion = "INSERT INTO items VALUES (?, ?, ?, ?)"
+        self._new_items.append((insertion, (self.site, *item, is_in_feed)))
+
+    def items(self) -> Iterator[StoredItem]:
+        query = "SELECT shape, item FROM items WHERE site = ? ORDER BY rowid"
+        return map(StoredItem._make, self._db.rows(query, self.site))
+
+    def commit(self) -> None:
+        changes, self._new_items = [*self._new_items, *self.queue.take_changes()], []
+        for table in self.tables():
+            changes += table.take_changes()
+        if (state := self.state.dumps()) != self._stored_state:
+            changes.append(("REPLACE INTO sites VALUES (?, ?)", (self.site, state)))
+            self._stored_state = state
+        if changes:
+            self._db.write(*changes)
+
+    def outcome(self) -> str:
+        """Return as JSON what another machine needs for its feed, report and history."""
+        state = self.state
+        counts = [state.pages, state.found, state.largest_count]
+        tables = [[*table.stored()] for table in self._outcome_tables()]
+        return as_json([counts, [*self.items()], [*self.problems()], tables])
+
+    def take_over(self, outcome: str) -> None:
+        state = self.state
+        counts, items, problems, tables = json.loads(outcome)
+        state.pages, state.found, state.largest_count = map(int, counts)
+        for item in items:
+            self.add_item(StoredItem._make(item), is_in_feed=False)
+        for problem in problems:
+            self.note(_problem(problem))
+        for table, pairs in zip(self._outcome_tables(), tables, strict=True):
+            for key, value in pairs:
+                table[key] = value
+        self.commit()
+
+    def _outcome_tables(self) -> list[Table[Any, Any]]:
+        return [self.watched, self.variants, self.gone, self.moved]
+
+
+def _problem(values: list[Any]) -> Problem:
+    url, cause, promise = values
+    return Problem(url, Cause(cause), promise and Promise(promise))

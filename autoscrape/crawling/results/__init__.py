@@ -1,0 +1,1 @@
+"""What is read from the sites' records: the feed, the report and the history."""

@@ -1,0 +1,1 @@
+"""Which request is sent next, and what follows when one fails."""

@@ -1,0 +1,24 @@
+"""The ways to crawl a site, as one table."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Strategy:
+    name: str
+    follows_lists: bool = False  # It follows cards and next pages.
+    explores: bool = False  # It follows a page's other links too.
+    descends: bool = False  # Of those, it follows only subcategories.
+    exports_cards: bool = False  # It exports a card in place of visiting its page.
+    covers_site: bool = False  # It also reads the sitemaps, and all that the history knows.
+
+
+SITE = Strategy("site", follows_lists=True, explores=True, covers_site=True)
+CATEGORY = Strategy("category", follows_lists=True, descends=True)
+URLS = Strategy("urls")
+CARDS = Strategy("cards", follows_lists=True, explores=True, exports_cards=True)
+WATCH = Strategy("watch")
+
+STRATEGIES = {strategy.name: strategy for strategy in (SITE, CATEGORY, URLS, CARDS, WATCH)}

@@ -1,0 +1,1 @@
+"""What voters observe on a page without consulting any election."""

@@ -1,1 +1,0 @@
-"""What changed since the last crawl, and whether this one can be trusted."""

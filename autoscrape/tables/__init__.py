@@ -1,0 +1,1 @@
+"""Reading lists and sheets as people save them, and writing workbooks."""

@@ -1,0 +1,67 @@
+"""Writing rows into an Excel workbook, within its limits."""
+
+from __future__ import annotations
+
+import logging
+import math
+from decimal import Decimal
+from typing import IO, Any
+
+import openpyxl
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+from openpyxl.styles import Font
+from openpyxl.utils import get_column_letter
+
+logger = logging.getLogger("autoscrape")
+
+MAX_ROWS, MAX_CELL = 1_048_576, 32_767  # Excel's; a cell's in UTF-16 units
+_WIDTH = 18
+
+
+class Workbook:
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._book = file, openpyxl.Workbook(write_only=True)
+        self._sheet: Any = None
+        self._rows = self._cut = 0
+
+    def add(self, headings: list[str], values: list[Any]) -> None:
+        if self._sheet is None or self._rows == MAX_ROWS:
+            self._add_sheet(headings)
+        self._sheet.append(list(map(self._cell, values)))
+        self._rows += 1
+        self._sheet.auto_filter.ref = f"A1:{get_column_letter(len(headings))}{self._rows}"
+
+    def _add_sheet(self, headings: list[str]) -> None:
+        if self._sheet is not None:
+            logger.warning(
+                "Excel takes %d rows a sheet, so the feed continues on another", MAX_ROWS
+            )
+        self._sheet = self._book.create_sheet(f"Sheet{len(self._book.worksheets) + 1}")
+        self._sheet.freeze_panes = "A2"
+        cells = list(map(self._cell, headings))
+        for column, cell in enumerate(cells, 1):
+            self._sheet.column_dimensions[get_column_letter(column)].width = _WIDTH
+            cell.font = Font(bold=True)
+        self._sheet.append(cells)
+        self._rows = 1
+
+    def _cell(self, value: Any) -> Any:
+        if value is None or (isinstance(value, int | float | Decimal) and math.isfinite(value)):
+            return value
+        text = ILLEGAL_CHARACTERS_RE.sub("", str(value)).replace("\ufffe", "").replace("\uffff", "")
+        units = text.encode("utf-16-le", errors="replace")
+        self._cut += len(units) > 2 * MAX_CELL
+        cell = WriteOnlyCell(
+            self._sheet, units[: 2 * MAX_CELL].decode("utf-16-le", errors="ignore")
+        )
+        cell.data_type = "s"  # never a formula or an error
+        return cell
+
+    def save(self, headings: list[str]) -> None:
+        if self._sheet is None:
+            self._add_sheet(headings)
+        if self._cut:
+            logger.warning(
+                "%d cells were cut to Excel's limit of %d characters", self._cut, MAX_CELL
+            )
+        self._book.save(self._file)

@@ -1,0 +1,1 @@
+"""Which site a URL belongs to, and which URLs are one page."""

@@ -1,0 +1,59 @@
+"""Exactly one row for each of the user's."""
+
+import openpyxl
+
+from tests.crawling.sites import redirect
+from tests.nights import changes, night, offer
+from tests.pages import NAME, product, script, shop
+from tests.running import crawl, free_port
+
+WATCH = ("-a", "strategy=watch", "-s", "AUTOSCRAPE_MAX_OUTAGE=1")
+SIZES = product(
+    '<p class="price">$30.00</p>',
+    head=script(
+        f"""{{"@type": "Product", "name": "{NAME}", "offers": [
+        {{"name": "Small", "sku": "W-S", "price": 30, "url": "/sizes?variant=1"}},
+        {{"name": "Large", "sku": "W-L", "price": 45, "url": "/sizes?variant=2"}}]}}"""
+    ),
+)
+
+
+def test_each_row_gets_its_status_and_keeps_its_columns(site, tmp_path):
+    served = site(shop() | {"/old": redirect("/p/2"), "/p/3": offer(3, ""), "/sizes": SIZES})
+    served.pages["/sizes?variant=2"] = SIZES
+    refusing = site(lambda path: None if path == "/robots.txt" else (403, {}, ""))
+    rows = [
+        (served.url + "p/1", "ok", "11.00"),
+        (served.url + "p/1", "ok", "11.00"),
+        (served.url + "old", "moved", "12.00"),
+        (served.url + "p/3", "no_price", None),
+        (served.url + "sizes?variant=2", "ok", "45"),
+        (served.url + "p/99", "gone", None),
+        (served.url + "desk", "not_a_product", None),
+        (refusing.url + "p/1", "blocked", None),
+        (f"http://127.0.0.1:{free_port()}/p/1", "unreachable", None),
+    ]
+    book = openpyxl.Workbook()
+    book.active.append(["Our prices are on the next sheet."])
+    sheet = book.create_sheet()
+    for cells in (["Autumn watch"], [], [None, "Our code", "URL", "price"]):
+        sheet.append(cells)
+    for number, (url, *_) in enumerate(rows):
+        sheet.append([None, f"00{number}", url, 5])
+    book.save(tmp_path / "watch.xlsx")
+    process, items = crawl(tmp_path, "watch.xlsx", *WATCH)
+    assert process.returncode == 0, process.stderr
+    items.sort(key=lambda item: item["Our code"])
+    assert [(item["input_url"], item["status"], item["price"]) for item in items] == rows
+    assert {item["input_price"] for item in items} == {"5"}
+    assert "column_1" not in items[0]
+    assert served.asked.count("/p/1") == 1
+
+
+def test_a_watch_list_has_a_history_too(site, tmp_path):
+    served = site(shop())
+    (tmp_path / "watch.csv").write_text(f"code;url\nA;{served.url}p/1\nB;{served.url}p/2\n")
+    night(tmp_path, "watch.csv", *WATCH)
+    served.pages |= {"/p/1": offer(1, "$8.00"), "/p/2": None}
+    night(tmp_path, "watch.csv", *WATCH)
+    assert changes(tmp_path) == [("gone", "p/2", "12.00", None), ("price", "p/1", "11.00", "8.00")]
