@@ -136,7 +136,7 @@ complete = Draft.complete
 Draft.complete = lambda d, *a: 1 / 0 if d.item.url.endswith("/4") else complete(d, *a)
 class Picky:
     def process_item(self, item):
-        if item.url.endswith("/2"): raise DropItem
+        if item.url.endswith("/2"): raise DropItem("unwanted")
         return 1 / 0 if item.url.endswith("/3") else item
 """)
     pages = {"/p/0": None, "/p/1": "<div>" * 1500, "/robots.txt": "User-agent: *\nDisallow: /p/5"}

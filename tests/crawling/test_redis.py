@@ -43,7 +43,8 @@ def server(tmp_path):
     yield started
     started.client.close()
     started.process.kill()
-    started.process.communicate()
+    started.process.wait()
+    started.process.stdout.close()
 
 
 @pytest.fixture
