@@ -106,7 +106,7 @@ def test_a_late_machine_reads_the_crawl_and_a_second_night_is_a_new_one(site, tm
     assert changes(tmp_path) == changes(late) == [("price", "p/1", "11.00", "8.00")]
     assert served.asked.count("/p/1") == 2
 
-    for key in server.client.keys():
+    for key in server.client.keys("*"):
         assert server.client.ttl(key) > 0
     for key in server.client.keys("*:records"):
         record = zlib.decompress(server.client.hget(key, f"site {served.host}"))
