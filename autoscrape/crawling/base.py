@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import logging
 from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
@@ -43,6 +44,17 @@ if TYPE_CHECKING:
 logger = logging.getLogger("autoscrape")
 
 
+@contextmanager
+def _refusing() -> Iterator[None]:
+    """`scrapy crawl` would print a traceback, and in older releases then exit with status 0."""
+    try:
+        yield
+    except AutoscrapeError as error:
+        if is_run_by_scrapy_crawl():
+            raise SystemExit(f"autoscrape: {error}") from None
+        raise
+
+
 class Answer(NamedTuple):
     """A page as a callback gets it."""
 
@@ -75,17 +87,13 @@ class GenericSpider(Spider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        try:
+        with _refusing():
             spider = super().from_crawler(crawler, *args, **kwargs)
             if is_run_by_scrapy_parse(cls):  # That command fetches for itself.
                 Addon().update_settings(crawler.settings)
             else:
                 settings.configure(crawler.settings)
                 spider._assemble(crawler)
-        except AutoscrapeError as error:
-            if is_run_by_scrapy_crawl():  # That command would print a traceback.
-                raise SystemExit(f"autoscrape: {error}") from None
-            raise
         return spider
 
     def _assemble(self, crawler: Crawler) -> None:
@@ -111,7 +119,8 @@ class GenericSpider(Spider):
             self.crawls[site] = SiteCrawl(self, own, self.job.record(site), pace)
 
     def check_components(self) -> None:
-        settings.check_components(self.crawler)
+        with _refusing():
+            settings.check_components(self.crawler)
 
     async def start(self) -> AsyncIterator[Any]:
         if self.run and self.run.coordinator:
