@@ -192,3 +192,9 @@ def test_a_product_that_fails_at_first_is_not_fetched_by_each_link_to_it(site, t
     served = site(reply)
     assert paths(crawl(tmp_path, served.url)[1]) == product_paths(4)
     assert sum(path.startswith("/p/0") for path in served.asked) == 2
+
+
+def test_cards_whose_links_differ_by_one_id_are_all_exported(site, tmp_path):
+    grid = shop(4)["/desk"].replace('href="/p/', 'href="/item.php?id=')
+    _, items = crawl(tmp_path, site({"/desk": grid}).url + "desk", "-a", "strategy=cards")
+    assert len(items) == 4

@@ -49,7 +49,7 @@ def is_first(record: SiteRecord, find: Find) -> bool:
         place = place_of(PageKey.of_ids(item.url))
         return record.product_keys.add(f"{place} {squash(item.headline or '')}")
     price = item.price and item.price.normalize()
-    are_new = [record.product_keys.add(key) for key in _keys(find, item)]
+    are_new = [record.product_keys.add(key) for key in {*_keys(find, item)}]
     if item.url:
         are_new.append(record.product_pages.add(find.identifiers.page))
     are_new += _unlike_the_first(record, find, item)
