@@ -1,203 +1,212 @@
-"""Comparing what a run saw on a site with what was known, once the run is through with it."""
+"""Storing what a run saw on a site, and deriving the changes from what was known."""
 
 from __future__ import annotations
 
 import sqlite3
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from autoscrape.catalogue.identifiers import Identifiers
-from autoscrape.catalogue.sightings import VARIANT_MARK, SiteRun, now
+from autoscrape.catalogue import doubts, following
+from autoscrape.catalogue.absences import absences
+from autoscrape.catalogue.products import Known, products_of
+from autoscrape.catalogue.sightings import WHOLE_SITE, Sighting, SiteRun, now, parent_of
 from autoscrape.urls.page_key import PageKey
 from autoscrape.urls.site import Site
 
-_LEAST_JUMP, _LEAST_JUMPED = Decimal("0.05"), 5  # of a price; prices
-_SEEN = "FROM sightings s WHERE s.site = :site AND s.run = :run"
-_PAIRS = """
-SELECT s.*, p.id, p.price AS old_price, p.currency AS old_currency, p.gone,
-       p.availability AS old_availability, p.held_price, p.held_currency
-FROM sightings s LEFT JOIN products p ON p.site = s.site AND p.key = s.key
-WHERE s.site = :site AND s.run = :run ORDER BY s.key"""
-_UNSEEN = f"""
-SELECT * FROM products p WHERE site = :site AND last_run != :run
-AND NOT EXISTS (SELECT 1 {_SEEN} AND s.key = p.key)"""
-
-
-def _differs(one: str | None, other: str | None) -> bool:
-    """Unread is not different."""
-    return one is not None and other is not None and one != other
-
-
-def _is_repriced(old: str | None, new: str | None, by: Decimal = Decimal(0)) -> bool:
-    return bool(old and new and abs(Decimal(new) - Decimal(old)) > by * Decimal(old))
-
 
 class Verdict(NamedTuple):
-    held: int  # So many prices wait for a later run to confirm them.
-    last_time: int  # The last whole run of this kind found so many products.
+    """What only the history can tell of a run."""
+
+    jumped: int = 0  # So many prices, or their currency, changed at once.
+    vanished: int = 0  # So many products wait for a later run to confirm that they have gone.
+    last_time: int = 0  # The last run of this kind that read every list found so many.
 
 
-def record_run(db: sqlite3.Connection, run: int, seen: SiteRun) -> Verdict:
-    """Call it within a transaction."""
-    site = seen.site
-    sightings = ((site, run, *sighting) for sighting in seen.sightings)
-    db.executemany(f"REPLACE INTO sightings VALUES ({', '.join('?' * 13)})", sightings)
-    fates = [*seen.moved.items(), *((page, None) for page in seen.gone)]
-    db.executemany("REPLACE INTO fates VALUES (?, ?, ?, ?)", ((site, run, *f) for f in fates))
-    return _Comparison(db, site, run, seen.origin, seen.is_complete).apply()
+class _Change(NamedTuple):
+    product: Known
+    kind: str
+    old: str | None
+    new: str | None
+    doubts: list[str]
 
 
-@dataclass
+def record_run(db: sqlite3.Connection, number: int, run: SiteRun) -> Verdict:
+    """Call it within a transaction. A complete record is written once, however often it comes."""
+    db.execute("DELETE FROM pending WHERE site = ? AND origin = ?", (run.site, run.origin))
+    written = "SELECT 1 FROM site_runs WHERE site = ? AND token = ? AND complete"
+    if db.execute(written, (run.site, run.token)).fetchone():
+        return Verdict()
+    return _Comparison(db, number, run).apply()
+
+
 class _Comparison:
-    db: sqlite3.Connection
-    site: str
-    run: int
-    origin: str  # what the crawl covers, so that only like runs are compared
-    is_complete: bool
+    def __init__(self, db: sqlite3.Connection, number: int, run: SiteRun) -> None:
+        self._db, self._number, self._run = db, number, run
+        self._seen = {sighting.key: sighting for sighting in run.sightings}
+        self._known = products_of(db, run.site)
+        self._adopt()
+        self._variants: dict[str, list[Known]] = defaultdict(list)
+        for product in self._known.values():
+            if product.variant is not None:
+                self._variants[parent_of(product.key)].append(product)
+        self._changes: list[_Change] = []
+        self._compared = Counter[str]()  # By kind of change, so many products could have had it.
+        self._switched = 0  # So many prices have another currency.
+        self._moved_from = {landing: page for page, landing in run.moved.items()}
+        self._unread = {
+            k for (k,) in db.execute("SELECT key FROM unread WHERE site = ?", [run.site])
+        }
+        self._baseline = db.execute(
+            "SELECT * FROM site_runs WHERE site = ? AND origin = ? AND token IS NOT ? "
+            "AND has_explored AND products ORDER BY serial DESC",
+            (run.site, run.origin, run.token),
+        ).fetchone()
 
     def apply(self) -> Verdict:
-        earlier = "SELECT products, origin FROM site_runs WHERE site = :site AND run != :run"
-        whole = self._ask(f"{earlier} AND complete AND products ORDER BY run DESC").fetchall()
-        self._adopt()
-        self._follow_moves()
-        held, last_id = self._jumps(), self._ask("SELECT max(id) FROM products").fetchone()[0]
-        for pair in self._ask(_PAIRS):
-            is_new = (
-                pair["id"] is None and whole and not self._is_first_reading(pair["key"], last_id)
-            )
-            self._compare(pair, holds=bool(held), is_new=bool(is_new or pair["gone"]))
-        if self.is_complete:
-            self._note_gone()
-        self._ask(
-            "INSERT OR REPLACE INTO site_runs SELECT :site, :run, :origin, count(*), :is_complete "
-            "FROM products WHERE site = :site AND last_run = :run AND variant IS NULL AND NOT gone"
-        )
-        for table in ("sightings", "fates"):  # with those of runs that were killed
-            self._ask(f"DELETE FROM {table} WHERE site = :site AND run <= :run")
-        last = next((products for products, origin in whole if origin == self.origin), 0)
-        return Verdict(held, last)
-
-    def _ask(self, statement: str, **more: object) -> sqlite3.Cursor:
-        return self.db.execute(statement, vars(self) | more)
-
-    def _fates(self) -> dict[str, str | None]:
-        rows = self._ask("SELECT page, moved_to FROM fates WHERE site = :site AND run = :run")
-        return dict(map(tuple, rows))
+        for old, new in [*following.moves(self._known, self._seen, self._run)]:
+            self._rekey(old, new)
+        vanished = self._note_absences()
+        arrivals = set[str]()
+        for key, sighting in sorted(self._seen.items()):  # A product precedes its variants.
+            self._take(key, sighting, arrivals)
+        if not self._baseline:
+            unread = ((self._run.site, page) for page in self._run.unread)
+            self._db.executemany("REPLACE INTO unread VALUES (?, ?)", unread)
+        jumped = self._write_changes()
+        self._write_site_run(vanished)
+        return Verdict(jumped, vanished, self._baseline["products"] if self._baseline else 0)
 
     def _adopt(self) -> None:
         """A page's product stays one row when another spider calls its site by another name."""
-        query = (
-            "SELECT p.id, p.page_url, s.page_url FROM sightings s CROSS JOIN products p "
-            "ON p.site IN (SELECT site FROM site_runs) AND p.key = s.key "
-            "WHERE s.site = :site AND s.run = :run AND p.site != :site"
-        )
-        for product, earlier, seen in self._ask(query).fetchall():
-            if Site.of(earlier) == Site.of(seen):
-                self._ask("UPDATE OR IGNORE products SET site = :site WHERE id = :id", id=product)
+        query = "SELECT * FROM products WHERE site IN (SELECT value FROM json_each(?)) AND key = ?"
+        others = "SELECT json_group_array(DISTINCT site) FROM site_runs WHERE site != ?"
+        sites = self._db.execute(others, [self._run.site]).fetchone()[0]
+        for key in self._seen.keys() - self._known.keys():
+            for row in self._db.execute(query, (sites, key)).fetchall():
+                if Site.of(row["page_url"]) == Site.of(self._seen[key].page_url):
+                    self._known[key] = replace(Known(**row), site=self._run.site)
 
-    def _follow_moves(self) -> None:
-        """A product keeps its row when its page redirects, or reappears under another URL."""
-        unseen = self._ask(f"{_UNSEEN} AND variant IS NULL").fetchall()
-        if not unseen:
-            return
-        fresh = {p["key"]: p for p in self._ask(_PAIRS) if p["id"] is None and not p["variant"]}
-        own = "SELECT key, name, sku, gtin FROM products WHERE site = :site AND variant IS NULL"
-        uses = Counter(code for row in (*self._ask(own), *fresh.values()) for code in _codes(row))
-        by_code = {
-            code: key for key, row in fresh.items() for code in _codes(row) if uses[code] == 2
+    def _rekey(self, old: str, new: str) -> None:
+        self._variants[new] = self._variants.pop(old, [])
+        for product in (self._known[old], *self._variants[new]):
+            del self._known[product.key]
+            product.key = new + product.key.removeprefix(old)
+            self._known[product.key] = product
+            product.save(self._db)
+
+    def _note_absences(self) -> int:
+        """Return how many products wait for a later run."""
+        found = absences(self._known.values(), self._seen, self._run)
+        for product in found.missing:
+            product.missing_since = product.missing_since or self._run.began_at
+            product.save(self._db)
+        for product, why_doubted in found.gone:
+            self._note_gone(product, why_doubted)
+        return found.unconfirmed
+
+    def _take(self, key: str, seen: Sighting, arrivals: set[str]) -> None:
+        """`arrivals` gathers the products that are new, or back."""
+        run, product = self._run, self._known.get(key)
+        if product and seen.at < (product.checked_at or ""):
+            return  # An overlapping run has seen it since.
+        setup = run.setup + (" card" if seen.is_card else "")
+        self._compared["new"] += 1
+        news = self._news(product, seen, arrivals)
+        if product and seen.variant is None and following.is_replaced(product, seen):
+            news = [doubts.OTHER_SETUP] if product.setup != setup else []
+            for each in (product, *self._variants[key]):
+                self._note_gone(each, news)
+            self._rekey(key, f"replaced {product.id} {key}")
+            product = None
+        if not product:
+            product = Known(run.site, key, first_seen=seen.at, is_untold=news is None)
+        elif not product.gone:
+            self._compare(product, seen, setup)
+        if news is not None:
+            arrivals.add(key)
+            self._changes.append(_Change(product, "new", None, seen.price, news))
+        product.take(seen, setup)
+        product.origin, product.last_run = run.origin, self._number
+        product.is_untold = product.is_untold and run.origin != WHOLE_SITE
+        product.save(self._db)
+        product.observe(self._db, seen)
+
+    def _news(self, product: Known | None, seen: Sighting, arrivals: set[str]) -> list[str] | None:
+        """Return the doubts about a product that is new or back, and None for any other."""
+        run, page = self._run, parent_of(seen.key)
+        if product and product.gone:
+            return [doubts.CAME_BACK] if product.missing_since else []
+        if product:  # A watch list may have met it before the site's own crawl could.
+            is_new = product.is_untold and run.origin == WHOLE_SITE and page in run.offered
+        elif seen.variant is not None:  # Variants that were never read before are no news.
+            is_new = page in arrivals or bool(self._variants.get(page))
+        else:
+            is_new = True
+        if not (is_new and self._baseline) or not self._unread.isdisjoint(self._pages_of(seen)):
+            return None
+        return [doubts.OTHER_SETUP] if self._baseline["setup"] != run.setup else []
+
+    def _pages_of(self, seen: Sighting) -> set[str]:
+        page = PageKey.of(seen.page_url)
+        return {parent_of(seen.key), page, self._moved_from.get(page, page)}
+
+    def _compare(self, product: Known, seen: Sighting, setup: str) -> None:
+        if seen.price and product.price:
+            self._compared["price"] += 1
+            self._switched += len({seen.currency, product.currency} - {None}) == 2
+            old = product.last_price_in(self._db, seen.currency)
+            if old and Decimal(old) != Decimal(seen.price):
+                found = [*doubts.about_prices(Decimal(old), Decimal(seen.price))]
+                found += doubts.about_readings(product, seen, setup)
+                self._changes.append(_Change(product, "price", old, seen.price, found))
+        if (old := product.availability) and seen.availability:
+            self._compared["stock"] += 1
+            if old != seen.availability:
+                found = [*doubts.about_readings(product, seen, setup)]
+                self._changes.append(_Change(product, "stock", old, seen.availability, found))
+
+    def _note_gone(self, product: Known, why_doubted: list[str]) -> None:
+        if not product.gone:
+            self._changes.append(_Change(product, "gone", product.price, None, why_doubted))
+            product.gone, product.checked_at = True, now()
+            product.missing_since = product.missing_since if why_doubted else None
+            product.save(self._db)
+
+    def _write_changes(self) -> int:
+        """Return how many prices or currencies changed, if most did."""
+        counts = Counter(change.kind for change in self._changes)
+        self._compared["gone"] = self._compared["new"]
+        is_wholesale = {k: doubts.is_most(counts[k], self._compared[k]) for k in doubts.AT_ONCE}
+        for product, kind, old, new, found in self._changes:
+            doubt = "; ".join(
+                dict.fromkeys([*found, doubts.AT_ONCE[kind]] if is_wholesale[kind] else found)
+            )
+            self._db.execute(
+                "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    *(product.id, product.site, self._number, product.checked_at, kind, old, new),
+                    *(product.currency, product.confidence, doubt or None),
+                ),
+            )
+        if 2 * self._switched > self._compared["price"]:
+            return self._switched
+        return counts["price"] if is_wholesale["price"] else 0
+
+    def _write_site_run(self, vanished: int) -> None:
+        run = self._run
+        values = vars(run) | {
+            "run": self._number,
+            "products": sum(seen.variant is None for seen in self._seen.values()),
+            "complete": run.is_complete and not vanished,
+            "trouble": run.trouble or (doubts.VANISHED if vanished else None),
+            "at": now(),
+            "has_explored": run.has_explored and not vanished,
         }
-        by_page: dict[str, str] = {PageKey.of(row["page_url"]): key for key, row in fresh.items()}
-        fates = self._fates()
-        for product in unseen:
-            page = fates.get(PageKey.of(product["page_url"])) or ""
-            keys = (by_page.get(page, page), *map(by_code.get, _codes(product)))
-            if key := next((key for key in keys if key in fresh), None):
-                del fresh[key]
-                self._ask(
-                    "UPDATE products SET key = :new || substr(key, length(:old) + 1) WHERE "
-                    "site = :site AND key >= :old AND key < :old || char(10)",
-                    old=product["key"],
-                    new=key,
-                )
-
-    def _jumps(self) -> int:
-        """How many prices or currencies jumped, if most did and no earlier run saw them so."""
-        priced = jumped = switched = 0
-        for pair in self._ask(_PAIRS):
-            if pair["price"] and pair["old_price"]:
-                priced += 1
-                jumped += _has_jumped(pair)
-                switched += _has_jumped(pair) and _differs(pair["currency"], pair["old_currency"])
-        return jumped if 2 * jumped > priced and (jumped >= _LEAST_JUMPED or switched) else 0
-
-    def _compare(self, pair: sqlite3.Row, holds: bool, is_new: bool) -> None:
-        values = dict(pair) | {"held_price": None, "held_currency": None}
-        is_switched = _differs(pair["currency"], pair["old_currency"])
-        if pair["id"] is None:
-            insertion = "INSERT INTO products (site, key, first_seen) VALUES (:site, :key, :at)"
-            values["id"] = self._ask(insertion, **values).lastrowid
-        if is_new:
-            self._note(values, "new", None, pair["price"])
-        elif holds and pair["price"] and _has_jumped(pair):
-            held = {"held_price": pair["price"], "held_currency": pair["currency"]}
-            values |= held | {"price": None, "currency": None}
-        elif _is_repriced(pair["old_price"], pair["price"]) and not is_switched:
-            self._note(values, "price", pair["old_price"], pair["price"])
-        if not pair["gone"] and _differs(pair["old_availability"], pair["availability"]):
-            self._note(values, "stock", pair["old_availability"], pair["availability"])
-        kept = ("name", "sku", "gtin", "price", "currency", "availability")
-        self._ask(
-            f"UPDATE products SET {', '.join(f'{c} = coalesce(:{c}, {c})' for c in kept)}, "
-            "url = :url, variant = :variant, page_url = :page_url, origin = :origin, gone = 0, "
-            "held_price = :held_price, held_currency = :held_currency, last_run = :run "
-            "WHERE id = :id",
-            **values,
+        self._db.execute(
+            "REPLACE INTO site_runs SELECT :site, :run, :origin, :products, :complete, :trouble, "
+            ":at, coalesce(max(serial), 0) + 1, :token, :setup, :has_explored, :has_lied "
+            "FROM site_runs WHERE site = :site",
+            values,
         )
-
-    def _is_first_reading(self, key: str, last_id: int) -> bool:
-        """Variants of a known product that had none are not new: they were not read before."""
-        parent, mark, _ = key.partition(VARIANT_MARK)
-        known = (
-            "SELECT count(*) FROM products WHERE site = :site AND id <= :last_id "
-            "AND key >= :parent AND key < :parent || char(10)"
-        )
-        return bool(mark and self._ask(known, parent=parent, last_id=last_id).fetchone()[0] == 1)
-
-    def _note_gone(self) -> None:
-        gone = {page for page, moved_to in self._fates().items() if moved_to is None}
-        for product in self._ask(f"{_UNSEEN} AND NOT gone").fetchall() if gone else ():
-            pages = (product["key"].partition(VARIANT_MARK)[0], PageKey.of(product["page_url"]))
-            if (
-                not gone.isdisjoint(pages)
-                and not self._ask(f"SELECT 1 {_SEEN} AND s.key = :key", key=pages[0]).fetchone()
-            ):
-                self._note(dict(product) | {"at": now()}, "gone", product["price"], None)
-                self._ask("UPDATE products SET gone = 1 WHERE id = :id", id=product["id"])
-
-    def _note(self, product: dict[str, object], change: str, old: object, new: object) -> None:
-        self._ask(
-            "INSERT INTO changes "
-            "VALUES (NULL, :id, :site, :run, :at, :change, :old, :new, :currency)",
-            **product | {"change": change, "old": old, "new": new},
-        )
-
-
-def _has_jumped(pair: sqlite3.Row) -> bool:
-    is_confirmed = pair["held_price"] and not (
-        _is_repriced(pair["held_price"], pair["price"], _LEAST_JUMP)
-        or _differs(pair["held_currency"], pair["currency"])
-    )
-    return not is_confirmed and (
-        _is_repriced(pair["old_price"], pair["price"], _LEAST_JUMP)
-        or _differs(pair["old_currency"], pair["currency"])
-    )
-
-
-def _codes(row: sqlite3.Row) -> Iterator[tuple[str, str]]:
-    ids = Identifiers.of(dict(row))
-    yield from (code for code in (("gtin", ids.gtin), ("sku", ids.sku)) if code[1])
-    if row["name"]:  # the same page under another category's path
-        yield row["key"].rpartition("/")[2], row["name"]

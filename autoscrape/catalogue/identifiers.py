@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import Any
 
 from autoscrape.extraction.text.normalising import squash
@@ -12,6 +13,9 @@ from autoscrape.urls.page_key import PageKey
 
 _GTIN_DIGITS = 14
 _PLACEHOLDER = re.compile(r"(\w)\1{5}|12345678")
+_ALIKE = 0.8
+_LONGEST_NAME = 200  # Comparing takes quadratic time.
+_NUMBER = re.compile(r"\d+")
 _REAL_CODE = re.compile(r"(?=.*[1-9]).{3,}")
 
 
@@ -40,6 +44,14 @@ class Identifiers:
     def has_real_sku(self) -> bool:
         """Shops also put `N/A`, zeros or a word where the SKU belongs."""
         return bool(_REAL_CODE.fullmatch(self.sku))
+
+
+def names_agree(one: str | None, other: str | None) -> bool:
+    """A name may be cut short or reworded a little, but another number makes another product."""
+    short, long = sorted((squash(name or "")[:_LONGEST_NAME] for name in (one, other)), key=len)
+    is_alike = short in long or SequenceMatcher(None, short, long).ratio() >= _ALIKE
+    numbers = [{*map(squash, _NUMBER.findall(name or ""))} for name in (one, other)]
+    return bool(short) and is_alike and (numbers[0] <= numbers[1] or numbers[1] <= numbers[0])
 
 
 def _as_gtin(text: str) -> str:

@@ -1,21 +1,40 @@
+-- The manual describes the public columns. Those after a "Private" comment are ours.
 CREATE TABLE runs (id INTEGER PRIMARY KEY, started_at TEXT, ended_at TEXT, outcome TEXT);
+
 CREATE TABLE site_runs (
-    site TEXT, run INTEGER, origin TEXT, products INTEGER, complete INTEGER,
+    site TEXT, run INTEGER, origin TEXT, products INTEGER, complete INTEGER, trouble TEXT, at TEXT,
+    -- Private. `serial` gives the order of writing, which overlapping runs do not share.
+    serial INTEGER, token TEXT, setup TEXT, has_explored INTEGER, has_lied INTEGER,
     PRIMARY KEY (site, run)) WITHOUT ROWID;
+
 CREATE TABLE products (
     id INTEGER PRIMARY KEY, site TEXT, key TEXT, url TEXT, variant TEXT, name TEXT, sku TEXT,
     gtin TEXT, price TEXT, currency TEXT, availability TEXT, page_url TEXT, origin TEXT,
-    first_seen TEXT, last_run INTEGER, gone INTEGER DEFAULT 0, held_price TEXT, held_currency TEXT,
+    first_seen TEXT, last_run INTEGER, gone INTEGER DEFAULT 0, last_seen TEXT,
+    regular_price TEXT, confidence REAL, brand TEXT, mpn TEXT, condition TEXT,
+    -- Private.
+    checked_at TEXT, missing_since TEXT, setup TEXT, is_untold INTEGER DEFAULT 0,
     UNIQUE (site, key));
+
+CREATE TABLE observations (
+    id INTEGER PRIMARY KEY, product INTEGER, run INTEGER, at TEXT,
+    price TEXT, regular_price TEXT, currency TEXT, availability TEXT, confidence REAL);
+CREATE INDEX observations_by_product ON observations (product);
+
 CREATE TABLE changes (
     id INTEGER PRIMARY KEY, product INTEGER, site TEXT, run INTEGER, at TEXT, change TEXT,
-    old TEXT, new TEXT, currency TEXT);
-CREATE INDEX changes_by_run ON changes (site, run);
-CREATE INDEX changes_by_product ON changes (product);
-CREATE TABLE pages (key TEXT PRIMARY KEY, etag TEXT, modified TEXT, fingerprint TEXT, items BLOB);
-CREATE TABLE sightings (
-    site TEXT, run INTEGER, key TEXT, url TEXT, variant TEXT, name TEXT, sku TEXT, gtin TEXT,
-    price TEXT, currency TEXT, availability TEXT, page_url TEXT, at TEXT,
-    PRIMARY KEY (site, run, key)) WITHOUT ROWID;
-CREATE TABLE fates (
-    site TEXT, run INTEGER, page TEXT, moved_to TEXT, PRIMARY KEY (site, run, page)) WITHOUT ROWID;
+    old TEXT, new TEXT, currency TEXT, confidence REAL, doubt TEXT);
+CREATE INDEX changes_of_run ON changes (site, run);
+CREATE INDEX changes_of_product ON changes (product);
+
+CREATE TABLE articles (site TEXT, key TEXT, run INTEGER, PRIMARY KEY (site, key)) WITHOUT ROWID;
+
+-- These pages can answer 304.
+CREATE TABLE pages (
+    key TEXT PRIMARY KEY, etag TEXT, modified TEXT, fingerprint TEXT, vary TEXT, items BLOB);
+
+-- These pages were promised and never read, so what they show one day is not new.
+CREATE TABLE unread (site TEXT, key TEXT, PRIMARY KEY (site, key)) WITHOUT ROWID;
+
+-- These sites belong to runs that have not written them.
+CREATE TABLE pending (site TEXT, origin TEXT, run INTEGER, PRIMARY KEY (site, origin)) WITHOUT ROWID;

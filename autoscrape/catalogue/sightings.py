@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from decimal import Decimal
@@ -14,6 +15,7 @@ from autoscrape.urls.page_key import PageKey
 from autoscrape.urls.site import Site
 
 VARIANT_MARK = "\t"  # In a key, it stands between the product's part and the variant's.
+WHOLE_SITE = "site"  # This is the origin of a run that looks for all of a site's products.
 _STOCK = ("InStock", "OutOfStock", "PreOrder")
 
 
@@ -28,11 +30,17 @@ class Sighting(NamedTuple):
     name: str | None
     sku: str | None
     gtin: str | None
+    brand: str | None
+    mpn: str | None
+    condition: str | None
     price: str | None
+    regular_price: str | None
     currency: str | None
     availability: str | None
+    confidence: float | None
     page_url: str
     at: str
+    is_card: bool
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Sighting | None:
@@ -46,18 +54,47 @@ class Sighting(NamedTuple):
         def text(name: str) -> str | None:
             return str(values[name]) if values.get(name) else None
 
-        key: str = PageKey.of_product(values.get("parent_url") or values.get("input_url") or url)
-        variant = text("variant")
+        watched = values.get("input_url") if values.get("status") != "moved" else None
+        key: str = PageKey.of_product(values.get("parent_url") or watched or url)
+        variant, confidence = None, values.get("confidence")
         if role == "variant":
-            variant = variant or ""
+            variant = text("variant") or ""
             key += VARIANT_MARK + (" ".join(sorted(tokens(variant))) or squash(text("sku") or ""))
         stock = text("availability") if values.get("availability") in _STOCK else None
         if role == "listed" and price:  # A card speaks of its stock only when there is none.
             stock = stock or "InStock"
-        page_url = url if role == "listed" else text("page_url") or url
-        names = text("name"), text("sku"), text("gtin")
-        currency = text("currency") if price else None
-        return cls(key, url, variant, *names, price, currency, stock, page_url, now())
+        return cls(
+            key=key,
+            url=url,
+            variant=variant,
+            name=text("name"),
+            sku=text("sku"),
+            gtin=text("gtin"),
+            brand=text("brand"),
+            mpn=text("mpn"),
+            condition=text("condition"),
+            price=price,
+            regular_price=_amount(values.get("regular_price")) if price else None,
+            currency=text("currency") if price else None,
+            availability=stock,
+            confidence=confidence if isinstance(confidence, float | int) else None,
+            page_url=url if role == "listed" else text("page_url") or url,
+            at=_moment(values.get("scraped_at")),
+            is_card=role == "listed",
+        )
+
+
+def parent_of(key: str) -> str:
+    """Return the key of a variant's product, or a product's own."""
+    return key.partition(VARIANT_MARK)[0]
+
+
+def _moment(value: object) -> str:
+    """The user's own item may hold anything. A time that lies ahead would shut out later ones."""
+    with suppress(ValueError):
+        if (given := datetime.fromisoformat(str(value))).tzinfo:
+            return min(given.astimezone(timezone.utc).isoformat(timespec="seconds"), now())
+    return now()
 
 
 def _amount(value: object) -> str | None:
@@ -72,7 +109,15 @@ def _amount(value: object) -> str | None:
 class SiteRun:
     site: Site
     origin: str  # It says what the crawl covers, so that only like runs are compared.
-    is_complete: bool
+    token: str  # It stays the same when a job or another machine brings this record again.
+    began_at: str
     sightings: Iterable[Sighting]
-    gone: Collection[PageKey] = ()
-    moved: Mapping[PageKey, PageKey] = field(default_factory=dict)
+    setup: str = ""  # It stands for the release, the model and the site's rules.
+    is_complete: bool = True
+    has_explored: bool = True  # Every list was read, though some products' pages may not be.
+    trouble: str = ""  # It says why the run is incomplete, unless the user chose that.
+    has_lied: bool = False  # A page had changed behind a 304.
+    offered: Container[PageKey] = ()  # A card leads to each of these pages.
+    unread: Collection[PageKey] = ()  # These should show a product, and could not be read.
+    gone: Container[PageKey] = ()  # These say that they have gone.
+    moved: Mapping[PageKey, PageKey] = field(default_factory=dict)  # These redirect for good.

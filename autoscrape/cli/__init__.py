@@ -10,6 +10,7 @@ from importlib import import_module
 from autoscrape.cli.parser import build_parser
 from autoscrape.errors import AutoscrapeError
 
+INCOMPLETE = 3  # This is an exit status.
 _EXTRAS = {
     **dict.fromkeys(("deap", "numpy", "scipy"), "train"),
     **dict.fromkeys(("redis", "dramatiq"), "redis"),

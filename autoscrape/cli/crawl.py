@@ -13,25 +13,25 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
 from autoscrape import exporters
-from autoscrape.cli import complain
+from autoscrape.cli import INCOMPLETE, complain
 from autoscrape.cli.progress import live_progress
 from autoscrape.crawling.articles import ArticlesSpider
 from autoscrape.crawling.base import GenericSpider
 from autoscrape.crawling.launch import Launch
 from autoscrape.crawling.plan import ARGUMENTS, Plan
 from autoscrape.crawling.products import ProductsSpider
-from autoscrape.crawling.results.feeds import local_path
+from autoscrape.crawling.results.feeds import UNAPPENDABLE, local_path
 from autoscrape.crawling.results.summary import SiteSummary
 from autoscrape.crawling.spider import SiteSpider
 from autoscrape.errors import AutoscrapeError
 from autoscrape.plugin.halt import halted
 from autoscrape.plugin.internals import feeds_from_flags
 from autoscrape.reports.crawl import summary_json, summary_page, summary_table
+from autoscrape.tables.whole_files import check_writable, writing_whole
 
 _SPIDERS: dict[str, type[SiteSpider]] = {"products": ProductsSpider, "articles": ArticlesSpider}
 _SITES_A_WORKER = 2  # with fewer, starting one costs more than it saves
 _OF_ONE_PROCESS = ("CLOSESPIDER_", "MEMUSAGE_LIMIT")  # These settings begin so.
-STRICT_STATUS = 3
 
 
 def run(arguments: Namespace) -> int:
@@ -55,7 +55,8 @@ def run(arguments: Namespace) -> int:
     )
     if report := arguments.report:
         write = summary_json if report.suffix.lower() == ".json" else summary_page
-        report.write_text(write(summaries, arguments.spider), encoding="utf-8")
+        with writing_whole(report) as part:
+            part.write_text(write(summaries, arguments.spider), encoding="utf-8")
     return _status(launch, summaries, arguments)
 
 
@@ -81,12 +82,16 @@ def _status(launch: Launch, summaries: list[SiteSummary], arguments: Namespace) 
     if launch.reason != "finished":
         complain(f"the crawl is incomplete: it ended early ({launch.reason})")
     is_watched = dict(arguments.arguments).get("strategy", "").strip().lower() == "watch"
-    if summaries and not is_watched and not any(summary.items for summary in summaries):
+    if summaries and not is_watched and all(summary.cause for summary in summaries):
         complain(f"no site gave any {arguments.spider}")
-        return STRICT_STATUS if arguments.strict else 1
+        return INCOMPLETE if arguments.strict else 1
     if launch.reason == "memusage_exceeded":
         return 1
-    return STRICT_STATUS if arguments.strict and any(s.warnings for s in summaries) else 0
+    if troubled := [summary for summary in summaries if summary.trouble]:
+        for summary in troubled:
+            complain(f"{summary.site} is incomplete: {summary.trouble}")
+        return INCOMPLETE
+    return INCOMPLETE if arguments.strict and any(s.warnings for s in summaries) else 0
 
 
 def _settings(arguments: Namespace) -> dict[str, Any]:
@@ -120,6 +125,8 @@ def _settings(arguments: Namespace) -> dict[str, Any]:
         and arguments.report.resolve() == Path(arguments.history).resolve()
     ):
         raise AutoscrapeError("--report would overwrite the history: choose another name")
+    if arguments.report:
+        check_writable(arguments.report, "the report")
     return values | {"FEEDS": feeds}
 
 
@@ -137,5 +144,5 @@ def _check_feed(path: Path, form: str, arguments: Namespace) -> None:
         raise AutoscrapeError(f"--report would overwrite the feed {path}: choose another name")
     if arguments.history and Path(arguments.history).resolve() == path.resolve():
         raise AutoscrapeError(f"the feed would overwrite the history {path}: choose another name")
-    if arguments.append and form in ("json", "xml", "xlsx") and path.is_file():
+    if arguments.append and form in UNAPPENDABLE and path.is_file():
         raise AutoscrapeError(f"appending would make {path} invalid: use -O, or a .jsonl feed")

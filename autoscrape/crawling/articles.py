@@ -5,14 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from scrapy import Request
 from scrapy.settings import BaseSettings
 
+from autoscrape.crawling.answer import Answer
 from autoscrape.crawling.links import indexes, page_links
 from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
 from autoscrape.crawling.spider import SiteSpider
 from autoscrape.crawling.visit import Kind, Lead, Visit
 from autoscrape.extraction.fields.listing.next_page import NEXT_PAGE
+from autoscrape.items import Article
 from autoscrape.plugin.analysis import Analysis
+from autoscrape.urls.page_key import PageKey
 
 _STORY_PATH = re.compile(r"\d{5}|(?:[^/-]+-){4}|/20\d\d/\d\d?/.*[^\d/]")
 _HEADLINE_BYTES = 30
@@ -26,6 +30,28 @@ class ArticlesSpider(SiteSpider):
         super().update_settings(settings)
         # A project's roles are for its product spiders; the command line can still ask for more.
         settings.set("AUTOSCRAPE_ROLES", ["article"], "spider")
+
+    def _requests(self, crawl: SiteCrawl, url: str, visit: Visit) -> Iterator[Request]:
+        is_for_links = visit.kind == Kind.START and crawl.plan.strategy.follows_lists
+        if is_for_links or not self._was_exported(crawl, visit.key):
+            yield from super()._requests(crawl, url, visit)
+
+    def roles(self, answer: Answer) -> list[str]:
+        """An article that was exported before is known by its own URL, whatever led to it."""
+        items = answer.analysis.result.items if answer.analysis else []
+        if not (self.history and items and isinstance(items[0], Article)):
+            return super().roles(answer)
+        crawl = answer.crawl
+        own = crawl.navigator.tokens.key(items[0].url or "")
+        for alias in (own, answer.visit.key, PageKey.of(answer.response.url)):
+            crawl.record.articles[alias] = own
+        return [] if self._was_exported(crawl, own) else super().roles(answer)
+
+    def _was_exported(self, crawl: SiteCrawl, key: PageKey) -> bool:
+        query = "SELECT 1 FROM articles WHERE site = ? AND key = ?"
+        is_known = bool(self.history and self.history.row(query, crawl.plan.site, key))
+        crawl.record.state.skipped += is_known
+        return is_known
 
     def targets(self, crawl: SiteCrawl, analysis: Analysis, visit: Visit) -> Iterator[Lead]:
         """Yield the links that read like a headline, or whose address looks like a story's."""

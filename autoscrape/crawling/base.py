@@ -7,7 +7,7 @@ import logging
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
@@ -15,25 +15,28 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from autoscrape.addon import Addon
-from autoscrape.crawling import settings
+from autoscrape.catalogue.history import History
+from autoscrape.crawling import revisits, settings
+from autoscrape.crawling.answer import Answer
 from autoscrape.crawling.browser.trials import Trials
 from autoscrape.crawling.exporting.false_pages import is_challenge
+from autoscrape.crawling.inspection import Finding, Inspection
 from autoscrape.crawling.network.private import allow_hosts
 from autoscrape.crawling.network.robots import CrawlDelays
 from autoscrape.crawling.plan import ARGUMENTS, Plan
 from autoscrape.crawling.problems import Cause
 from autoscrape.crawling.records.job import Job
 from autoscrape.crawling.requests import request_for
-from autoscrape.crawling.revisits import Revisits
 from autoscrape.crawling.run import Run
 from autoscrape.crawling.scheduling import failures
 from autoscrape.crawling.scheduling.pace import Pace
 from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
 from autoscrape.crawling.scheduling.witness import Witness
 from autoscrape.crawling.strategies import CATEGORY, SITE, URLS, Strategy
+from autoscrape.crawling.unchanged import UnchangedPages, is_conditional
 from autoscrape.crawling.visit import GUESSES, Visit, asked_url
 from autoscrape.errors import AutoscrapeError
-from autoscrape.plugin.analysis import Analysis, AnalysisRegistry
+from autoscrape.plugin.analysis import AnalysisRegistry
 from autoscrape.plugin.internals import is_run_by_scrapy_crawl, is_run_by_scrapy_parse
 from autoscrape.urls.page_key import PageKey
 from autoscrape.urls.site import Site
@@ -55,16 +58,6 @@ def _refusing() -> Iterator[None]:
         raise
 
 
-class Answer(NamedTuple):
-    """A page as a callback gets it."""
-
-    crawl: SiteCrawl
-    visit: Visit
-    request: Request
-    response: Response
-    analysis: Analysis | None  # A 304, or what is no web page, has none.
-
-
 class GenericSpider(Spider):
     strategies: ClassVar[tuple[Strategy, ...]] = (SITE, CATEGORY, URLS)
     reads_shops: ClassVar[bool] = False
@@ -75,7 +68,8 @@ class GenericSpider(Spider):
         self.other_arguments, self._batch, self._workers = arguments, _batch, _workers
         self.crawls: dict[Site, SiteCrawl] = {}
         self.run: Run | None = None
-        self.revisits: Revisits | None = None
+        self.history: History | None = None
+        self.unchanged: UnchangedPages | None = None
         for name in arguments:
             if close := difflib.get_close_matches(name, ARGUMENTS, 1, 0.75):
                 raise AutoscrapeError(f"there is no argument {name}; did you mean {close[0]}?")
@@ -99,6 +93,8 @@ class GenericSpider(Spider):
     def _assemble(self, crawler: Crawler) -> None:
         self.plan = plan = self._batch or Plan.read(self.strategies, **self._plan_arguments)
         self._registry = AnalysisRegistry.of(crawler)
+        if self._registry.has_history:
+            self.history = History(crawler.settings["AUTOSCRAPE_HISTORY"], writes=True)
         if self._batch:
             self.job = Job(Path(crawler.settings["JOBDIR"]))
         else:
@@ -109,8 +105,8 @@ class GenericSpider(Spider):
         allow_hosts(crawler, [start.url for starts in plan.listed.values() for start in starts])
         self._failures, self._trials = failures.Failures(self), Trials(crawler)
         self._witness = Witness(crawler, self.crawls, has_feeds=bool(self.run))
-        if self.reads_shops and self._registry.has_history:
-            self.revisits = Revisits(crawler)
+        if self.reads_shops and self.history:
+            self.unchanged = UnchangedPages(crawler, self.history)
         limits = [crawler.settings.getfloat(f"AUTOSCRAPE_MAX_{n}") for n in ("PAUSE", "OUTAGE")]
         crawl_delays = CrawlDelays(crawler)
         for site in plan.sites:
@@ -125,15 +121,22 @@ class GenericSpider(Spider):
     async def start(self) -> AsyncIterator[Any]:
         if self.run and self.run.coordinator:
             await self.run.coordinator.lead()
-        for site in self.crawls:
+        for site, crawl in self.crawls.items():
             for url, guessed_scheme in self.plan.listed[site]:
-                request = request_for(self, url, Visit.to_start(url))
-                request.meta[failures.GUESSED_SCHEME] = guessed_scheme
-                yield request
+                for request in self._requests(crawl, url, Visit.to_start(url)):
+                    request.meta[failures.GUESSED_SCHEME] = guessed_scheme
+                    yield request
 
-    def closed(self, reason: str) -> None:
+    def _requests(self, crawl: SiteCrawl, url: str, visit: Visit) -> Iterator[Request]:
+        """Yield the request for a visit, unless the history makes it needless."""
+        request = request_for(self, url, visit)
+        yield self.unchanged.defer(crawl, request) if self.unchanged else request
+
+    async def closed(self, reason: str) -> None:
         if self.run:
-            self.run.end(reason)
+            await self.run.end(reason)
+        if self.history:
+            self.history.close()
 
     def last_items(self) -> Iterator[Any]:
         """Yield what the feed gets at the end, though no page gave it."""
@@ -152,7 +155,7 @@ class GenericSpider(Spider):
         if cause := self._failures.handle(crawl, request, failure.value):
             response = failures.response_of(failure.value)
             is_gone = bool(response and response.status in failures.GONE_STATUSES)
-            if is_gone and visit.kind not in GUESSES:
+            if is_gone and (visit.kind not in GUESSES or visit.key in crawl.record.cards):
                 crawl.record.gone.add(PageKey.of(asked_url(request)))
             yield from self._after_failure(crawl, request, cause, is_gone)
 
@@ -167,11 +170,18 @@ class GenericSpider(Spider):
         assert request
         visit = Visit.of(request)
         crawl = self.crawls[visit.site]
-        if analysis and is_challenge(analysis.extractor.page):
+        page = analysis and analysis.extractor.page
+        is_put_off = response.status == 202 and not (page and page.prices)
+        is_unasked = response.status == 304 and not is_conditional(request)
+        if is_put_off or is_unasked or (page and is_challenge(page)):
             self._failures.handle(crawl, request, failures.ChallengeError())
             return None
         crawl.pace.note_answer(visit.scope, response.url)
         return Answer(crawl, visit, request, response, analysis)
+
+    def _inspect(self, answer: Answer) -> Finding:
+        known = revisits.last_shown(self.history, answer) if self.history else None
+        return Inspection(answer, known).finding()
 
     async def _read(self, response: Response) -> Answer | None:
         """Accept a page, count it, and render it if that gains anything."""

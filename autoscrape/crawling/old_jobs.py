@@ -51,6 +51,8 @@ class Migration:
                 self._take_key(key, owner)
         for record in self._records.values():
             record.commit()
+        if not (workers or self._whole.value("SELECT 1 FROM old_queue")):
+            self._job.note_end(is_finished=True, to_redo=[])
         for db in workers:
             db.close()
 
@@ -104,8 +106,6 @@ class Migration:
         site, _, tail = rest.partition(" ")
         if kind == "job":
             self._job.set_note(rest, json.loads(owner) if rest == "starts" else owner)
-        elif kind == "run":
-            self._job.set_note(key, int(owner))
         elif kind == "switch":
             self._record(site).switches[tail] = owner
         elif kind in ("card", "listing", "watched"):

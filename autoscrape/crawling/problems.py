@@ -13,6 +13,7 @@ class Cause(str, Enum):
     SERVER_ERROR = "server_error"
     UNREACHABLE = "unreachable"
     ROBOTS_UNREADABLE = "robots_unreadable"
+    NOTICE = "notice"
 
     DENIED = "denied"
     FORBIDDEN = "forbidden"
@@ -48,7 +49,7 @@ FAILED_REQUESTS = (
     *(Cause.PRIVATE, Cause.TOO_LARGE, Cause.REDIRECTED),
 )
 CAPS = (Cause.MAX_PAGES, Cause.MAX_ITEMS)
-LEFT_FOR_LATER = (*PASSING, *CAPS, Cause.INTERRUPTED)  # A job's next run fetches these.
+LEFT_FOR_LATER = (*PASSING, *CAPS, Cause.NOTICE, Cause.INTERRUPTED)  # A job's next run gets these.
 
 
 class Promise(str, Enum):

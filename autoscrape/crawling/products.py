@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
+from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from autoscrape.crawling.base import Answer
+from autoscrape.crawling import revisits
+from autoscrape.crawling.answer import Answer
 from autoscrape.crawling.exporting import once
-from autoscrape.crawling.exporting.false_pages import says_missing
 from autoscrape.crawling.exporting.list_counts import counted_products
 from autoscrape.crawling.exporting.selection import Harvest
+from autoscrape.crawling.inspection import Finding, own_product
 from autoscrape.crawling.links import load_more, places
-from autoscrape.crawling.problems import Cause
 from autoscrape.crawling.records.record import SiteRecord
+from autoscrape.crawling.records.state import Shown
 from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
 from autoscrape.crawling.spider import SiteSpider
 from autoscrape.crawling.strategies import STRATEGIES, WATCH, Strategy
@@ -45,9 +48,14 @@ class ProductsSpider(SiteSpider):
             return WatchSpider.from_crawler(crawler, *args, **inherited | kwargs)
         return super().from_crawler(crawler, *args, **kwargs)
 
-    def roles(self, strategy: Strategy) -> list[str]:
-        roles = super().roles(strategy)
-        return [*roles, "listed"] if strategy.exports_cards else roles
+    def _assemble(self, crawler: Crawler) -> None:
+        super()._assemble(crawler)
+        for crawl in self.crawls.values():
+            crawl.last_requests = partial(self._revisits, crawl)
+
+    def roles(self, answer: Answer) -> list[str]:
+        roles = super().roles(answer)
+        return [*roles, "listed"] if answer.crawl.plan.strategy.exports_cards else roles
 
     def targets(self, crawl: SiteCrawl, analysis: Analysis, visit: Visit) -> Iterator[Lead]:
         page, strategy, record = analysis.extractor.page, crawl.plan.strategy, crawl.record
@@ -59,6 +67,7 @@ class ProductsSpider(SiteSpider):
         for (url, card), key in zip(cards.items(), keys, strict=True):
             if not strategy.exports_cards:
                 if key in record.pages or not _has_twin(record, analysis, card, key):
+                    _note_card(record, analysis, card, key, url)
                     yield Lead(url, visit, Kind.TARGET, key)
                     continue
                 record.carded.add(key)  # It is then no news when it is shown again.
@@ -81,46 +90,59 @@ class ProductsSpider(SiteSpider):
 
     async def parse_check(self, response: Response) -> None:
         """Read a known product's page only to learn whether it has gone."""
-        if (answer := await self._read(response)) and answer.analysis and self.revisits:
-            self.revisits.note_whereabouts(answer.crawl, answer.request, answer.analysis)
+        if answer := await self._read(response):
+            self._inspect(answer)
+
+    def _revisits(self, crawl: SiteCrawl) -> Iterator[Request]:
+        """Known products come last, so that their cards can vouch for them."""
+        if self.history:
+            yield from self._follow(crawl, revisits.known_leads(self.history, crawl))
 
     def _from_start(self, answer: Answer) -> Iterator[Any]:
-        """Known products are queued once the site has answered, and before any link to them."""
-        if self.revisits:
-            yield from self._follow(answer.crawl, self.revisits.leads(answer.crawl))
+        crawl = answer.crawl
+        if self.history and revisits.has_tight_cap(self.history, crawl.plan):
+            crawl.record.state.has_tight_cap = True
+            yield from self._revisits(crawl)
         yield from super()._from_start(answer)
 
-    def _from_promised(self, answer: Answer) -> Iterator[Any]:
-        crawl, visit, request, response, analysis = answer
-        if self.revisits and analysis:
-            self.revisits.note_whereabouts(crawl, request, analysis)
-        if analysis:
-            yield from self._from_page(answer)
-        elif self.revisits and response.status == 304:
-            products = self.revisits.unchanged(crawl, request)
-            if products and once.is_first(crawl.record, once.Find.of(products[0])):
-                crawl.record.state.found += 1
-                yield from (product for product in products if product.role in self._registry.roles)
-        elif visit.kind == Kind.TARGET:
-            crawl.admission.note(request, Cause.NO_ITEM)
+    def _from_page(self, answer: Answer) -> Iterator[Any]:
+        if answer.response.status == 304:
+            yield from self._from_unchanged(answer)
+            return
+        finding = self._inspect(answer)
+        has_product = answer.analysis and own_product(answer.analysis)
+        # A page that is not what it should be may still lead on, but its product is false.
+        if finding == Finding.SOUND or not (has_product or finding == Finding.UNDECIDED):
+            yield from super()._from_page(answer)
+
+    def _from_unchanged(self, answer: Answer) -> Iterator[Any]:
+        assert self.unchanged
+        found, record = self.unchanged.products_or_check(answer), answer.crawl.record
+        if isinstance(found, Request):
+            yield found
+        elif once.is_first(record, once.Find.of(found[0])):
+            record.state.found += 1
+            yield from (product for product in found if product.role in self._registry.roles)
 
     def _note_harvest(self, answer: Answer, analysis: Analysis, harvest: Harvest) -> None:
         crawl, page, state = answer.crawl, analysis.extractor.page, answer.crawl.record.state
-        if self.revisits and harvest.has_main:
-            self.revisits.remember(crawl, answer.response, analysis)
+        if self.unchanged and harvest.has_main:
+            self.unchanged.remember(answer)
         if _is_listing(analysis) and crawl.plan.strategy.follows_lists:
             cards = [draft.card.node for draft in analysis.result.drafts if draft.card]
             state.largest_count = max(state.largest_count, counted_products(page, cards))
-        elif (
-            not (harvest.has_main or harvest.is_repeated or harvest.true_page or harvest.is_capped)
-            and "main" in self._registry.roles
-            and (answer.visit.kind == Kind.TARGET or says_missing(page))
-        ):
-            crawl.admission.note(answer.request, Cause.NO_ITEM)
 
 
 def _is_listing(analysis: Analysis) -> bool:
     return analysis.result.page_type == "listing"
+
+
+def _note_card(record: SiteRecord, analysis: Analysis, card: Card, key: PageKey, url: str) -> None:
+    if key not in record.cards:
+        name, paid, _ = read_card(analysis.extractor, card, not _is_listing(analysis))
+        record.cards[key] = Shown(name, f"{paid.amount.value:f}" if paid else None)
+        if key in record.itemless:
+            record.give_another_chance(key, url)
 
 
 def _has_twin(record: SiteRecord, analysis: Analysis, card: Card, key: PageKey) -> bool:

@@ -33,7 +33,7 @@ def aim(request: Request, spider: Spider, visit: Visit) -> Request:
     if visit.kind in INDEXES:
         request.meta["autoscrape"] = False
     elif getattr(spider, "reads_shops", False):
-        request.meta[FROM_CARD] = visit.kind in (Kind.TARGET, Kind.KNOWN)
+        request.meta[FROM_CARD] = visit.kind == Kind.TARGET
         request.meta[TURNS_PAGE] = visit.kind == Kind.NEXT
     return request
 

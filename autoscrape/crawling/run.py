@@ -12,16 +12,19 @@ from scrapy import signals
 
 from autoscrape.crawling import old_jobs
 from autoscrape.crawling.plan import Plan
+from autoscrape.crawling.problems import LEFT_FOR_LATER
+from autoscrape.crawling.records.database import FILE_NAME
 from autoscrape.crawling.records.job import Job
-from autoscrape.crawling.results.feeds import Feeds, lock
+from autoscrape.crawling.results.feeds import Feeds
+from autoscrape.crawling.results.locks import locked
 from autoscrape.crawling.results.recorder import Recorder
 from autoscrape.crawling.results.summary import SiteSummary, announce
 from autoscrape.crawling.workers.coordinator import Coordinator
 from autoscrape.plugin.analysis import AnalysisRegistry
 from autoscrape.plugin.halt import halted, halting
-from autoscrape.urls.site import Site
 
 logger = logging.getLogger("autoscrape")
+_INTERRUPTIONS = ("shutdown", "memusage_exceeded")
 
 
 class Run:
@@ -36,9 +39,11 @@ class Run:
         self._resources.callback(job.close)
         job.open(lambda whole: old_jobs.Migration(spider, job, whole).run())
         old_jobs.remove_worker_folders(job.folder)
+        job.renew()
         purpose = f"{spider.name} with strategy={plan.strategy.name}"
         job.check_purpose(purpose, plan.start_keys(plan.sites), plan.sites)
-        self._recorder = Recorder(spider.crawler, job) if self._registry.has_history else None
+        self._plans = [plan.of(site, self._registry.site_rules) for site in plan.sites]
+        self._recorder: Recorder | None = None
         self.coordinator = Coordinator(spider, plan, job, workers) if workers else None
         spider.crawler.signals.connect(self._begin, signals.engine_started)
 
@@ -47,7 +52,9 @@ class Run:
         if folder and is_shared:
             logger.warning("REDIS_URL is set, so Redis holds the state and JOBDIR is not used")
         elif folder:
-            self._resources.callback(lock(Path(folder), "the job folder").release)
+            self._resources.enter_context(
+                locked(Path(folder, FILE_NAME), f"the job folder {folder}")
+            )
             return Path(folder)
         return Path(self._resources.enter_context(TemporaryDirectory())) if workers else None
 
@@ -58,45 +65,56 @@ class Run:
         with halting(self._crawler):
             if feeds := self._crawler.get_extension(Feeds):
                 feeds.catch_up(self.job)
-            if (
-                self._plan.sites
-                and self.job.is_queue_empty()
-                and all(map(self._has_begun, self._plan.sites))
-            ):
-                logger.warning(
-                    "This crawl has already finished, so nothing is fetched: the feed holds the "
-                    "old prices of %s. For new ones use a new job folder",
-                    self.job.last_scraped()[:10],
-                )
+            if history := self._spider.history:
+                origins = {plan.site: plan.origin for plan in self._plans}
+                self._recorder = Recorder(self._crawler, history, origins)
 
-    def _has_begun(self, site: Site) -> bool:
-        pages = self.job.record(site).pages
-        return all(key in pages for key in self._plan.start_keys([site]))
-
-    def end(self, reason: str) -> None:
+    async def end(self, reason: str) -> None:
+        """The history and the job's end wait for the feeds, so that a rerun repeats nothing."""
         crawler, feeds = self._crawler, self._crawler.get_extension(Feeds)
-        with self._resources, halting(crawler):
-            if self.coordinator:
-                self.coordinator.stop()
-            if feeds and reason != "shutdown":
-                for item in self._spider.last_items():
-                    feeds.item_scraped(item, self._spider)
-            self.summaries = [
-                SiteSummary(self.job.record(site), self._registry.wanted)
-                for site in self._plan.sites
-            ]
-            if self._recorder:
-                for summary in self.summaries:
-                    self._record(
-                        self._recorder, summary, reason == "finished" and not halted(crawler)
-                    )
-                self._recorder.end(reason)
+        is_interrupted = reason in _INTERRUPTIONS
+        with self._resources:
+            with halting(crawler):
+                self._sum_up(feeds, is_interrupted)
+            if feeds:
+                feeds.is_interrupted = is_interrupted
+                feeds.may_be_empty = any(summary.skipped for summary in self.summaries)
+                await feeds.finish(self._spider)
+            with halting(crawler):
+                self._conclude(reason, is_kept=not (is_interrupted or halted(crawler)))
         for summary in self.summaries:
             announce(crawler, summary)
 
-    def _record(self, recorder: Recorder, summary: SiteSummary, has_finished: bool) -> None:
-        plan = self._plan.of(summary.site, self._registry.site_rules)
-        was_seen = summary.pages > 0 or not plan.strategy.follows_lists
-        is_complete = has_finished and summary.is_complete and was_seen
-        verdict = recorder.write(self.job.record(summary.site), plan.origin, is_complete)
-        summary.held, summary.last_time = verdict
+    def _sum_up(self, feeds: Feeds | None, is_interrupted: bool) -> None:
+        if self.coordinator:
+            self.coordinator.stop()
+        if feeds and not is_interrupted:
+            for item in self._spider.last_items():
+                feeds.item_scraped(item, self._spider)
+        wanted, is_shop = self._registry.wanted, self._spider.reads_shops
+        self.summaries = [
+            SiteSummary(self.job.record(plan.site), plan, wanted, is_shop) for plan in self._plans
+        ]
+
+    def _conclude(self, reason: str, is_kept: bool) -> None:
+        if self._recorder:
+            for summary in self.summaries if is_kept else ():
+                self._record(self._recorder, summary)
+            self._recorder.end(reason)
+        if is_kept and reason == "finished":
+            troubled = [summary for summary in self.summaries if summary.trouble]
+            is_capped = any(summary.account.is_capped for summary in self.summaries)
+            to_redo = [summary.site for summary in troubled if not _can_continue(summary)]
+            self.job.note_end(is_finished=not (troubled or is_capped), to_redo=to_redo)
+
+    def _record(self, recorder: Recorder, summary: SiteSummary) -> None:
+        record = self.job.record(summary.site)
+        run = recorder.site_run(record, summary.plan.origin)
+        run.trouble, run.has_explored = summary.trouble, summary.has_explored
+        run.is_complete, run.unread = run.has_explored and not run.trouble, summary.account.unread
+        summary.jumped, summary.vanished, summary.last_time = recorder.write(record, run)
+
+
+def _can_continue(summary: SiteSummary) -> bool:
+    """Tell whether the site gave something, and its queue holds what it lacks."""
+    return bool(summary.found) and any(summary.causes[cause] for cause in LEFT_FOR_LATER)

@@ -28,8 +28,8 @@ from autoscrape.crawling.network.site_requests import (
 )
 from autoscrape.crawling.results.feeds import Feeds, WholeFileStorage
 from autoscrape.crawling.results.recorder import Recording
-from autoscrape.crawling.revisits import Conditional
 from autoscrape.crawling.scheduling.scheduler import SiteScheduler
+from autoscrape.crawling.unchanged import Conditional
 from autoscrape.errors import AutoscrapeError
 from autoscrape.extraction.voting.model_file import load_model
 from autoscrape.extraction.wanted import read_wanted
@@ -82,7 +82,9 @@ def configure(settings: BaseSettings) -> None:
     be_polite(settings)
     Addon().update_settings(settings)
     exporters._install(settings)
-    _amend(settings, _MIDDLEWARES, {Fragments: 545, Conditional: 560})
+    _amend(settings, _MIDDLEWARES, {Fragments: 545, Conditional: 895})
+    uncached = "HTTPCACHE_IGNORE_HTTP_CODES"
+    settings.set(uncached, [*settings.getlist(uncached), 304], settings.getpriority(uncached) or 0)
     _amend(settings, "FEED_STORAGES", dict.fromkeys(("", "file"), WholeFileStorage))
     _substitute(settings, "EXTENSIONS", FeedExporter, Feeds)
     # One would unpickle a file of the job folder, and the other record the items a second time.

@@ -9,7 +9,8 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from autoscrape.crawling.base import Answer, GenericSpider
+from autoscrape.crawling.answer import Answer
+from autoscrape.crawling.base import GenericSpider
 from autoscrape.crawling.exporting.selection import Harvest, Selection
 from autoscrape.crawling.links import dead_ends, indexes, languages, sitemaps, subcategories
 from autoscrape.crawling.problems import Cause
@@ -29,7 +30,7 @@ class SiteSpider(GenericSpider):
         super()._assemble(crawler)
         self._sitemaps = sitemaps.Sitemaps(crawler)
 
-    def roles(self, strategy: Strategy) -> list[str]:
+    def roles(self, answer: Answer) -> list[str]:
         """Return the roles of the items to export."""
         return self._registry.roles
 
@@ -64,12 +65,14 @@ class SiteSpider(GenericSpider):
     async def parse_target(self, response: Response) -> Iterable[Any]:
         """Read a page that a card, a headline or the history promised."""
         answer = await self._read(response)
-        return self._from_promised(answer) if answer else ()
+        return self._from_page(answer) if answer else ()
 
     async def parse_link(self, response: Response) -> Iterable[Any]:
         """Read a next page or a guess, unless it turns out to lie outside the crawl."""
-        if not ((answer := await self._read(response)) and (analysis := answer.analysis)):
+        if not (answer := await self._read(response)):
             return ()
+        if not (analysis := answer.analysis):
+            return self._from_page(answer)
         crawl, visit, page = answer.crawl, answer.visit, analysis.extractor.page
         if visit.kind == Kind.FOREIGN:
             answer = answer._replace(visit=visit._replace(language=""))
@@ -99,17 +102,15 @@ class SiteSpider(GenericSpider):
         return plan.leaves_to_another(url) or not self.job.is_first_at(PageKey.of(url), plan.site)
 
     def _follow(self, crawl: SiteCrawl, leads: Iterable[Lead]) -> Iterator[Request]:
-        return (request_for(self, url, visit) for url, visit in crawl.navigator.visits(leads))
+        for url, visit in crawl.navigator.visits(leads):
+            yield from self._requests(crawl, url, visit)
 
     def _from_start(self, answer: Answer) -> Iterator[Any]:
-        yield from self._from_promised(answer)
+        yield from self._from_page(answer)
         if answer.analysis and answer.crawl.plan.strategy.covers_site:
             page = answer.analysis.extractor.page
             visit = languages.speaking_as(answer.visit, page)
             yield from self._follow(answer.crawl, self._sitemaps.first_leads(page.url or "", visit))
-
-    def _from_promised(self, answer: Answer) -> Iterator[Any]:
-        return self._from_page(answer)
 
     def _from_page(self, answer: Answer) -> Iterator[Any]:
         """Yield a page's items, and then the requests that it leads to."""
@@ -124,7 +125,7 @@ class SiteSpider(GenericSpider):
         if analysis.result.page_type == "listing":
             record.listings.add(PageKey.of(page.url))
 
-        roles = self.roles(crawl.plan.strategy)
+        roles = self.roles(answer)
         harvest = Selection(crawl.plan, record, analysis, visit).harvest(roles)
         self._note_harvest(answer, analysis, harvest)
         for item in harvest.items:

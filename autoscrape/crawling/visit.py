@@ -12,6 +12,7 @@ from autoscrape.urls.site import Site
 
 VISIT = "autoscrape_visit"  # This is the key in a request's meta.
 MAX_FRUITLESS_HOPS = 4
+UNCHANGED_PRIORITY = -2000
 RETRY_PRIORITY = -3000
 
 
@@ -28,6 +29,7 @@ class Kind(str, Enum):
     PROBE = "probe", 60  # A page that worked tells a broken page from a broken site.
     START = "start", 50  # The user listed it.
     KNOWN = "known", 45  # The history has a product there.
+    CHECK = "check", 44  # A known product is fetched only to learn whether it has gone.
     TARGET = "target", 40  # A card or a headline leads there.
     NEXT = "next", 30  # It is a list's next page.
     FEED = "feed", 25  # It is an RSS or Atom feed.
@@ -37,12 +39,12 @@ class Kind(str, Enum):
     MAPPED = "mapped", 5  # A sitemap lists it.
     CUSTOM = "custom", 0  # The user's own code made the request.
     SUSPECT = "suspect", -3500  # Other pages may yet show that this variation is a switch.
-    CHECK = "check", -4000  # A known product is fetched only to learn whether it has gone.
     FOREIGN = "foreign", -5000  # It is in another language.
 
 
 INDEXES = (Kind.SITEMAP, Kind.FEED)
 LINKS = (Kind.LINK, Kind.VARIATION, Kind.SUSPECT)
+REVISITS = (Kind.KNOWN, Kind.CHECK)
 GUESSES = (*LINKS, Kind.MAPPED)
 
 

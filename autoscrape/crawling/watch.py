@@ -12,7 +12,7 @@ from scrapy.http import Response
 
 from autoscrape.catalogue.sightings import now
 from autoscrape.crawling.base import GenericSpider
-from autoscrape.crawling.exporting import false_pages
+from autoscrape.crawling.inspection import Finding
 from autoscrape.crawling.problems import Cause
 from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
 from autoscrape.crawling.strategies import WATCH
@@ -25,6 +25,8 @@ from autoscrape.urls.page_key import PageKey
 
 _CLASH_PREFIX = "input_"
 _REFUSALS = (Cause.BLOCKED, Cause.DENIED, Cause.FORBIDDEN, Cause.ROBOTS, Cause.REDIRECTED)
+_STATUSES: dict[Cause | None, str] = dict.fromkeys(_REFUSALS, "blocked")
+_STATUSES[Cause.NOTICE] = "not_a_product"
 
 
 class WatchSpider(GenericSpider):
@@ -49,21 +51,23 @@ class WatchSpider(GenericSpider):
         columns = [*own, *(self._registry.wanted or self._blank)]
         crawler.settings.set("FEED_EXPORT_FIELDS", columns, "addon")
 
-    async def parse_start(self, response: Response) -> Iterable[WatchRow]:
+    async def parse_start(self, response: Response) -> Iterable[WatchRow | Request]:
         if not (answer := await self._read(response)):
             return ()
-        crawl, visit, request, _, analysis = answer
-        if self.revisits and analysis:
-            self.revisits.note_whereabouts(crawl, request, analysis)
-        if analysis and false_pages.has_gone(analysis, request.meta.get("redirect_urls", [])):
-            return self._answer(crawl, visit.key, "gone")
-        products = self._products_on(analysis) if analysis else []
-        if self.revisits and response.status == 304:
-            products = self.revisits.unchanged(crawl, request)
-        elif self.revisits and analysis and products:
-            self.revisits.remember(crawl, response, analysis)
-        if not products:
-            return self._answer(crawl, visit.key, "not_a_product")
+        crawl, visit, _, _, analysis = answer
+        if self.unchanged and response.status == 304:
+            products = self.unchanged.products_or_check(answer)
+            if isinstance(products, Request):
+                return [products]
+        elif (finding := self._inspect(answer)) == Finding.UNDECIDED:
+            return ()
+        elif finding != Finding.SOUND or not analysis:
+            status = "gone" if finding == Finding.GONE else "not_a_product"
+            return self._answer(crawl, visit.key, status)
+        else:
+            products = self._products_on(analysis)
+            if self.unchanged:
+                self.unchanged.remember(answer)
 
         crawl.record.state.found += 1
         product = _selected(products, visit.key)
@@ -74,7 +78,7 @@ class WatchSpider(GenericSpider):
     def _after_failure(
         self, crawl: SiteCrawl, request: Request, cause: Cause, is_gone: bool
     ) -> Iterator[WatchRow]:
-        status = "blocked" if cause in _REFUSALS else "unreachable"
+        status = _STATUSES.get(cause, "unreachable")
         return self._answer(crawl, Visit.of(request).key, "gone" if is_gone else status)
 
     def last_items(self) -> Iterator[WatchRow]:
@@ -85,16 +89,13 @@ class WatchSpider(GenericSpider):
             causes.update((PageKey.of(problem.url), problem.cause) for problem in record.problems())
         for key in self._entries:
             if key not in answered:
-                yield from self._rows(
-                    key, "blocked" if causes.get(key) in _REFUSALS else "unreachable"
-                )
+                yield from self._rows(key, _STATUSES.get(causes.get(key), "unreachable"))
 
     def _products_on(self, analysis: Analysis) -> list[Product]:
         """Return the main product, and then its variants."""
         drafts = [d for d in (*analysis.result.drafts[:1], *analysis.variants) if not d.card]
         items = (draft.complete(self._registry.elected) for draft in drafts)
-        found = [item for item in items if isinstance(item, Product)]
-        return [] if found and false_pages.offers_nothing(analysis, found[0]) else found
+        return [item for item in items if isinstance(item, Product)]
 
     def _answer(
         self, crawl: SiteCrawl, key: PageKey, status: str, product: Product | None = None

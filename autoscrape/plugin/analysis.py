@@ -29,6 +29,7 @@ from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.model_file import load_model
 from autoscrape.extraction.wanted import read_wanted
 from autoscrape.items import Product
+from autoscrape.plugin.internals import time_of_caching
 from autoscrape.plugin.setting_names import warn_of_unknown_settings
 from autoscrape.plugin.site_rules import RulesBySite
 from autoscrape.plugin.stylesheets import Stylesheets
@@ -37,7 +38,17 @@ logger = logging.getLogger("autoscrape")
 ROLES = ("main", "listed", "related", "article", "variant")
 FROM_CARD = "autoscrape_from_card"  # in a request's meta: a product's card linked to it
 reading_failed = object()  # This signal carries a `request` and its `error`.
-_RECORDED = ("name", "price", "currency", "availability", "sku", "gtin")
+_RECORDED = (
+    "name",
+    "price",
+    "regular_price",
+    "currency",
+    "availability",
+    "sku",
+    "gtin",
+    "brand",
+    "mpn",
+)
 _LACKS = {
     "BlocksMiddleware": "no page is read, so no item is made or filled",
     "VotingPipeline": "our items hold only name, price and image, and yours stay unfilled",
@@ -57,6 +68,7 @@ class Analysis:
         self.aliases: list[str] = request.meta.get("redirect_urls", [])
         self.is_recorded = registry.has_history
         self.is_rendered = False
+        self.scraped_at = datetime.now(timezone.utc)
         self.linked: list[Any] = []  # keeps the ids of the callback's items in use
 
     def guard(self) -> AbstractContextManager[None]:
@@ -69,9 +81,8 @@ class Analysis:
         with self.guard():
             result = draft_result(self.extractor, self.page_type)
             registry.count(f"pages/{result.page_type}")
-            now = datetime.now(timezone.utc).isoformat(timespec="seconds")
             for item in result.items:
-                item.scraped_at = now
+                item.scraped_at = self.scraped_at.isoformat(timespec="seconds")
             trusted = [
                 d for d in result.drafts if (d.item.confidence or 0) >= registry.min_confidence
             ]
@@ -157,6 +168,8 @@ class AnalysisRegistry:
         with self.guard(request):
             extractor = Extractor(page, self._model, self.site_rules.of(page.url).overrides)
             analysis = Analysis(self, extractor, request)
+            if "cached" in response.flags:
+                analysis.scraped_at = time_of_caching(response, request)
             for genre in self._genres(analysis.page_type):
                 analysis.extractor.blocks(genre)
             self._by_response[response] = self.by_url[response.url] = analysis

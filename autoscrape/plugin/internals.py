@@ -7,17 +7,21 @@ import math
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import datetime, timezone
 from functools import partial
-from time import monotonic
+from time import monotonic, time
 from types import FrameType
 from typing import Any
+from urllib.parse import urlsplit
 
 from scrapy import Request, Spider
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies
 from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
-from scrapy.extensions.feedexport import FeedExporter
+from scrapy.extensions.feedexport import BlockingFeedStorage, FeedExporter
+from scrapy.extensions.httpcache import rfc1123_to_epoch
+from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from scrapy.utils.asyncio import call_later
 from scrapy.utils.conf import feed_process_params_from_cli
@@ -120,9 +124,30 @@ def feeds_from_flags(
     return feed_process_params_from_cli(settings, append or [], overwrite_output=overwrite)
 
 
+def time_of_caching(response: Response, request: Request) -> datetime:
+    """Older releases tell only the response's date, which the cache adds where it is missing."""
+    stamp = request.meta.get("cache_timestamp") or rfc1123_to_epoch(response.headers.get("Date"))
+    return datetime.fromtimestamp(min(stamp or time(), time()), timezone.utc)
+
+
+def is_overwritten(slot: Any) -> bool:
+    """Tell whether a feed loses what it held. A remote one does, unless its storage can append."""
+    if isinstance(slot.storage, BlockingFeedStorage):
+        return bool(getattr(slot.storage, "overwrite", True))
+    return bool(slot.feed_options.get("overwrite"))
+
+
+def drop_remote_feeds(exporter: FeedExporter) -> list[str]:
+    """Keep the feeds that would overwrite a remote file from being stored, and name their hosts."""
+    remote = [s for s in exporter.slots if isinstance(s.storage, BlockingFeedStorage)]
+    dropped = [slot for slot in remote if is_overwritten(slot)]
+    exporter.slots = [slot for slot in exporter.slots if slot not in dropped]
+    return [urlsplit(slot.uri).hostname or "" for slot in dropped]
+
+
 @contextmanager
 def only_overwritten_feeds(exporter: FeedExporter) -> Iterator[None]:
-    appended = [slot for slot in exporter.slots if not slot.feed_options.get("overwrite")]
+    appended = [slot for slot in exporter.slots if not is_overwritten(slot)]
     exporter.slots = [slot for slot in exporter.slots if slot not in appended]
     try:
         yield

@@ -10,17 +10,30 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from autoscrape.catalogue.changes import Change, prices_over_time
+from autoscrape.catalogue.changes import Change, changes, prices_over_time
 from autoscrape.catalogue.history import History
+from autoscrape.catalogue.period import Period
 from autoscrape.reports.html import stream
 
 _ROWS = 500  # a table, so that memory stays flat
 _WIDTH, _HEIGHT = 160, 32
-_ORDER = ("change", "site", "name", "variant", "old", "new", "currency", "at", "url")
+_ORDER = (
+    "change",
+    "site",
+    "name",
+    "variant",
+    "old",
+    "new",
+    "currency",
+    "percent",
+    "doubt",
+    "at",
+    "url",
+)
 
 
-def change_tables(changes: Iterator[Change]) -> Iterator[Table | str]:
-    rows = list(islice(changes, _ROWS))
+def change_tables(found: Iterator[Change]) -> Iterator[Table | str]:
+    rows = list(islice(found, _ROWS))
     if not rows:
         yield "No changes."
     while rows:
@@ -28,14 +41,19 @@ def change_tables(changes: Iterator[Change]) -> Iterator[Table | str]:
         for name in _ORDER:
             table.add_column(name, overflow="fold", no_wrap=name in ("change", "old", "new"))
         for change in rows:
-            cells = (str(getattr(change, name) or "") for name in _ORDER)
-            table.add_row(*(Text("".join(filter(str.isprintable, cell))) for cell in cells))
+            table.add_row(*(plain_text(str(getattr(change, name) or "")) for name in _ORDER))
         yield table
-        rows = list(islice(changes, _ROWS))
+        rows = list(islice(found, _ROWS))
 
 
-def changes_page(history: History, changes: Iterator[Change]) -> Iterator[str]:
-    return stream("changes.html", changes=((change, *_plot(history, change)) for change in changes))
+def plain_text(text: str) -> Text:
+    """Neither markup nor a terminal's escape codes take effect."""
+    return Text("".join(filter(str.isprintable, text)))
+
+
+def changes_page(history: History, period: Period) -> Iterator[str]:
+    rows = ((change, *_plot(history, change)) for change in changes(history, period))
+    return stream("changes.html", changes=rows, remarks=[*period.remarks()])
 
 
 def _plot(history: History, change: Change) -> tuple[str, str]:

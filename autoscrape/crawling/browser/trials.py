@@ -94,6 +94,8 @@ class Trials:
                 crawl.admission.note(request, Cause.CUT_SHORT)
             page = HtmlResponse(as_query(rendering.url), body=rendering.html, encoding="utf-8")
             rendered = await self._registry.read(page, request)
+            if rendered:
+                rendered.scraped_at = plain.scraped_at
             if rendered and (is_forced or _gains(rendered, plain, reason)):
                 evidence.gainful, evidence.misses[reason] = [*{*evidence.gainful, reason}], 0
                 rendered.is_rendered = True

@@ -18,6 +18,7 @@ from autoscrape.plugin.analysis import Analysis
 from autoscrape.urls.page_key import PageKey
 
 _HEADINGS = frozenset({"<h1>", "<h2>", "<h3>", "<h4>"})
+_FRAME = frozenset({"<header>", "<nav>", "<footer>", "<aside>", "popup"})
 _OPENING = 200  # characters
 _MAX_CHALLENGE_TEXT, _MAX_CHALLENGE_LINKS = 1500, 10
 
@@ -40,17 +41,24 @@ def says_missing(page: Page) -> bool:
     )
 
 
-def has_gone(analysis: Analysis, redirected_from: list[str]) -> bool:
-    """Tell whether a product's URL ends in a soft 404, a listing or the home page."""
+def has_gone(analysis: Analysis) -> bool:
+    """Where the promised product is not shown, a plain line of the page's own text will do."""
     page = analysis.extractor.page
-    is_home = (
-        len(urls.split(page.url).path.strip("/")) <= len("en-gb") and not urls.split(page.url).query
+    nodes = (page.tree.run_nodes[run] for run in page.mentions["missing"])
+    in_text = (
+        n for n in nodes if not page.styles.look(n).hidden and _FRAME.isdisjoint(page.region(n))
     )
-    is_moved = redirected_from and PageKey.of(redirected_from[0]) != PageKey.of(page.url)
-    is_hub = analysis.result.page_type == "listing" or (
-        is_home and analysis.result.page_type != "product"
+    is_buyable = (
+        analysis.result.page_type == "product" and main_button(analysis.extractor) != NOWHERE
     )
-    return says_missing(page) or bool(is_moved and is_hub)
+    return says_missing(page) or (not is_buyable and any(True for _ in in_text))
+
+
+def is_hub(analysis: Analysis) -> bool:
+    """Tell whether the page is a listing or the home page."""
+    parts = urls.split(analysis.extractor.page.url)
+    is_home = len(parts.path.strip("/")) <= len("en-gb") and not parts.query
+    return is_home or analysis.result.page_type == "listing"
 
 
 def offers_nothing(analysis: Analysis, product: Product) -> bool:

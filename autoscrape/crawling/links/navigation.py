@@ -10,7 +10,7 @@ from autoscrape.crawling.links.subcategories import subcategories
 from autoscrape.crawling.links.tokens import Tokens
 from autoscrape.crawling.plan import SitePlan
 from autoscrape.crawling.records.record import SiteRecord
-from autoscrape.crawling.visit import GUESSES, INDEXES, Kind, Lead, Visit
+from autoscrape.crawling.visit import GUESSES, INDEXES, REVISITS, Kind, Lead, Visit
 from autoscrape.extraction.blocks.cards import find_cards
 from autoscrape.extraction.signals.card_links import card_url
 from autoscrape.extraction.text.domains import domain_of
@@ -38,7 +38,7 @@ class Navigator:
             if kind in GUESSES and languages.is_foreign_link(self._record, url, parent):
                 kind = Kind.FOREIGN
             visit = parent._replace(kind=kind, key=key or self.tokens.key(url))
-            is_new = kind == Kind.CHECK or visit.key not in self._record.pages
+            is_new = kind in REVISITS or visit.key not in self._record.pages
             if is_new and self.is_worth(url, visit):
                 yield without_tracking(url), visit
 
@@ -64,9 +64,9 @@ class Navigator:
         """It is asked again just before the download, when most is known."""
         record = self._record
         if visit.kind == Kind.FOREIGN:
-            return not record.state.found
-        if visit.kind == Kind.CHECK:
-            return visit.key not in record.product_pages
+            return not (record.state.found or record.state.skipped)
+        if visit.kind in REVISITS:
+            return not (visit.key in record.product_pages or visit.key in record.carded)
         if visit.kind not in GUESSES:
             return True
         if switches.is_switched(record, url):

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
+from autoscrape.catalogue.period import NIGHT
+from autoscrape.catalogue.sightings import now
 from autoscrape.crawling.records import items, queue, record
 from autoscrape.crawling.records.database import Database
 from autoscrape.crawling.records.items import StoredItem
@@ -49,6 +52,26 @@ class Job:
                 db.write(*((f"DROP TABLE old_{name}", ()) for name in _FORMAT_1))
             db.write((queue.REOPENING, ()), (f"PRAGMA user_version = {FORMAT_VERSION}", ()))
 
+    def note_end(self, is_finished: bool, to_redo: list[Site]) -> None:
+        """Call it when a run was not interrupted. A job that continues begins `to_redo` anew."""
+        with self._db.transaction():
+            self.set_note("first end", self.note("first end") or now())
+            self.set_note("end", {"is_finished": is_finished, "to_redo": to_redo})
+
+    def renew(self) -> None:
+        """Forget what is too old to continue. An interrupted run has noted no end."""
+        if not (end := self.note("end")):
+            return
+        age = datetime.now(timezone.utc) - datetime.fromisoformat(self.note("first end"))
+        tables = ["sites", "queue", "items", *(t.name for t in self.record(Site()).tables())]
+        if end["is_finished"] or age >= NIGHT:
+            self._db.write(*((f"DELETE FROM {table}", ()) for table in (*tables, "notes")))
+            return
+        with self._db.transaction():
+            for site in end["to_redo"]:
+                self._db.write(*((f"DELETE FROM {t} WHERE site = ?", [site]) for t in tables))
+            self.set_note("end", None)
+
     def check_purpose(self, purpose: str, starts: list[PageKey], sites: list[Site]) -> None:
         """A longer list continues a job. Anything else would mix two crawls in one feed."""
         place = self._db.place
@@ -87,14 +110,6 @@ class Job:
 
     def pages_read(self) -> int:
         return int(self._db.value("SELECT total(json_extract(state, '$.pages')) FROM sites"))
-
-    def is_queue_empty(self) -> bool:
-        return not self._db.value("SELECT 1 FROM queue LIMIT 1")
-
-    def last_scraped(self) -> str:
-        return str(
-            self._db.value("SELECT max(json_extract(item, '$.scraped_at')) FROM items") or ""
-        )
 
     def new_items(self) -> Iterator[tuple[StoredItem, bool]]:
         """Yield the items since the last call, each with whether an appended feed has it."""

@@ -10,13 +10,14 @@ from autoscrape.crawling.problems import Cause, Problem, Promise
 from autoscrape.crawling.records.database import Database, Statement
 from autoscrape.crawling.records.items import StoredItem
 from autoscrape.crawling.records.queue import Queue
-from autoscrape.crawling.records.state import FirstSeen, KindScore, SiteState, StoredPage
+from autoscrape.crawling.records.state import FirstSeen, KindScore, Shown, SiteState, StoredPage
 from autoscrape.crawling.records.tables import KeySet, Table
 from autoscrape.plugin.internals import as_json
 from autoscrape.urls.page_key import PageKey
 from autoscrape.urls.site import Site
 
 SCHEMA = ("CREATE TABLE sites (site TEXT PRIMARY KEY, state TEXT)",)
+_OUTCOME = ("token", "began_at", "pages", "found", "largest_count", "skipped", "has_lied")
 
 
 class SiteRecord:
@@ -38,6 +39,11 @@ class SiteRecord:
         self.suspects = Table[str, list[str]](db, site, "suspects", list)
         self.switches = Table[str, str](db, site, "switches", str)
 
+        # These tell whether a page shows what it should.
+        self.cards = Table[PageKey, Shown](db, site, "cards", Shown._make)
+        self.looks = Table[str, list[str]](db, site, "looks", list)  # These addresses looked alike.
+        self.itemless = KeySet[PageKey](db, site, "itemless")  # A card earns each another visit.
+
         # These tell which products have been exported.
         self.product_pages = KeySet[PageKey](db, site, "product_pages")
         self.product_keys = KeySet[str](db, site, "product_keys")
@@ -50,6 +56,9 @@ class SiteRecord:
         self.variants = Table[PageKey, list[dict[str, Any]]](db, site, "variants", list)
         self.gone = KeySet[PageKey](db, site, "gone")
         self.moved = Table[PageKey, PageKey](db, site, "moved", PageKey)
+        self.articles = Table[PageKey, PageKey](
+            db, site, "articles", PageKey
+        )  # Each alias has its key.
         self.stored_pages = Table[PageKey, StoredPage](db, site, "stored_pages", StoredPage._make)
 
     def tables(self) -> list[Table[Any, Any]]:
@@ -62,6 +71,16 @@ class SiteRecord:
     def note(self, problem: Problem) -> None:
         """A URL keeps its first problem, since later ones follow from it."""
         self._problems.setdefault(problem.url, problem)
+
+    def has_problem(self, url: str) -> bool:
+        return url in self._problems
+
+    def give_another_chance(self, key: PageKey, url: str) -> None:
+        """Forget a visit that gave no item."""
+        del self.itemless[key]
+        del self.pages[key]
+        del self.gone[key]
+        del self._problems[url]
 
     def problems(self) -> Iterator[Problem]:
         yield from (problem for _, problem in self._problems.stored())
@@ -87,15 +106,14 @@ class SiteRecord:
 
     def outcome(self) -> str:
         """Return as JSON what another machine needs for its feed, report and history."""
-        state = self.state
-        counts = [state.pages, state.found, state.largest_count]
+        state = [getattr(self.state, name) for name in _OUTCOME]
         tables = [[*table.stored()] for table in self._outcome_tables()]
-        return as_json([counts, [*self.items()], [*self.problems()], tables])
+        return as_json([state, [*self.items()], [*self.problems()], tables])
 
     def take_over(self, outcome: str) -> None:
-        state = self.state
-        counts, items, problems, tables = json.loads(outcome)
-        state.pages, state.found, state.largest_count = map(int, counts)
+        state, items, problems, tables = json.loads(outcome)
+        for name, value in zip(_OUTCOME, state, strict=True):
+            setattr(self.state, name, type(getattr(self.state, name))(value))
         for item in items:
             self.add_item(StoredItem._make(item), is_in_feed=False)
         for problem in problems:
@@ -106,7 +124,7 @@ class SiteRecord:
         self.commit()
 
     def _outcome_tables(self) -> list[Table[Any, Any]]:
-        return [self.watched, self.variants, self.gone, self.moved]
+        return [self.watched, self.variants, self.carded, self.gone, self.moved, self.articles]
 
 
 def _problem(values: list[Any]) -> Problem:

@@ -5,6 +5,9 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+from uuid import uuid4
+
+from autoscrape.catalogue.sightings import now
 
 
 @dataclass
@@ -29,11 +32,17 @@ class BrowserEvidence:
 
 @dataclass
 class SiteState:
+    token: str = field(default_factory=lambda: uuid4().hex)  # It names this crawl of the site.
+    began_at: str = field(default_factory=now)
     requested: int = 0  # It counts towards `max_pages`.
     pages: int = 0  # So many were read.
     found: int = 0  # It counts products and articles, but no variants, towards `max_items`.
     largest_count: int = 0  # One of the site's lists says that it has so many products.
+    skipped: int = 0  # So many links led to articles that an earlier crawl exported.
     has_queued_known: bool = False
+    has_tight_cap: bool = False  # The known products then go first.
+    checks_passed: int = 0  # So many pages proved unchanged, as their 304 had said.
+    has_lied: bool = False  # One did not.
     foreign_locales: list[str] = field(default_factory=list)
     fallback_locale: str | None = None  # It is tried where the start page's has no items.
     tokens: TokenEvidence = field(default_factory=TokenEvidence)
@@ -66,10 +75,18 @@ class FirstSeen(NamedTuple):
     is_card: bool
 
 
+class Shown(NamedTuple):
+    """What a card or the history says that a page will show."""
+
+    name: str | None
+    price: str | None
+
+
 class StoredPage(NamedTuple):
     """What lets a later crawl accept a 304 for a page."""
 
     etag: str
     modified: str
     fingerprint: str
+    vary: dict[str, str]  # It has a digest of each header of the request that the page depends on.
     items: list[dict[str, Any]]

@@ -33,7 +33,7 @@ class Table(Generic[Key, Value]):
         stored = self._db.value(query, self._site, key)
         return None if stored is None else self._load(json.loads(stored))
 
-    def __contains__(self, key: Key) -> bool:
+    def __contains__(self, key: Any) -> bool:
         return self.get(key) is not None
 
     def __setitem__(self, key: Key, value: Value) -> None:

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import codecs
-import hashlib
+import ftplib
 import logging
 import os
-import shutil
-import tempfile
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import IO, Any
+from urllib.parse import unquote, urlsplit
 
-from filelock import BaseFileLock, FileLock, Timeout
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
@@ -20,23 +18,16 @@ from scrapy.extensions.feedexport import FeedExporter, FileFeedStorage
 from w3lib.url import file_uri_to_path
 
 from autoscrape.crawling.records.job import Job
+from autoscrape.crawling.results.locks import locked
 from autoscrape.errors import AutoscrapeError
 from autoscrape.plugin.halt import halt, halted
-from autoscrape.plugin.internals import only_overwritten_feeds
+from autoscrape.plugin.internals import drop_remote_feeds, only_overwritten_feeds
+from autoscrape.tables.whole_files import check_writable, is_plain, part_of, put_in_place
 
 logger = logging.getLogger("autoscrape")
 EXPORTED = "autoscrape/items/exported"
-
-
-def lock(path: Path, noun: str) -> BaseFileLock:
-    """The lock is held for as long as the result is kept."""
-    name = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:24]
-    held = FileLock(Path(tempfile.gettempdir(), f"autoscrape-{name}.lock"), thread_local=False)
-    try:
-        held.acquire(blocking=False)
-    except Timeout as error:
-        raise AutoscrapeError(f"another crawl is using {noun} {path}") from error
-    return held
+UNAPPENDABLE = ("json", "xml", "xlsx")
+_FTP_TIMEOUT = 30
 
 
 def local_path(uri: str | os.PathLike[str]) -> Path | None:
@@ -56,19 +47,29 @@ class Feeds(FeedExporter):
                 raise
             names = ", ".join(map(str, configured))
             raise AutoscrapeError(f"no storage or format fits the feed {names}") from error
-        paths = [path for uri in configured if "%(" not in str(uri) and (path := local_path(uri))]
-        for path in paths:
-            _check_writable(path)
+        self.is_interrupted = self.may_be_empty = False
+        self._locks = ExitStack()
         for uri, options in configured.items():
             _check_encoding(
                 uri, options.get("encoding") or crawler.settings["FEED_EXPORT_ENCODING"]
             )
-        self._locks = [lock(path, "the feed") for path in paths if _is_plain(path)]
-        crawler.signals.connect(self._unlock, signals.engine_stopped)
+            if str(uri).startswith("ftp://"):
+                _check_ftp(uri)
+            elif "%(" not in str(uri) and (path := local_path(uri)):
+                check_writable(path, "the feed", replaces=bool(options.get("overwrite")))
+                if is_plain(path):
+                    self._locks.enter_context(locked(path, f"the feed {path}"))
+            elif path := local_path(str(uri).partition("%(")[0] + "x"):
+                check_writable(path, "a feed beside")
 
-    def _unlock(self) -> None:
-        for held in self._locks:
-            held.release()
+    @property
+    def is_cut(self) -> bool:
+        return self.is_interrupted or bool(halted(self.crawler))
+
+    @property
+    def is_wrongly_empty(self) -> bool:
+        stats = self.crawler.stats
+        return not (self.may_be_empty or (stats and stats.get_value(EXPORTED)))
 
     def item_scraped(self, item: Any, spider: Spider) -> None:
         if halted(self.crawler):
@@ -81,11 +82,17 @@ class Feeds(FeedExporter):
             assert self.crawler.stats
             self.crawler.stats.inc_value(EXPORTED)
 
-    async def close_spider(self, spider: Spider, reason: str = "") -> None:
-        self.is_interrupted = reason == "shutdown"
+    async def close_spider(self, spider: Spider) -> None:
+        """The run calls `finish` in its place, since the history must wait for the feeds."""
+
+    async def finish(self, spider: Spider) -> None:
+        if self.is_cut or self.is_wrongly_empty:
+            for host in drop_remote_feeds(self):
+                logger.warning("The crawl gave no whole feed, so the one on %s stays", host)
         self._unstored = [slot for slot in self.slots if slot.itemcount]
         self.crawler.signals.connect(self._note_stored, signals.feed_slot_closed)
-        await super().close_spider(spider)
+        with self._locks:
+            await super().close_spider(spider)
         stats = self.crawler.stats.get_stats() if self.crawler.stats else {}
         if self._unstored or any(name.startswith("feedexport/failed_count") for name in stats):
             halt(self.crawler, "cannot write the feed to its end; the log names the cause")
@@ -105,14 +112,14 @@ class Feeds(FeedExporter):
             job.note_items_in_feed()
 
 
-def _is_plain(path: Path) -> bool:
-    return path.is_file() or not path.exists()
-
-
-def _check_writable(path: Path) -> None:
-    nearest = next(place for place in (path, *path.absolute().parents) if os.path.exists(place))
-    if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
-        raise AutoscrapeError(f"cannot write the feed {path}")
+def _check_ftp(uri: str) -> None:
+    parts = urlsplit(uri)
+    try:
+        with ftplib.FTP(timeout=_FTP_TIMEOUT) as server:
+            server.connect(parts.hostname or "", parts.port or ftplib.FTP_PORT)
+            server.login(parts.username or "", unquote(parts.password or ""))
+    except ftplib.all_errors as error:
+        raise AutoscrapeError(f"cannot write the feed on {parts.hostname}: {error}") from error
 
 
 def _check_encoding(uri: object, encoding: str | None) -> None:
@@ -123,13 +130,13 @@ def _check_encoding(uri: object, encoding: str | None) -> None:
 
 
 class WholeFileStorage(FileFeedStorage):
-    """Writes beside a file that it is to replace."""
+    """Writes beside the feed's name, unless it appends to the file."""
 
     def __init__(self, crawler: Crawler, uri: str, feed_options: dict[str, Any] | None) -> None:
         super().__init__(uri, feed_options=feed_options)
-        self._crawler, self._target = crawler, Path(self.path).resolve()
-        self._part = self._target.with_name(self._target.name + ".part")
-        self._replaces = False
+        self._crawler, self._target = crawler, Path(self.path)
+        self._is_unappendable = (feed_options or {}).get("format") in UNAPPENDABLE
+        self._is_beside = False
 
     @classmethod
     def from_crawler(
@@ -138,25 +145,29 @@ class WholeFileStorage(FileFeedStorage):
         return cls(crawler, uri, feed_options)
 
     def open(self, spider: Spider) -> IO[bytes]:
-        target = self._target
-        self._replaces = self.write_mode == "wb" and target.is_file() and target.stat().st_size > 0
-        return self._part.open("wb") if self._replaces else super().open(spider)
+        is_whole = self.write_mode == "wb" or (self._is_unappendable and not self._has_items())
+        self._is_beside = is_whole and is_plain(self._target)
+        if not self._is_beside:
+            return super().open(spider)
+        part_of(self._target).parent.mkdir(parents=True, exist_ok=True)
+        return part_of(self._target).open("wb")
+
+    def _has_items(self) -> bool:
+        return self._target.is_file() and self._target.stat().st_size > 0
 
     def store(self, file: IO[bytes]) -> None:
-        crawler, feeds = self._crawler, self._crawler.get_extension(Feeds)
+        feeds, part = self._crawler.get_extension(Feeds), part_of(self._target)
+        assert feeds
         try:
             file.close()
-            if not self._replaces:
+            if not self._is_beside:
                 return
-            if not (crawler.stats and crawler.stats.get_value(EXPORTED)):
-                self._part.unlink()
-                logger.warning("There are no new items, so %s keeps its old ones", self.path)
-            elif halted(crawler) or (feeds and feeds.is_interrupted):
-                logger.warning(
-                    "%s keeps its old items; the new ones are in %s", self.path, self._part
-                )
+            if feeds.is_wrongly_empty and (feeds.is_cut or self._has_items()):
+                part.unlink()
+                logger.warning("There are no new items, so %s stays as it was", self.path)
+            elif feeds.is_cut:
+                logger.warning("%s stays as it was; the new items are in %s", self.path, part)
             else:
-                shutil.copymode(self._target, self._part)
-                self._part.replace(self._target)
+                put_in_place(self._target)
         except OSError as error:
-            halt(crawler, f"cannot write the feed {self.path}: {error}")
+            halt(self._crawler, f"cannot write the feed {self.path}: {error}")

@@ -22,6 +22,7 @@ _WARNINGS = {
         f"{_LEFT}the site did not answer: check its address, and {_AGAIN}",
     ),
     Cause.ROBOTS_UNREADABLE: ("failed", f"{_LEFT}its robots.txt could not be read: {_AGAIN}"),
+    Cause.NOTICE: ("notice", f"{_LEFT}they all show one notice: open one, and {_AGAIN}"),
     Cause.MAX_PAGES: ("capped", f"{_LEFT}max_pages was reached: raise it to get them"),
     Cause.MAX_ITEMS: ("capped", f"{_LEFT}max_items was reached: raise it to get them"),
     Cause.INTERRUPTED: ("interrupted", f"{_LEFT}the crawl ended early"),
@@ -58,13 +59,19 @@ class Figures:
     found: int = 0
     largest_count: int = 0  # One of the site's lists says that it has so many products.
     last_time: int = 0  # The last whole crawl found so many.
-    held: int = 0  # The history holds back so many prices.
+    jumped: int = 0  # So many prices changed at once.
+    vanished: int = 0  # So many products went at once.
+    lost: list[Problem] = field(default_factory=list)
     prices: Counter[str] = field(default_factory=Counter)
     unpriced: int = 0  # So many products are on sale without a price.
 
     @cached_property
     def causes(self) -> Counter[Cause]:
         return Counter(problem.cause for problem in self.problems)
+
+    @property
+    def is_short_of_its_count(self) -> bool:
+        return _is_far_fewer(self.found, self.largest_count)
 
     def broken_promises(self, promise: Promise) -> int:
         """Count the pages that were fetched for such a promise and gave no item."""
@@ -79,12 +86,18 @@ def warnings_of(figures: Figures) -> Iterator[SiteWarning]:
     for cause, (kind, message) in _WARNINGS.items():
         if causes[cause] and not (cause == Cause.NEEDS_BROWSER and _are_stray_shells(figures)):
             yield SiteWarning(kind, message.format(causes[cause]))
-    if figures.held:
+    if unexplained := sum(problem.cause not in _WARNINGS for problem in figures.lost):
+        message = f"incomplete: {unexplained} pages did not show the products that they should"
+        yield SiteWarning("failed", f"{message}: the report names them")
+    if figures.jumped:
         yield SiteWarning(
             "jump",
-            f"{figures.held} prices or their currency jumped at once: check the shop's country and "
-            "tax. They stay out of the changes until a later run confirms them",
+            f"{figures.jumped} prices or their currency changed at once: unless that is a sale, "
+            "check the shop's country and tax",
         )
+    if figures.vanished:
+        message = f"incomplete: {figures.vanished} products vanished at once"
+        yield SiteWarning("vanished", f"{message}: they count as gone if a later run agrees")
     if _is_far_fewer(pages, pages + causes[Cause.DENIED] + causes[Cause.FORBIDDEN]):
         yield SiteWarning("blocked", "many pages were refused: give the site a login's cookies")
     yield from _shortfalls(figures)

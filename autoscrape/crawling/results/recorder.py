@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import logging
+import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from itemadapter import ItemAdapter
@@ -16,11 +17,14 @@ from scrapy.http import Response
 from autoscrape.catalogue.comparison import Verdict, record_run
 from autoscrape.catalogue.history import History
 from autoscrape.catalogue.sightings import Sighting, SiteRun
+from autoscrape.crawling.links.tokens import Tokens
 from autoscrape.crawling.problems import PASSING, Problem
 from autoscrape.crawling.records.items import StoredItem
 from autoscrape.crawling.records.job import Job
 from autoscrape.crawling.records.record import SiteRecord
+from autoscrape.crawling.results.health import Figures, warnings_of
 from autoscrape.crawling.scheduling.failures import GONE_STATUSES, cause_of_status
+from autoscrape.crawling.setups import Setups
 from autoscrape.crawling.visit import asked_url
 from autoscrape.plugin.analysis import AnalysisRegistry
 from autoscrape.plugin.component import Component
@@ -33,26 +37,56 @@ logger = logging.getLogger("autoscrape")
 
 
 class Recorder:
-    def __init__(self, crawler: Crawler, job: Job) -> None:
-        self._history = history = History(crawler.settings["AUTOSCRAPE_HISTORY"], creates=True)
-        note = f"run in {history.path.name}"  # A job's later runs continue its first.
-        self._run = int(job.note(note) or history.begin_run())
-        job.set_note(note, self._run)
-
-    def write(self, record: SiteRecord, origin: str, is_complete: bool) -> Verdict:
-        gone = {page for page, _ in record.gone.stored()}
-        moved = dict(record.moved.stored())
-        site_run = SiteRun(record.site, origin, is_complete, _sightings(record), gone, moved)
-        pages = (
-            (key, *page[:3], zlib.compress(as_json(page.items).encode()))
-            for key, page in record.stored_pages.stored()
+    def __init__(self, crawler: Crawler, history: History, origins: Mapping[Site, str]) -> None:
+        self._history, self._run = history, history.begin_run(origins)
+        self._setups, self._rules = (
+            Setups(crawler.settings),
+            AnalysisRegistry.of(crawler).site_rules,
         )
+
+    def site_run(self, record: SiteRecord, origin: str) -> SiteRun:
+        """The caller adds how complete it is."""
+        state = record.state
+        return SiteRun(
+            *(record.site, origin, state.token, state.began_at, _sightings(record)),
+            setup=self._setups.of(self._rules.of(f"//{record.site}")),
+            has_lied=state.has_lied,
+            offered=record.carded,
+            gone=record.gone,
+            moved=dict(record.moved.stored()),
+        )
+
+    def write(self, record: SiteRecord, site_run: SiteRun) -> Verdict:
         with self._history.writing() as db:
-            db.executemany("REPLACE INTO pages VALUES (?, ?, ?, ?, ?)", pages)
+            _write_pages(db, record)
+            self._write_articles(db, record)
             return record_run(db, self._run, site_run)
+
+    def _write_articles(self, db: sqlite3.Connection, record: SiteRecord) -> None:
+        """An article that a cap or a pipeline kept out of the feed is fetched again."""
+        if not (aliases := dict(record.articles.stored())):
+            return
+        tokens = Tokens(record.state.tokens)
+        exported = {tokens.key(str(item.values().get("url"))) for item in record.items()}
+        earlier = "SELECT 1 FROM articles WHERE site = ? AND key = ?"
+        for alias, own in aliases.items():
+            if own in exported or db.execute(earlier, (record.site, own)).fetchone():
+                db.execute(
+                    "INSERT OR IGNORE INTO articles VALUES (?, ?, ?)",
+                    (record.site, alias, self._run),
+                )
 
     def end(self, reason: str) -> None:
         self._history.end_run(self._run, reason)
+
+
+def _write_pages(db: sqlite3.Connection, record: SiteRecord) -> None:
+    for key, page in record.stored_pages.stored():
+        if page.etag or page.modified:
+            row = key, *page[:3], as_json(page.vary), zlib.compress(as_json(page.items).encode())
+            db.execute("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", row)
+        else:
+            db.execute("DELETE FROM pages WHERE key = ?", [key])
 
 
 def _sightings(record: SiteRecord) -> Iterator[Sighting]:
@@ -69,7 +103,8 @@ class Recording(Component):
             raise NotConfigured
         self._crawler, self._job = crawler, Job(None)
         self._job.open()
-        self._recorder = Recorder(crawler, self._job)
+        self._history = History(crawler.settings["AUTOSCRAPE_HISTORY"], writes=True)
+        self._recorder = Recorder(crawler, self._history, {})
         self._field_map = crawler.settings.getdict("AUTOSCRAPE_FIELD_MAP")
         crawler.signals.connect(self._note_item, signals.item_scraped)
         crawler.signals.connect(self._note_response, signals.response_received)
@@ -91,7 +126,9 @@ class Recording(Component):
             record = self._job.record(site)
             record.add_item(StoredItem.of(values), is_in_feed=True)
             if analysis and values.get("role", "main") == "main":
-                variants = [vars(draft.complete(("currency",))) for draft in analysis.variants]
+                variants = [
+                    vars(draft.complete(("currency", "brand"))) for draft in analysis.variants
+                ]
                 record.variants[PageKey.of(values["url"])] = variants
             record.commit()
 
@@ -110,9 +147,14 @@ class Recording(Component):
         origin = self._crawler.spider.name if self._crawler.spider else ""
         with halting(self._crawler):
             for record in map(self._job.record, self._job.sites()):
-                is_whole = not any(problem.cause in PASSING for problem in record.problems())
-                if self._recorder.write(record, origin, is_whole and reason == "finished").held:
-                    message = "%s: most prices jumped at once; a later run must confirm them"
-                    logger.warning(message, record.site)
+                run = self._recorder.site_run(record, origin)
+                if lost := sum(problem.cause in PASSING for problem in record.problems()):
+                    run.trouble = f"{lost} pages were lost"
+                run.is_complete = run.has_explored = reason == "finished" and not lost
+                verdict = self._recorder.write(record, run)
+                figures = Figures(jumped=verdict.jumped, vanished=verdict.vanished)
+                for warning in warnings_of(figures):
+                    logger.warning("%s: %s", record.site, warning.message)
             self._recorder.end(reason)
         self._job.close()
+        self._history.close()

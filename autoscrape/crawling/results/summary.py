@@ -9,8 +9,11 @@ from typing import Any
 
 from scrapy.crawler import Crawler
 
-from autoscrape.crawling.problems import CAPS, FAILED_REQUESTS, LEFT_FOR_LATER, Cause
+from autoscrape.catalogue.doubts import VANISHED
+from autoscrape.crawling.plan import SitePlan
+from autoscrape.crawling.problems import CAPS, FAILED_REQUESTS, Cause
 from autoscrape.crawling.records.record import SiteRecord
+from autoscrape.crawling.results.account import Account
 from autoscrape.crawling.results.health import Figures, SiteWarning, warnings_of
 from autoscrape.extraction.wanted import Wanted, is_wanted
 
@@ -23,6 +26,7 @@ _BOOKKEEPING = frozenset(
 # The earlier a cause stands here, the better it explains an empty site.
 _EXPLANATIONS = {
     **dict.fromkeys((Cause.BLOCKED, Cause.DENIED, Cause.FORBIDDEN), "blocked"),
+    Cause.NOTICE: "shows a notice",
     Cause.NEEDS_BROWSER: "needs JavaScript",
     Cause.ROBOTS: "robots.txt",
     Cause.ROBOTS_UNREADABLE: "robots.txt cannot be read",
@@ -37,10 +41,12 @@ _EXPLANATIONS = {
 
 
 class SiteSummary(Figures):
-    def __init__(self, record: SiteRecord, wanted: Wanted) -> None:
+    def __init__(self, record: SiteRecord, plan: SitePlan, wanted: Wanted, is_shop: bool) -> None:
         state = record.state
         super().__init__([*record.problems()], state.pages, state.found, state.largest_count)
-        self.site, self.items = record.site, 0
+        self.site, self.plan, self.items, self.skipped = record.site, plan, 0, state.skipped
+        self.account = Account(record, plan.strategy, self.problems, is_shop)
+        self.lost = self.account.lost
         self.samples: list[dict[str, Any]] = []
         self._filled, self._total_confidence = Counter[str](), 0.0
         for item in record.items():
@@ -88,7 +94,7 @@ class SiteSummary(Figures):
     @property
     def cause(self) -> str:
         """Say why the site gave nothing. A few bad links among many good pages explain nothing."""
-        if self.items:
+        if self.items or self.skipped:
             return ""
         telling = (t for cause, t in _EXPLANATIONS.items() if self.causes[cause] > self.pages / 3)
         return next(telling, "nothing found" if self.pages else "not visited")
@@ -101,8 +107,25 @@ class SiteSummary(Figures):
         return found
 
     @property
-    def is_complete(self) -> bool:
-        return not any(self.causes[cause] for cause in LEFT_FOR_LATER)
+    def trouble(self) -> str:
+        """Say why the site is incomplete, unless the user chose that."""
+        if self.lost:
+            causes = Counter(problem.cause.value for problem in self.lost)
+            return f"pages were lost ({', '.join(f'{c} {n}' for c, n in causes.items())})"
+        if self.vanished:
+            return VANISHED
+        if self.account.is_capped:
+            return ""
+        if self.is_short_of_its_count:
+            return f"one of its lists counts {self.largest_count} products"
+        is_empty = self.cause and not (self.found or self.causes[Cause.DUPLICATE])
+        return f"it gave nothing ({self.cause})" if is_empty else ""
+
+    @property
+    def has_explored(self) -> bool:
+        """Tell whether the crawl came across all that the site offers."""
+        has_begun = self.pages or not self.plan.strategy.follows_lists
+        return bool(has_begun and self.account.has_read_lists and not self.is_short_of_its_count)
 
 
 def announce(crawler: Crawler, summary: SiteSummary) -> None:

@@ -10,7 +10,7 @@ from autoscrape.crawling.plan import SitePlan
 from autoscrape.crawling.problems import Cause, Problem, Promise
 from autoscrape.crawling.records.record import SiteRecord
 from autoscrape.crawling.strategies import WATCH
-from autoscrape.crawling.visit import GUESSES, INDEXES, Kind, Visit, asked_url
+from autoscrape.crawling.visit import GUESSES, INDEXES, REVISITS, Kind, Visit, asked_url
 from autoscrape.extraction.text.url_meaning import is_action
 from autoscrape.urls.routes import as_query
 
@@ -32,8 +32,9 @@ class Admission:
         url, record = as_query(url), self._record
         if visit.kind in GUESSES and visit.key in record.carded:
             return visit._replace(kind=Kind.TARGET)
-        if visit.kind == Kind.CHECK:
-            return visit if self._navigator.is_worth(url, visit) else None
+        if visit.kind in REVISITS:  # Under a tight cap they precede the cards, and stand for them.
+            is_wanted = self._navigator.is_worth(url, visit) or record.state.has_tight_cap
+            return visit if is_wanted else None
         if visit.kind in (Kind.START, Kind.PROBE, Kind.CUSTOM):
             return visit
         if visit.kind == Kind.FOREIGN and not self._may_change_language(url, visit):
@@ -56,11 +57,11 @@ class Admission:
         if visit.kind in (*INDEXES, Kind.PROBE, Kind.CUSTOM):
             return True
         is_start, key = visit.kind == Kind.START, self._navigator.tokens.key(url)
-        needs_answer = self._plan.strategy == WATCH or visit.kind in (Kind.KNOWN, Kind.CHECK)
+        is_promised = visit.kind in REVISITS or visit.key in record.cards
         if is_action(url) or not (is_start or self._navigator.may_reach(url, visit, visit.kind)):
             is_listed = self._plan.leaves_to_another(url)
             self.note(request, Cause.DUPLICATE if is_listed else Cause.REDIRECTED)
-        elif record.reserve(key, visit.key) or needs_answer:
+        elif is_promised or self._plan.strategy == WATCH or record.reserve(key, visit.key):
             return True
         elif visit.kind == Kind.TARGET:
             record.carded.add(key)
@@ -72,6 +73,8 @@ class Admission:
         self._record.note(Problem(url, cause, self.promise(url, Visit.of(request))))
 
     def promise(self, url: str, visit: Visit) -> Promise | None:
+        if visit.key in self._record.cards:
+            return Promise.CARD
         if visit.kind == Kind.MAPPED and dead_ends.is_of_products(self._record, url):
             return Promise.SITEMAP
         return _PROMISES.get(visit.kind)

@@ -18,16 +18,17 @@ from autoscrape.crawling.network.robots import DisallowedError, RobotsUnreadable
 from autoscrape.crawling.problems import PASSING, Cause
 from autoscrape.crawling.requests import request_for
 from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
-from autoscrape.crawling.visit import INDEXES, LINKS, Kind, Visit, asked_url
+from autoscrape.crawling.visit import GUESSES, INDEXES, LINKS, Kind, Visit, asked_url
 from autoscrape.plugin.internals import is_too_large
 
 logger = logging.getLogger("autoscrape")
 
 GUESSED_SCHEME = "autoscrape_guessed_scheme"  # In a request's meta: the list gave no scheme.
 GONE_STATUSES = (404, 410)
-_REFUSALS = (403, 429, 503)
-_ASKING_TO_SLOW = (429, 503)
-_RETRIED = (*_REFUSALS, 408, *range(500, 600))  # These apply unless RETRY_HTTP_CODES is set.
+_ASKING_TO_SLOW = (420, 429, 430, 503)
+_REFUSALS = (403, *_ASKING_TO_SLOW)
+_SERVER_ERRORS = (304, 408, *range(500, 600))  # A 304 that we asked for is no failure.
+_RETRIED = (*_REFUSALS, *_SERVER_ERRORS)  # These apply unless RETRY_HTTP_CODES is set.
 _WAIT_FACTOR = 3  # The waits before a page's further tries are 1, 3, 9 seconds and so on.
 _LONGEST_WAIT = 30
 
@@ -43,7 +44,7 @@ def response_of(error: BaseException | None) -> Response | None:
 def cause_of_status(status: int) -> Cause:
     if status in _REFUSALS:
         return Cause.BLOCKED
-    if status >= 500 or status == 408:
+    if status >= 500 or status in _SERVER_ERRORS:
         return Cause.SERVER_ERROR
     return Cause.DENIED if status in (401, 407, 451) else Cause.HTTP_ERROR
 
@@ -114,6 +115,8 @@ class Failures:
         if cause in PASSING:
             crawl.leave(request, cause)
             return None
+        if visit.kind in (*GUESSES, Kind.KNOWN) and visit.key not in crawl.record.cards:
+            crawl.record.itemless.add(visit.key)
         if visit.kind not in INDEXES or cause in (Cause.PRIVATE, Cause.FORBIDDEN):
             crawl.admission.note(request, cause)
         return cause

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -47,6 +47,7 @@ class SiteCrawl:
         self._fetches: dict[int | None, _Fetch] = {}
         self._follow_ups: deque[Request] = deque()
         self._may_have_more = True
+        self.last_requests: Callable[[], Iterable[Request]] = tuple  # They follow all others.
 
     def is_idle(self) -> bool:
         return not (self._may_have_more or self._fetches)
@@ -70,7 +71,7 @@ class SiteCrawl:
         visit, pages = Visit.of(request), self.record.pages
         is_repeatable = request.dont_filter or visit.kind in (Kind.PROBE, Kind.CHECK)
         if not is_repeatable:
-            if visit.key in pages:
+            if visit.key in pages and visit.kind != Kind.KNOWN:
                 return False
             pages[visit.key] = visit.key
         request.meta.pop(TICKET, None)
@@ -91,7 +92,7 @@ class SiteCrawl:
             return None
         queue = self.record.queue
         for _ in range(_MAX_DROPS):
-            if not (entry := queue.take()):
+            if not (entry := queue.take() or self._first_of_the_last()):
                 break
             if entry.priority == Kind.SUSPECT.priority and self._fetches:
                 queue.put_back(entry)  # A page under way may yet show it to be a switch.
@@ -114,6 +115,14 @@ class SiteCrawl:
         self._may_have_more = False
         self.commit()
         return None
+
+    def _first_of_the_last(self) -> Entry | None:
+        if self._fetches or self.pace.given_up_for:
+            return None
+        for request in self.last_requests():
+            self.enqueue(request)
+        self.commit()
+        return self.record.queue.take()
 
     def _admitted(self, entry: Entry) -> Request | None:
         if not (request := unpack(entry.packed, self._spider)):

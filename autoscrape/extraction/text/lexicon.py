@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
+from ahocorasick_rs import AhoCorasick, Implementation
 
 from autoscrape.errors import AutoscrapeError
 
@@ -28,7 +28,6 @@ class Lexicon:
         phrases = [phrase.rstrip("*") for phrase in concepts_by_phrase]
         self._automaton = AhoCorasick(
             phrases,
-            MatchKind.LeftmostLongest,
             store_patterns=False,
             implementation=Implementation.ContiguousNFA,  # small enough for the processor's cache
         )
@@ -39,16 +38,22 @@ class Lexicon:
         ]
 
     def find(self, text: str) -> Iterator[Hit]:
+        """Of the phrases that stand as whole words, yield the leftmost and longest ones."""
         # The dotted capital I is the one letter whose lower case is longer.
         text = text.replace("İ", "i").replace("’", "'").lower() + " "
-        entries = self._entries
-        for index, start, stop in self._automaton.find_matches_as_indexes(text):
+        entries, whole = self._entries, dict[int, Hit]()
+        # Matches come in the order of their ends, so the longest at each start comes last.
+        for index, start, stop in self._automaton.find_matches_as_indexes(text, overlapping=True):
             starts_word, ends_word, concepts = entries[index]
-            before, after = text[start - 1], text[stop]
-            if starts_word and before.isalpha() and before < _FIRST_UNSPACED:
+            if starts_word and (before := text[start - 1]).isalpha() and before < _FIRST_UNSPACED:
                 continue
-            if not (ends_word and after.isalpha() and after < _FIRST_UNSPACED):
-                yield start, stop, concepts
+            if not (ends_word and (after := text[stop]).isalpha() and after < _FIRST_UNSPACED):
+                whole[start] = start, stop, concepts
+        covered = 0
+        for start in sorted(whole):
+            if start >= covered:
+                covered = whole[start][1]
+                yield whole[start]
 
     def phrases(self, concept: str) -> list[str]:
         return [p.rstrip("*") for p, meant in self._concepts_by_phrase.items() if concept in meant]

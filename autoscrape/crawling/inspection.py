@@ -1,0 +1,139 @@
+"""Whether a page shows the product that a card, the history or the user's list promised.
+
+A page that does not is asked for again at the end. By then it is known whether other products'
+addresses gave the same page, which makes it a notice in any language.
+"""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from enum import Enum, auto
+
+from autoscrape.catalogue.identifiers import names_agree
+from autoscrape.crawling.answer import Answer
+from autoscrape.crawling.exporting import false_pages
+from autoscrape.crawling.plan import digest
+from autoscrape.crawling.problems import Cause
+from autoscrape.crawling.records.state import Shown
+from autoscrape.crawling.visit import Kind, asked_url
+from autoscrape.items import Product
+from autoscrape.plugin.analysis import Analysis
+from autoscrape.urls.page_key import PageKey
+
+_PERMANENT = (301, 308)
+_LAST_LOOK = 2  # A page that differs each time is not asked for more often.
+
+
+class Finding(Enum):
+    SOUND = auto()  # The page can be taken as it is.
+    GONE = auto()
+    NO_PRODUCT = auto()
+    UNDECIDED = auto()  # Its request stays in the queue.
+
+
+class Inspection:
+    """Inspects one page, and notes the outcome in its site's record."""
+
+    def __init__(self, answer: Answer, known: Shown | None) -> None:
+        """`known` is what the history last saw at the address."""
+        self._crawl, self._visit, self._request, self._response, self._analysis = answer
+        self._record = self._crawl.record
+        self._card = self._record.cards.get(self._visit.key)
+        self._promise = self._card if self._card and self._card.name else known or self._card
+        self._is_known = known is not None
+        self._product = self._analysis and own_product(self._analysis)
+        self._asked = PageKey.of(asked_url(self._request))
+        self._landing = PageKey.of(self._response.url)
+        reasons = self._request.meta.get("redirect_reasons", ())
+        self._is_moved = bool(reasons) and self._asked != self._landing
+        self._is_moved_for_good = self._is_moved and all(r in _PERMANENT for r in reasons)
+
+    def finding(self) -> Finding:
+        analysis, product = self._analysis, self._product
+        if product and (
+            self._keeps_promise(product) or (self._is_moved_for_good and product.price)
+        ):
+            return self._accept(product)
+        if not self._is_promised():
+            return self._without_promise()
+        if not analysis or (not product and self._record.has_problem(asked_url(self._request))):
+            return self._reject(Cause.NO_ITEM)
+        is_hub = not product and false_pages.is_hub(analysis)
+        if false_pages.has_gone(analysis) or (is_hub and self._is_moved_for_good):
+            self._record.gone.add(self._asked)
+            self._reject(Cause.NO_ITEM)
+            return Finding.GONE
+        if self._awaits_others(analysis):
+            return Finding.UNDECIDED
+        if self._is_moved:
+            return self._reject(Cause.REDIRECTED)
+        if product and (product.price or not (self._promise and self._promise.price)):
+            return Finding.SOUND  # Another product stands there now.
+        if is_hub and self._card and not self._is_known:
+            return Finding.SOUND  # The card stands for a range of products.
+        return self._reject(Cause.NO_ITEM)
+
+    def _keeps_promise(self, product: Product) -> bool:
+        if not (promise := self._promise) or not promise.name:
+            return True
+        is_same_price = promise.price is not None and Decimal(promise.price) == product.price
+        return is_same_price or names_agree(promise.name, product.name)
+
+    def _is_promised(self) -> bool:
+        is_listing = self._analysis and self._analysis.result.page_type == "listing"
+        if self._is_known or not self._crawl.plan.strategy.follows_lists:
+            return True
+        if is_listing and not (self._card and self._card.price):  # A tile leads to its category.
+            return False
+        return self._card is not None or self._visit.kind in (Kind.TARGET, Kind.KNOWN, Kind.CHECK)
+
+    def _without_promise(self) -> Finding:
+        analysis = self._analysis
+        if analysis and false_pages.says_missing(analysis.extractor.page):
+            self._crawl.admission.note(self._request, Cause.NO_ITEM)
+        if not (analysis and analysis.result.page_type == "listing"):
+            self._record.itemless.add(self._visit.key)
+        return Finding.SOUND
+
+    def _accept(self, product: Product) -> Finding:
+        if self._is_moved_for_good:
+            self._record.moved[self._asked] = self._landing
+        if self._card and not self._keeps_promise(product):
+            self._crawl.admission.note(self._request, Cause.REDIRECTED)
+        return Finding.SOUND
+
+    def _reject(self, cause: Cause) -> Finding:
+        self._crawl.admission.note(self._request, cause)
+        if not self._card:
+            self._record.itemless.add(self._visit.key)
+        return Finding.NO_PRODUCT
+
+    def _awaits_others(self, analysis: Analysis) -> bool:
+        """Keep the request for a second look, or for a later run if the page is a notice."""
+        look, crawl = _look_of(analysis), self._crawl
+        addresses = self._record.looks.get(look) or []
+        is_notice = len({*addresses, self._asked}) >= (2 if self._product else 3)
+        if is_notice:
+            crawl.leave(self._request, Cause.NOTICE)
+        elif self._asked in addresses or crawl.failures_of(self._request) >= _LAST_LOOK:
+            return False
+        else:
+            crawl.retry(self._request, 0)
+        self._record.looks[look] = [*dict.fromkeys([*addresses, self._asked])][:3]
+        return True
+
+
+def own_product(analysis: Analysis) -> Product | None:
+    item = next((draft.item for draft in analysis.result.drafts if not draft.card), None)
+    if not isinstance(item, Product) or false_pages.offers_nothing(analysis, item):
+        return None
+    return None if false_pages.says_missing(analysis.extractor.page) else item
+
+
+def _look_of(analysis: Analysis) -> str:
+    """A notice may quote the address or the time, so only its items or its headings count."""
+    page, items = analysis.extractor.page, analysis.result.items
+    offers = [(item.name, item.price) for item in items if isinstance(item, Product)]
+    if offers and analysis.result.page_type == "product":
+        return digest(offers[0])
+    return digest(offers or [page.title, *map(page.tree.text_of, page.tree.by_tag["h1"][:2])])
