@@ -18,8 +18,8 @@ def run_changes(folder, *arguments):
     return run([*AUTOSCRAPE, "changes", "prices.sqlite", *arguments], folder)
 
 
-def changes(folder, *arguments):
+def changes(folder, *arguments, status=0):
     process = run_changes(folder, *arguments, "-O", "changes.jsonl")
-    assert process.returncode == 0, process.stderr
+    assert process.returncode == status, process.stderr
     rows = read_feed(folder / "changes.jsonl")
     return sorted((c["change"], c["url"].split("/", 3)[3], c["old"], c["new"]) for c in rows)

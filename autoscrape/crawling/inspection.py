@@ -21,6 +21,7 @@ from autoscrape.plugin.analysis import Analysis
 from autoscrape.urls.page_key import PageKey
 
 _PERMANENT = (301, 308)
+_KEPT = 20  # So many addresses of one look are enough to know it again.
 _LAST_LOOK = 2  # A page that differs each time is not asked for more often.
 
 
@@ -69,8 +70,8 @@ class Inspection:
             return self._reject(Cause.REDIRECTED)
         if product and (product.price or not (self._promise and self._promise.price)):
             return Finding.SOUND  # Another product stands there now.
-        if is_hub and self._card and not self._is_known:
-            return Finding.SOUND  # The card stands for a range of products.
+        if self._card and not self._is_known and (is_hub or not self._card.price):
+            return Finding.SOUND  # The card stands for a range of products, or offers none.
         return self._reject(Cause.NO_ITEM)
 
     def _keeps_promise(self, product: Product) -> bool:
@@ -111,15 +112,17 @@ class Inspection:
     def _awaits_others(self, analysis: Analysis) -> bool:
         """Keep the request for a second look, or for a later run if the page is a notice."""
         look, crawl = _look_of(analysis), self._crawl
-        addresses = self._record.looks.get(look) or []
-        is_notice = len({*addresses, self._asked}) >= (2 if self._product else 3)
-        if is_notice:
+        earlier = self._record.looks.get(look) or {}
+        # One product may have several addresses, so the promises must differ.
+        promised = earlier | {self._asked: (self._promise and self._promise.name) or self._asked}
+        if len({*promised.values()}) >= (2 if self._product else 3):
+            self._record.looks[look] = dict([*promised.items()][:_KEPT])
             crawl.leave(self._request, Cause.NOTICE)
-        elif self._asked in addresses or crawl.failures_of(self._request) >= _LAST_LOOK:
+            return True
+        if self._asked in earlier or crawl.failures_of(self._request) >= _LAST_LOOK:
             return False
-        else:
-            crawl.retry(self._request, 0)
-        self._record.looks[look] = [*dict.fromkeys([*addresses, self._asked])][:3]
+        self._record.looks[look] = promised
+        crawl.retry(self._request, 0)
         return True
 
 

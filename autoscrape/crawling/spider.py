@@ -133,7 +133,8 @@ class SiteSpider(GenericSpider):
             yield item
         if harvest.is_capped:  # A higher cap continues from here.
             crawl.leave(request, Cause.MAX_ITEMS)
-        elif crawl.plan.strategy.follows_lists:
+        elif crawl.plan.strategy.follows_lists and visit.kind != Kind.KNOWN:
+            # A false item of an earlier night must not lead the crawl ever further.
             yield from self._go_on(crawl, analysis, visit._replace(category=""), harvest)
 
     def _note_harvest(self, answer: Answer, analysis: Analysis, harvest: Harvest) -> None:

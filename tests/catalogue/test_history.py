@@ -3,15 +3,16 @@
 import csv
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from zlib import crc32
+from contextlib import closing
 
 import openpyxl
 import pytest
 
-from tests.crawling.sites import redirect
+from autoscrape.demo import NEWS, pages_of
+from tests.crawling.sites import Gate, redirect, without_cards
 from tests.nights import changes, night, offer, run_changes
 from tests.pages import page, shop
-from tests.running import AUTOSCRAPE, QUICK, run
+from tests.running import AUTOSCRAPE, QUICK, crawl, read_feed, run, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -20,15 +21,15 @@ def test_the_second_night_reports_each_kind_of_change_and_nothing_else(site, tmp
     served = site(shop(10))
     night(tmp_path, served.url)
     assert changes(tmp_path) == []
-    served.pages = shop(11) | {
+    served.pages = without_cards(shop(11), 2, 3, 4) | {
         "/p/0": offer(0, "$9.50", name="=Renamed &lt;b&gt; Opener"),
         "/p/1": offer(1, "$11.00", button="<button disabled>Sold out</button>"),
         "/p/2": None,
-        "/p/3": redirect("/desk"),
+        "/p/3": redirect("/desk", 301),
         "/p/4": page("<h1>Product not found</h1>", title="Page not found"),
         "/p/5": offer(5, ""),
         "/p/6": offer(6, "€15.00"),
-        "/p/7": redirect("/p/seven"),
+        "/p/7": redirect("/p/seven", 301),
         "/p/seven": offer(7, "$17.00"),
     }
     night(tmp_path, served.url)
@@ -68,51 +69,65 @@ def test_a_blocked_or_capped_crawl_makes_nothing_gone(site, tmp_path):
     night(tmp_path, served.url)
     served.pages |= {f"/p/{n}": (403, {}, "") for n in range(3, 8)}
     process, _ = night(tmp_path, served.url, "--strict", "-s", "AUTOSCRAPE_MAX_OUTAGE=1")
-    assert (process.returncode, changes(tmp_path)) == (3, [])
+    assert (process.returncode, changes(tmp_path, status=3)) == (3, [])
+    assert f"{served.host} is incomplete" in run_changes(tmp_path).stdout
     served.pages = shop()
     night(tmp_path, served.url, "-a", "max_items=2")
     assert changes(tmp_path) == []
 
 
-def test_a_jump_of_most_prices_waits_for_a_later_run(site, tmp_path):
+def test_a_sale_is_reported_at_once_with_a_doubt_and_a_warning(site, tmp_path):
     served = site(shop())
     night(tmp_path, served.url)
-    served.pages |= {f"/p/{n}": offer(n, f"${20 + n}.00") for n in range(8)}
+    served.pages |= {f"/p/{n}": offer(n, f"${(10 + n) / 2:.2f}") for n in range(8)}
     process, _ = night(tmp_path, served.url)
-    assert "jumped at once" in process.stderr
-    assert changes(tmp_path) == []
-    process, _ = night(tmp_path, served.url, "--strict")
-    assert (process.returncode, len(changes(tmp_path))) == (0, 8)
+    assert process.returncode == 0
+    assert "changed at once" in process.stderr
+    assert len(changes(tmp_path)) == 8
+    rows = read_feed(tmp_path / "changes.jsonl")
+    assert {(row["percent"], row["doubt"]) for row in rows} == {(-50, "most prices moved at once")}
 
 
-def test_an_unchanged_page_is_exported_from_the_history(site, tmp_path):
-    pages, sent = shop(), []
+def test_a_stopped_crawl_is_written_once_when_it_has_been_resumed(site, tmp_path, background):
+    served = site(shop(12))
+    night(tmp_path, served.url)
+    served.pages = gate = Gate(shop(12) | {"/p/0": offer(0, "$9.00")}, "/p/9")
+    arguments = [served.url, "--job", "job", "--history", "prices.sqlite"]
+    first = background([*AUTOSCRAPE, "crawl", *QUICK, *arguments, "-O", "feed.jsonl"])
+    wait_until(lambda: gate.is_reached)
+    first.terminate()
+    wait_until(lambda: "SIGTERM" in (tmp_path / "log").read_text())
+    gate.open()
+    first.wait()
+    assert "has not finished" in run_changes(tmp_path).stdout
+    assert len(crawl(tmp_path, *arguments)[1]) == 12
+    assert changes(tmp_path) == [("price", "p/0", "10.00", "9.00")]
 
-    def reply(path):
-        if not path.startswith("/p/"):
-            return pages.get(path)
-        tag = f'"{crc32(pages[path].encode())}"'
-        if served.headers[path].get("If-None-Match") == tag:
-            return 304, {"ETag": tag}, ""
-        sent.append(path)
-        return 200, {"ETag": tag}, pages[path]
 
-    def rows(*arguments):
-        sent.clear()
-        process, items = night(tmp_path, served.url, "--strict", *arguments)
-        assert process.returncode == 0, process.stderr
-        return {item["url"]: item | {"scraped_at": None} for item in items}
+def test_a_reader_holds_up_no_crawl(site, tmp_path):
+    served = site(shop())
+    night(tmp_path, served.url)
+    with closing(sqlite3.connect(tmp_path / "prices.sqlite")) as reader:
+        rows = reader.execute("SELECT * FROM products")
+        rows.fetchone()
+        assert night(tmp_path, served.url)[0].returncode == 0
 
-    served = site(reply)
-    first = rows()
-    pages["/p/0"] = offer(0, "$9.00")
-    second = rows()
-    assert sent == ["/p/0"]
-    assert second.pop(served.url + "p/0")["price"] == "9.00"
-    assert len(second) == 7
-    assert second.items() <= first.items()
-    rows("--fields", "url,name,price")
-    assert len(sent) == 8
+
+def test_known_products_go_first_under_a_tight_cap(site, tmp_path):
+    served = site(shop(8, per_page=2))
+    night(tmp_path, served.url)
+    assert len(night(tmp_path, served.url, "-a", "max_pages=9")[1]) == 8
+
+
+def test_only_new_articles_are_fetched_and_exported(site, tmp_path):
+    served, articles = site(pages_of(NEWS[0])), ("--spider", "articles")
+    first = night(tmp_path, served.url, *articles, "-a", "max_items=2")[1]
+    second = night(tmp_path, served.url, *articles)[1]
+    assert (len(first), len(second), len({item["url"] for item in first + second})) == (2, 4, 6)
+    served.asked.clear()
+    process, third = night(tmp_path, served.url, *articles, "--strict")
+    assert (process.returncode, third) == (0, [])
+    assert not [path for path in served.asked if path.startswith("/view/")]
 
 
 def test_shards_write_to_one_history_at_once(site, tmp_path):

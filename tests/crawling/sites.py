@@ -1,5 +1,6 @@
 """Parts of loopback sites, and of feeds from them."""
 
+import re
 import threading
 
 from tests.pages import page, shop
@@ -25,13 +26,18 @@ class Gate:
         return self.pages.get(path)
 
 
-def redirect(location):
-    return 302, {"Location": location}, ""
+def redirect(location, status=302):
+    return status, {"Location": location}, ""
 
 
 def with_links(pages, *hrefs):
     links = "".join(f'<a href="{href}">More {n}</a>' for n, href in enumerate(hrefs))
     return pages | {"/": page(f"<h1>Welcome</h1>{links}", title="Paperworks")}
+
+
+def without_cards(pages, *numbers):
+    cards = rf'<li class="card"><a href="/p/({"|".join(map(str, numbers))})">.*?</li>'
+    return {path: re.sub(cards, "", html, flags=re.S) for path, html in pages.items()}
 
 
 def shop_with_a_switch(query="look=dark"):

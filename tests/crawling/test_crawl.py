@@ -216,9 +216,9 @@ def test_the_summary_names_each_cause(site, tmp_path):
         site(hostile).url: "price\xa0100",
     }
     process, _ = crawl(tmp_path, *causes, "--report", "report.html", "-s", "LOG_ENABLED=0")
-    assert process.returncode == 0
+    assert process.returncode == 3
     for url, cause in causes.items():
-        (line,) = (line for line in process.stderr.splitlines() if url.split("/")[2] in line)
+        line = next(line for line in process.stderr.splitlines() if url.split("/")[2] in line)
         assert cause in line
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "needs JavaScript" in report

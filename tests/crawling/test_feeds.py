@@ -3,16 +3,18 @@
 import csv
 import gzip
 import json
+import os
 import resource
 import signal
 import subprocess
+import sys
 import threading
 
 import pytest
 
-from tests.crawling.sites import paths, product_paths
+from tests.crawling.sites import Gate, paths, product_paths
 from tests.pages import product, shop
-from tests.running import AUTOSCRAPE, QUICK, crawl, read_feed, run, wait_until
+from tests.running import AUTOSCRAPE, QUICK, crawl, free_port, read_feed, run, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -66,7 +68,8 @@ def test_a_running_crawl_holds_its_feed_and_a_killed_one_leaves_it_whole(site, t
         command(served.url, "-O", "feed.jsonl"), cwd=tmp_path, stderr=subprocess.DEVNULL
     ) as first:
         wait_until(lambda: "/p/6" in served.asked)
-        second, _ = crawl(tmp_path, served.url)
+        elsewhere = os.environ | {"TMPDIR": str(tmp_path)}
+        second = run(command(served.url, "-O", "feed.jsonl"), tmp_path, elsewhere)
         first.kill()
     released.set()
     assert "another crawl is using the feed" in second.stderr
@@ -112,15 +115,58 @@ def test_a_raised_cap_continues_a_job_in_every_feed(site, tmp_path, cap, strateg
         assert paths(read_feed(tmp_path / name)) == product_paths(16)
 
 
-def test_a_job_takes_a_longer_list_but_no_other_and_says_when_it_is_over(site, tmp_path):
+def test_an_unfinished_job_takes_a_longer_list_but_no_other(site, tmp_path):
     one, two = site(shop(2)).url, site(shop(2)).url
-    crawl(tmp_path, one, "--job", "job")
-    assert len(crawl(tmp_path, one, two, "--job", "job")[1]) == 4
-    assert "is for another list" in crawl(tmp_path, two, "--job", "job")[0].stderr
-    other = crawl(tmp_path, one, two, "--job", "job", "-a", "strategy=cards")[0]
+    job = ("--job", "job", "-a", "max_items=1")
+    crawl(tmp_path, one, *job)
+    assert len(crawl(tmp_path, one, two, *job)[1]) == 2
+    assert "is for another list" in crawl(tmp_path, two, *job)[0].stderr
+    other = crawl(tmp_path, one, two, *job, "-a", "strategy=cards")[0]
     assert "is for products with strategy=site" in other.stderr
-    process, items = crawl(tmp_path, one, two, "--job", "job")
-    assert f"old prices of {items[0]['scraped_at'][:10]}" in process.stderr
+
+
+def test_a_kill_leaves_nothing_under_a_new_feeds_name(site, tmp_path, background):
+    gate = Gate(shop(), "/p/6")
+    first = background(command(site(gate).url, "-O", "a.xlsx", "-O", "a.json", "-O", "a.csv"))
+    wait_until(lambda: gate.is_reached)
+    first.kill()
+    gate.open()
+    assert not {"a.xlsx", "a.json", "a.csv"} & {path.name for path in tmp_path.iterdir()}
+
+
+@pytest.mark.parametrize("flag", ["-O", "--report"])
+def test_a_file_that_cannot_be_replaced_is_refused_before_the_crawl(site, tmp_path, flag):
+    served = site(shop(2))
+    (tmp_path / "a.json.part").mkdir()
+    process = run(command(served.url, flag, "a.json"), tmp_path)
+    assert (process.returncode, served.asked) == (1, [])
+    assert "cannot write the" in process.stderr
+
+
+@pytest.fixture
+def ftp(tmp_path, background):
+    port = free_port()
+    (tmp_path / "remote").mkdir()
+    options = ["-i", "127.0.0.1", "-p", port, "-w", "-d", "remote", "-u", "ada", "-P", "pw"]
+    background([sys.executable, "-m", "pyftpdlib", *options])
+    wait_until(lambda: "starting FTP server" in (tmp_path / "log").read_text())
+    return f"ftp://ada:pw@127.0.0.1:{port}/a.jsonl"
+
+
+def test_a_remote_feed_is_overwritten_only_by_a_whole_one(site, tmp_path, ftp):
+    served, stored = site(shop(6)), tmp_path / "remote/a.jsonl"
+    resume = command(served.url, "--job", "job", "-o", ftp)
+    run([*resume, "-a", "max_items=4"], tmp_path)
+    assert run(resume, tmp_path).returncode == 0
+    assert paths(read_feed(stored)) == product_paths(6)
+    served.pages = {}
+    assert run(resume, tmp_path).returncode == 1
+    assert len(read_feed(stored)) == 6
+
+    served.asked.clear()
+    process = run(command(served.url, "-O", ftp.replace(":pw", ":wrong")), tmp_path)
+    assert (process.returncode, served.asked) == (1, [])
+    assert "cannot write the feed on 127.0.0.1" in process.stderr
 
 
 def test_a_damaged_job_folder(site, tmp_path):

@@ -103,7 +103,7 @@ def through_proxy(proxy, folder, *arguments):
 
 def test_a_proxy_keeps_its_credentials_and_robots_txt_holds_after_falling_back(site, tmp_path):
     pages = shop(4) | {"/robots.txt": "User-agent: *\nDisallow: /p/3", "/p/0": redirect("/q/0")}
-    pages |= {"/q/0": product("<p>$5.00</p>"), "/pens": redirect("http://127.0.0.2/")}
+    pages |= {"/q/0": shop(4)["/p/0"], "/pens": redirect("http://127.0.0.2/")}
     proxy = site({f"http://shop.example{path}": html for path, html in pages.items()})
     items = through_proxy(proxy, tmp_path, "shop.example", "--job", "job", "-a", "max_pages=7")
     assert paths(items) == ["/p/1", "/p/2", "/q/0"]

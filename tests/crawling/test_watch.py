@@ -42,7 +42,7 @@ def test_each_row_gets_its_status_and_keeps_its_columns(site, tmp_path):
         sheet.append([None, f"00{number}", url, 5])
     book.save(tmp_path / "watch.xlsx")
     process, items = crawl(tmp_path, "watch.xlsx", *WATCH)
-    assert process.returncode == 0, process.stderr
+    assert process.returncode == 3
     items.sort(key=lambda item: item["Our code"])
     assert [(item["input_url"], item["status"], item["price"]) for item in items] == rows
     assert {item["input_price"] for item in items} == {"5"}

@@ -3,12 +3,15 @@
 import csv
 import gzip
 import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import autoscrape
+from autoscrape.catalogue.history import History
 from autoscrape.extraction.voting.model_file import load_model
 from tests.nights import changes
 from tests.pages import product
@@ -115,3 +118,30 @@ def test_a_history_keeps_its_changes_and_takes_another_night(stored, site):
     process = run(command, stored, through(site(shop_by_url()).url))
     assert process.returncode == 0, process.stderr
     assert changes(stored) == [("price", "p/0", "9.50", "10.00")]
+
+
+DOCUMENTED = {
+    "runs": "id, started_at, ended_at, outcome",
+    "site_runs": "site, run, products, complete",
+    "products": "id, site, key, url, variant, name, sku, gtin, price, currency, availability, "
+    "first_seen, last_run, gone",
+    "changes": "product, site, run, at, change, old, new, currency",
+}
+
+
+@only("4d8ce2d", "ded4dfd")
+def test_a_history_is_migrated_whole_and_only_by_a_writer(stored):
+    def ask(query):
+        with closing(sqlite3.connect(stored / "prices.sqlite")) as db:
+            return db.execute(query).fetchall()
+
+    queries = [f"SELECT {columns} FROM {table}" for table, columns in DOCUMENTED.items()]
+    before = [*map(ask, queries)]
+    History(stored / "prices.sqlite", writes=False).close()
+    assert ask("PRAGMA user_version") == [(1,)]
+    for _ in range(2):
+        History(stored / "prices.sqlite", writes=True).close()
+    assert (ask("PRAGMA user_version"), [*map(ask, queries)]) == ([(2,)], before)
+    seen = "SELECT o.price FROM observations o JOIN products p ON p.id = product WHERE url LIKE "
+    assert ask(f"{seen} '%/p/0' ORDER BY o.id") == [("10.00",), ("9.50",)]
+    assert ask(f"{seen} '%/p/1'") == [("11.00",)]

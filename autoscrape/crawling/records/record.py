@@ -41,7 +41,7 @@ class SiteRecord:
 
         # These tell whether a page shows what it should.
         self.cards = Table[PageKey, Shown](db, site, "cards", Shown._make)
-        self.looks = Table[str, list[str]](db, site, "looks", list)  # These addresses looked alike.
+        self.looks = Table[str, dict[str, str]](db, site, "looks", dict)  # See `Inspection`.
         self.itemless = KeySet[PageKey](db, site, "itemless")  # A card earns each another visit.
 
         # These tell which products have been exported.
