@@ -134,11 +134,11 @@ def test_a_kill_leaves_nothing_under_a_new_feeds_name(site, tmp_path, background
     assert not {"a.xlsx", "a.json", "a.csv"} & {path.name for path in tmp_path.iterdir()}
 
 
-@pytest.mark.parametrize("flag", ["-O", "--report"])
-def test_a_file_that_cannot_be_replaced_is_refused_before_the_crawl(site, tmp_path, flag):
+@pytest.mark.parametrize("name", ["a.json", "a.csv"])
+def test_a_file_that_cannot_be_replaced_is_refused_before_the_crawl(site, tmp_path, name):
     served = site(shop(2))
-    (tmp_path / "a.json.part").mkdir()
-    process = run(command(served.url, flag, "a.json"), tmp_path)
+    (tmp_path / f"{name}.part").mkdir()
+    process = run(command(served.url, "-O", "a.csv", "--report", "a.json"), tmp_path)
     assert (process.returncode, served.asked) == (1, [])
     assert "cannot write the" in process.stderr
 
