@@ -122,7 +122,7 @@ class _Comparison:
             product = None
         if not product:
             product = Known(run.site, key, first_seen=seen.at, is_untold=news is None)
-        elif not product.gone:
+        elif not product.gone or product.missing_since:  # It may never have gone.
             self._compare(product, seen, setup)
         if news is not None:
             arrivals.add(key)

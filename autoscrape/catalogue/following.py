@@ -9,6 +9,8 @@ from decimal import Decimal
 from autoscrape.catalogue.identifiers import Identifiers, names_agree
 from autoscrape.catalogue.products import Known
 from autoscrape.catalogue.sightings import WHOLE_SITE, Sighting, SiteRun
+from autoscrape.extraction.text.url_meaning import is_language
+from autoscrape.extraction.text.url_parameters import without_parameters
 from autoscrape.urls.page_key import PageKey
 
 _OTHER_PRICE = Decimal("1.25")
@@ -81,5 +83,6 @@ def _marks(product: Known | Sighting) -> Iterator[tuple[str, ...]]:
     if ids.has_real_sku:
         yield "sku", ids.sku
     if ids.name:
-        yield "page under any category", product.key.rpartition("/")[2], ids.name
+        page = without_parameters(product.key, lambda name, _: is_language(name)).rstrip("?")
+        yield "page under any category", page.rpartition("/")[2], ids.name
         yield "name", ids.name, ids.sku

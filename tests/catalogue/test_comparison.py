@@ -93,8 +93,8 @@ def test_much_that_vanishes_at_once_waits_for_a_later_run(night):
         assert (night.verdict.vanished, len(night.period.incomplete)) == (3, 1)
     assert len(night(*shop(3), gone=["3", "4", "5"])) == 3
     assert None not in night.doubts
-    assert len(night(*shop(4))) == 1
-    assert None not in night.doubts
+    assert night(*shop(3), offer("3", "9.00")) == [("new", "3"), ("price", "3")]
+    assert doubts.CAME_BACK in night.doubts
 
 
 def test_what_comes_back_before_it_is_confirmed_is_no_news(night):
@@ -132,6 +132,13 @@ def test_variants_are_new_only_beside_others_and_go_with_their_product(night):
 def test_a_product_is_followed_to_its_new_address_by_its_code(night, before, after):
     night(offer("a", name="Oak Tray", **before))
     assert night(offer("b", "9.00", name="Tray, oak", **after), gone=["a"]) == [("price", "b")]
+
+
+def test_a_watched_address_without_the_sites_language_is_the_same_product(night):
+    night(offer("a?language=de", name="Tray"))
+    assert night(offer("a", "9.00", name="Tray"), origin="watch") == [("price", "a")]
+    assert night(offer("a?language=de", "9.00", name="Tray"), hours=1) == [("price", "a?language=de")]
+    assert len(night.history.rows("SELECT * FROM changes")) == 1
 
 
 def test_a_code_that_several_products_share_follows_none(night):
