@@ -59,7 +59,7 @@ def _crawling_options(command: ArgumentParser) -> None:
     add_pairs("-a", dest="arguments", help="strategy, max_pages, max_items or shard")
     add_pairs("-s", dest="settings", help="a Scrapy setting")
     add("--report", type=_output, metavar="FILE", help="write the summary as .html or .json")
-    add("--strict", action="store_true", help="exit with status 3 on any warning")
+    add("--strict", action="store_true", help="exit with status 3 on any warning, too")
     add("--history", metavar="FILE", help="record prices and stock, for autoscrape changes")
     add("--workers", type=_count, metavar="N", help="processes (default: up to one a core)")
     add("--sites", metavar="FILE", help=_SITES)
