@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import MutableMapping
+from contextlib import suppress
 from decimal import Decimal
-from typing import Any
+from functools import cache
+from typing import Any, get_type_hints
 
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
@@ -29,7 +32,8 @@ class VotingPipeline(Component):
         self._registry.components.add("VotingPipeline")
         self._field_map: dict[str, str | None] = crawler.settings.getdict("AUTOSCRAPE_FIELD_MAP")
 
-        self._wants_json = crawler.settings.getbool("AUTOSCRAPE_JSON_VALUES")
+        is_set = crawler.settings.get("AUTOSCRAPE_JSON_VALUES") is not None
+        self._wants_json = crawler.settings.getbool("AUTOSCRAPE_JSON_VALUES") if is_set else None
         pipelines = crawler.settings.getwithbase("ITEM_PIPELINES")
         self._downloads_images = any(
             order is not None and hasattr(load_object(pipeline), "get_images")
@@ -86,18 +90,36 @@ class VotingPipeline(Component):
     def _fill(
         self, adapter: ItemAdapter, values: dict[str, Any], field_map: dict[str, str | None]
     ) -> None:
-        if self._wants_json:
-            texts = {n: f"{v:f}" for n, v in values.items() if isinstance(v, Decimal)}
-            values = values | texts
-            if isinstance(adapter.item, Item) and adapter.item.scraped_at:
-                adapter.update(texts)
-        _copy(adapter, values, field_map)
+        declared, provenance = _declared_fields(adapter), self._registry.provenance
+        is_ours = isinstance(adapter.item, Item) and adapter.item.scraped_at
+        for name, original in values.items():
+            field = field_map.get(name, name)
+            if not field or (declared is not None and field not in declared):
+                continue
+            value = original
+            if isinstance(original, Decimal):
+                value = self._amount_for(type(adapter.item), field, original)
+            is_empty = value is not None and adapter.get(field) in (None, "", [])
+            # A dict gets unknown fields as None, since a CSV feed's first item fixes its columns.
+            is_unknown = value is None and declared is None and field not in adapter
+            if is_empty or is_unknown or (is_ours and adapter.get(field) == original):
+                adapter[field] = value
+                provenance.note(field, value, original)
         # Scrapy's media pipelines take only a list.
         urls = adapter.get("image_urls", [])
         if isinstance(urls, str) and field_map.get("image") == "image_urls":
             adapter["image_urls"] = [urls]
         elif urls is None and self._downloads_images:
             adapter["image_urls"] = []
+
+    def _amount_for(self, kind: type, field: str, amount: Decimal) -> Decimal | float | str:
+        """A plain JSON value passes any pipeline, so only a wish or an annotation gets more."""
+        if self._wants_json is not None:
+            return f"{amount:f}" if self._wants_json else amount
+        annotation = _annotations(kind).get(field, "")
+        if "Decimal" in annotation:
+            return amount
+        return float(amount) if "float" in annotation else f"{amount:f}"
 
     def _source(self, analysis: Analysis, url: str) -> Draft | None:
         """The page's own product or article, or the card with the item's URL."""
@@ -138,15 +160,10 @@ def _declared_fields(adapter: ItemAdapter) -> list[str] | None:
     return declared or (None if isinstance(adapter.item, MutableMapping) else [])
 
 
-def _copy(adapter: ItemAdapter, values: dict[str, Any], field_map: dict[str, str | None]) -> None:
-    declared = _declared_fields(adapter)
-    holds_any = declared is None
-    for name, value in values.items():
-        field = field_map.get(name, name)
-        if not field or (declared is not None and field not in declared):
-            continue
-        # A dict gets unknown fields as None, since a CSV feed's first item fixes its columns.
-        if value is None and holds_any:
-            adapter.setdefault(field, None)
-        elif value is not None and adapter.get(field) in (None, "", []):
-            adapter[field] = value
+@cache
+def _annotations(kind: type) -> dict[str, str]:
+    """A name that is imported only for type checkers cannot be resolved, and stays as written."""
+    hints = {n: a for base in kind.__mro__[::-1] for n, a in inspect.get_annotations(base).items()}
+    with suppress(NameError, TypeError):
+        hints |= get_type_hints(kind)
+    return {name: str(annotation) for name, annotation in hints.items()}

@@ -146,7 +146,9 @@ class Nights:
                 del untold[row["name"]]
                 self.counts["real"] += 1
             else:
-                self.count("false with a doubt" if row["doubt"] else "false", row["change"], row["url"])
+                self.count(
+                    "false with a doubt" if row["doubt"] else "false", row["change"], row["url"]
+                )
             if row not in shown and not is_repeated:
                 self.count("not in the default report", row)
         self.counts[f"nights with status {status}"] += 1

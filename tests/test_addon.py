@@ -235,10 +235,11 @@ def test_each_component_is_its_stage(site, scrapy, off, ours, named):
     url = site({"/p/ours": PRODUCT, "/p/mine": PRODUCT}).url
     callbacks = """
     def parse(self, response):
-        if "mine" in response.url:
-            yield {"mine": 1}
+        yield response.follow("/p/mine", self.mine)
+    def mine(self, response):
+        yield {"mine": 1}
     """
-    items = scrapy([url + "p/ours", url + "p/mine"], callbacks, f"{ADDON}\n{off}")
+    items = scrapy([url + "p/ours"], callbacks, f"{ADDON}\n{off}")
     (mine,) = (item for item in items if "mine" in item)
     assert [(i["price"], i["currency"], i["availability"]) for i in items if i != mine] == ours
     assert ("price" in mine) == (not off)

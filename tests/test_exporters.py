@@ -47,3 +47,20 @@ def test_xml_stays_well_formed():
 
 def test_json_is_readable():
     assert "急須".encode() in export(JsonLinesItemExporter, Product(name="急須"))
+
+
+def test_json_lines_gets_no_blank_line_after_an_inch_mark(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"name": "55\\" TV"}\n')
+    with (tmp_path / "a.jsonl").open("ab") as file:
+        JsonLinesItemExporter(file).export_item({"name": "Tray"})
+    assert all((tmp_path / "a.jsonl").read_text().splitlines())
+
+
+@pytest.mark.parametrize("heading", ["SKU", "input_SKU"])
+def test_appending_finds_a_column_of_the_users_beside_ours(tmp_path, heading):
+    (tmp_path / "a.csv").write_text(f"{heading},sku\n")
+    with (tmp_path / "a.csv").open("ab") as file:
+        exporter = CsvItemExporter(file)
+        exporter.export_item({"sku": "theirs", "SKU": "mine"})
+        exporter.finish_exporting()
+    assert (tmp_path / "a.csv").read_text().splitlines()[1] == "mine,theirs"

@@ -85,7 +85,7 @@ def test_a_wrong_argument_gets_one_line(scrapy, arguments, cause):
 
 @pytest.mark.parametrize("carrier", ["cb_kwargs", "meta"])
 def test_an_item_that_is_passed_on_is_filled_from_its_product_page(site, scrapy, tmp_path, carrier):
-    settings = ("-s", "AUTOSCRAPE_JSON_VALUES=1", "-s", "AUTOSCRAPE_FEILDS=name")
+    settings = ("-s", "AUTOSCRAPE_FEILDS=name")
     process = scrapy(
         *("crawl", "carrying", "-O", "feed.jsonl", *settings),
         spider=CARRYING % carrier,

@@ -20,6 +20,7 @@ from autoscrape.extraction.document.tree import Tree
 from autoscrape.extraction.text.lexicon import load_lexicon
 from autoscrape.extraction.text.urls import absolute
 from autoscrape.plugin.stylesheets import Stylesheets
+from autoscrape.tables.addresses import without_login
 
 
 def fetch(
@@ -32,12 +33,12 @@ def fetch(
 
     async def keep(response: Response, asked: str) -> None:
         if not isinstance(response, TextResponse):
-            pages[asked] = AutoscrapeError(f"{asked} is not a web page")
+            pages[asked] = AutoscrapeError(f"{response.url} is not a web page")
             return
         try:
             page = Page(Tree(parse(response.text)), response.url, load_lexicon())
         except PageLimitError as error:
-            pages[asked] = PageLimitError(f"{asked}: {error}")
+            pages[asked] = PageLimitError(f"{response.url}: {error}")
             return
         sheets = await stylesheets.of(page) if with_sheets else {}
         texts = {url: sheet.css for url, sheet in sheets.items()}
@@ -46,7 +47,7 @@ def fetch(
     def fail(failure: Any) -> None:
         error, asked = failure.value, failure.request.cb_kwargs["asked"]
         reason = f"status {error.response.status}" if isinstance(error, HttpError) else error
-        pages[asked] = AutoscrapeError(f"cannot fetch {asked}: {reason}")
+        pages[asked] = AutoscrapeError(f"cannot fetch {failure.request.url}: {reason}")
 
     class Fetcher(Spider):
         name = "fetcher"
@@ -55,7 +56,11 @@ def fetch(
             for url in pages:
                 if absolute(None, url):
                     yield Request(
-                        url, keep, errback=fail, cb_kwargs={"asked": url}, dont_filter=True
+                        without_login(url),
+                        keep,
+                        errback=fail,
+                        cb_kwargs={"asked": url},
+                        dont_filter=True,
                     )
 
     settings = Settings({"LOG_ENABLED": False, "DOWNLOAD_MAXSIZE": MAX_SIZE})

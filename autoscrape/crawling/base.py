@@ -93,6 +93,7 @@ class GenericSpider(Spider):
     def _assemble(self, crawler: Crawler) -> None:
         self.plan = plan = self._batch or Plan.read(self.strategies, **self._plan_arguments)
         self._registry = AnalysisRegistry.of(crawler)
+        self._registry.provenance.is_all_ours = True
         if self._registry.has_history:
             self.history = History(crawler.settings["AUTOSCRAPE_HISTORY"], writes=True)
         if self._batch:

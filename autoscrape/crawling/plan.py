@@ -15,7 +15,8 @@ from zlib import crc32
 from autoscrape.crawling.strategies import STRATEGIES, WATCH, Strategy
 from autoscrape.errors import AutoscrapeError
 from autoscrape.plugin.site_rules import RulesBySite, SiteRules
-from autoscrape.tables.shop_list import Entry, Start, read_shops
+from autoscrape.tables.addresses import Start
+from autoscrape.tables.shop_list import Entry, read_shops
 from autoscrape.urls.page_key import PageKey
 from autoscrape.urls.site import Site
 
@@ -49,7 +50,8 @@ class Plan:
         split = re.fullmatch(r"\s*(\d+)\s*/\s*(\d+)\s*", shard)
         if not split or not 1 <= int(split[1]) <= int(split[2]):
             raise AutoscrapeError(f"shard must look like 2/4, counting from 1, not {shard!r}")
-        starts, bad_lines, entries = read_shops([urls] if isinstance(urls, str) else map(str, urls))
+        sources = [urls] if isinstance(urls, str) else map(str, urls)
+        starts, bad_lines, entries = read_shops(sources, is_watch_list=chosen == WATCH)
         if not starts:
             raise AutoscrapeError(
                 "\n".join([*bad_lines, "no site to crawl: give URLs or a list of them as urls"])

@@ -28,6 +28,7 @@ class Cause(str, Enum):
     INTERRUPTED = "interrupted"
     NOT_RESUMABLE = "not_resumable"
     DUPLICATE = "duplicate"
+    OTHER_SHOP = "other_shop"
 
     NEEDS_BROWSER = "needs_browser"
     UNEXPANDED = "unexpanded"

@@ -62,6 +62,8 @@ class Run:
         """Give the feeds the items of the job's earlier runs."""
         for line in self._plan.bad_lines:
             logger.warning("%s", line)
+        for host in self._registry.site_rules.unmatched(self._plan.listed):
+            logger.warning("The sites file has a table for %s, which matches no listed site", host)
         with halting(self._crawler):
             if feeds := self._crawler.get_extension(Feeds):
                 feeds.catch_up(self.job)

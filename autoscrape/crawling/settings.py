@@ -18,7 +18,8 @@ from autoscrape import exporters
 from autoscrape.addon import Addon
 from autoscrape.crawling.links.indexes import MAX_INDEX_SIZE
 from autoscrape.crawling.links.load_more import Fragments
-from autoscrape.crawling.network.private import GuardedHandler, PrivateLiterals
+from autoscrape.crawling.network.open_files import most_connections
+from autoscrape.crawling.network.private import GuardedHandler, PrivateLiterals, PrivateNames
 from autoscrape.crawling.network.robots import Robots
 from autoscrape.crawling.network.site_requests import (
     UNTHROTTLED,
@@ -45,7 +46,6 @@ _DEFAULTS = {
     "AUTOTHROTTLE_MAX_DELAY": 30.0,
     "DOWNLOAD_DELAY": 0.25,
     "CONCURRENT_REQUESTS_PER_DOMAIN": 2,
-    "CONCURRENT_REQUESTS": 128,
     "CONCURRENT_ITEMS": 8,  # Scrapy starts this many tasks for every page, whatever it yields
     "DOWNLOAD_TIMEOUT": 30,
     "DOWNLOAD_MAXSIZE": MAX_INDEX_SIZE,
@@ -62,6 +62,7 @@ _MIDDLEWARES = "DOWNLOADER_MIDDLEWARES"
 
 def be_polite(settings: BaseSettings) -> None:
     settings.set("USER_AGENT", f"autoscrape/{version('scrapy-autoscrape')} (Scrapy)", "addon")
+    settings.set("CONCURRENT_REQUESTS", most_connections(128), "addon")
     for name, value in _DEFAULTS.items():
         if not isinstance(value, dict):
             settings.set(name, value, "addon")
@@ -71,7 +72,11 @@ def be_polite(settings: BaseSettings) -> None:
     if settings.getbool("TWISTED_REACTOR_ENABLED", True):
         _amend(settings, "DOWNLOAD_HANDLERS", dict.fromkeys(("http", "https"), GuardedHandler))
     _amend(settings, "DOWNLOAD_SLOTS", {UNTHROTTLED: {"delay": 0, "concurrency": 32}})
-    _amend(settings, _MIDDLEWARES, {PrivateLiterals: 30, SiteRequests: 40, SiteCookies: 710})
+    _amend(
+        settings,
+        _MIDDLEWARES,
+        {PrivateLiterals: 30, SiteRequests: 40, SiteCookies: 710, PrivateNames: 910},
+    )
     _substitute(settings, _MIDDLEWARES, RobotsTxtMiddleware, Robots)
     _substitute(settings, _MIDDLEWARES, MetaRefreshMiddleware, Refreshes)
     keep_suffix_list_offline()
@@ -102,7 +107,7 @@ def configure(settings: BaseSettings) -> None:
 
 def check_components(crawler: Crawler) -> None:
     """Without one of these, a crawl would go wrong in silence."""
-    needed = [PrivateLiterals, SiteRequests, SiteCookies, Fragments, Conditional]
+    needed = [PrivateLiterals, PrivateNames, SiteRequests, SiteCookies, Fragments, Conditional]
     missing = [kind for kind in needed if not crawler.get_downloader_middleware(kind)]
     if crawler.settings.getdict("FEEDS") and not crawler.get_extension(Feeds):
         missing.append(Feeds)

@@ -11,6 +11,7 @@ from scrapy.http import Response
 
 from autoscrape.crawling.answer import Answer
 from autoscrape.crawling.base import GenericSpider
+from autoscrape.crawling.exporting.neighbours import is_neighbour, note_home
 from autoscrape.crawling.exporting.selection import Harvest, Selection
 from autoscrape.crawling.links import dead_ends, indexes, languages, sitemaps, subcategories
 from autoscrape.crawling.problems import Cause
@@ -60,12 +61,19 @@ class SiteSpider(GenericSpider):
             crawl.pace.note_answer(visit.scope)
             return self._follow(crawl, sitemaps.leads_in(response, visit))
         answer = await self._read(response)
+        if answer and answer.analysis:
+            note_home(crawl.record, answer.analysis.extractor.page)
         return self._from_start(answer._replace(visit=visit)) if answer else ()
 
     async def parse_target(self, response: Response) -> Iterable[Any]:
         """Read a page that a card, a headline or the history promised."""
-        answer = await self._read(response)
-        return self._from_page(answer) if answer else ()
+        if not (answer := await self._read(response)):
+            return ()
+        crawl, analysis = answer.crawl, answer.analysis
+        if self.reads_shops and analysis and is_neighbour(crawl.record, analysis.extractor.page):
+            crawl.admission.note(answer.request, Cause.OTHER_SHOP)
+            return ()
+        return self._from_page(answer)
 
     async def parse_link(self, response: Response) -> Iterable[Any]:
         """Read a next page or a guess, unless it turns out to lie outside the crawl."""

@@ -40,14 +40,17 @@ class WatchSpider(GenericSpider):
         self._entries: dict[PageKey, list[Entry]] = defaultdict(list)
         for entry in self.plan.entries:
             self._entries[PageKey.of(entry.start and entry.start.url)].append(entry)
-        ours = {*self._blank, "input_url", "status"}
+        entries = self.plan.entries
+        self._origins = [n for n in ("sheet", "column") if any(getattr(e, n) for e in entries)]
+        origins = [_CLASH_PREFIX + name for name in self._origins]
+        ours = {*self._blank, *origins, "input_url", "status"}
         self._names: dict[str, str] = {}  # They give the feed's name for each of the user's.
-        for heading in dict.fromkeys(h for entry in self.plan.entries for h in entry.cells):
+        for heading in dict.fromkeys(h for entry in entries for h in entry.cells):
             name = heading
-            while name.lower() in ours or name in self._names.values():
+            while name in ours or name in self._names.values():
                 name = _CLASH_PREFIX + name
             self._names[heading] = name
-        own = ["input_url", *self._names.values(), "status"]
+        own = ["input_url", *origins, *self._names.values(), "status"]
         columns = [*own, *(self._registry.wanted or self._blank)]
         crawler.settings.set("FEED_EXPORT_FIELDS", columns, "addon")
 
@@ -109,6 +112,7 @@ class WatchSpider(GenericSpider):
         found: dict[str, Any] = vars(product) if product else {"scraped_at": now()}
         for entry in self._entries.get(key, ()):
             cells = {name: entry.cells.get(heading, "") for heading, name in self._names.items()}
+            cells = {_CLASH_PREFIX + name: getattr(entry, name) for name in self._origins} | cells
             values = self._blank | found | {"site": str(entry.site) or None}
             yield WatchRow({"input_url": entry.text, **cells, "status": status, **values})
 

@@ -6,6 +6,7 @@ import difflib
 from collections.abc import Iterable
 
 from autoscrape.errors import AutoscrapeError
+from autoscrape.extraction.text.vocabulary import terms_by_name
 from autoscrape.extraction.voting.model import Model
 from autoscrape.items import Article, Product
 
@@ -26,8 +27,13 @@ def read_wanted(names: Iterable[str] | None, model: Model) -> Wanted:
     wanted = tuple(dict.fromkeys(name if name in known else name.lower() for name in typed if name))
     for name in wanted:
         if name not in known:
-            (nearest,) = difflib.get_close_matches(name, known, 1, 0)
-            raise UnknownFieldError(f"there is no field {name!r}; did you mean {nearest}?")
+            meant = {
+                word: f for f, words in terms_by_name("field synonyms").items() for word in words
+            }
+            (nearest,) = difflib.get_close_matches(name, [*known, *meant], 1, 0)
+            raise UnknownFieldError(
+                f"there is no field {name!r}; did you mean {meant.get(nearest, nearest)}?"
+            )
     return wanted
 
 

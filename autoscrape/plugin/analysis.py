@@ -30,6 +30,7 @@ from autoscrape.extraction.voting.model_file import load_model
 from autoscrape.extraction.wanted import read_wanted
 from autoscrape.items import Product
 from autoscrape.plugin.internals import time_of_caching
+from autoscrape.plugin.provenance import Provenance
 from autoscrape.plugin.setting_names import warn_of_unknown_settings
 from autoscrape.plugin.site_rules import RulesBySite
 from autoscrape.plugin.stylesheets import Stylesheets
@@ -119,6 +120,7 @@ class AnalysisRegistry:
         if self.wanted and self.has_history:
             self.elected = (*self.wanted, *_RECORDED)
         self.taught_names = taught_names(self._model, "product")
+        self.provenance = Provenance()
         self.carried: dict[int, dict[str, Any]] = {}  # an earlier page's values, by item
         self.min_confidence = settings.getfloat("AUTOSCRAPE_MIN_CONFIDENCE")
         self.roles = [role.strip() for role in settings.getlist("AUTOSCRAPE_ROLES", ["main"])]

@@ -31,8 +31,6 @@ from twisted.internet.endpoints import TCP4ClientEndpoint
 
 from autoscrape.extraction.text.domains import split_offline
 
-MAX_IDLE_CONNECTIONS = 300
-
 
 def requests_in_progress(crawler: Crawler) -> set[Request]:
     """Scrapy has no signal for "this request's items and links are all through"."""
@@ -67,7 +65,7 @@ class Alarm:
 class WatchedHandler(HTTP11DownloadHandler):
     """Shows a subclass each direct connection's address, and keeps few idle ones open."""
 
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, max_idle: int) -> None:
         super().__init__(crawler)
         pool: Any = self._pool
         idle: dict[Any, None] = {}  # The longest unused comes first.
@@ -84,7 +82,7 @@ class WatchedHandler(HTTP11DownloadHandler):
         def keep_few(key: tuple[Any, ...], connection: Any) -> None:
             idle.pop(connection, None)
             idle[connection] = None
-            if len(idle) > MAX_IDLE_CONNECTIONS:
+            if len(idle) > max_idle:
                 del idle[oldest := next(iter(idle))]
                 if oldest.state == "QUIESCENT":  # The pool skips a connection that has closed.
                     oldest.transport.loseConnection()

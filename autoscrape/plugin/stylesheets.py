@@ -18,6 +18,7 @@ from autoscrape.extraction.document.css.sources import sources_of
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.domains import domain_of, is_public_name
+from autoscrape.urls.site import Site
 
 logger = logging.getLogger("autoscrape")
 
@@ -33,8 +34,8 @@ class Stylesheets:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._cache = LRUCache[str, Sheet](CACHE_SIZE, lambda sheet: len(sheet.css) + _ENTRY_SIZE)
-        self._locks: dict[str | None, DeferredLock] = defaultdict(DeferredLock)
-        self._fetched: dict[str | None, Counter[str]] = defaultdict(Counter)  # paths, by site
+        self._locks: dict[Site, DeferredLock] = defaultdict(DeferredLock)
+        self._fetched: dict[Site, Counter[str]] = defaultdict(Counter)  # paths, by site
 
     def known(self, url: str) -> Sheet | None:
         return self._cache.get(url)
@@ -42,7 +43,7 @@ class Stylesheets:
     async def of(self, page: Page) -> dict[str, Sheet]:
         """The page's sheets by URL. One that cannot be had is empty."""
         sheets: dict[str, Sheet] = {}
-        lock = self._locks[domain_of(page.url)]
+        lock = self._locks[Site.of(page.url or "")]
         # A site's next pages wait for its first one, rather than fetch the same sheets.
         await maybe_deferred_to_future(lock.acquire())
         try:
@@ -55,7 +56,7 @@ class Stylesheets:
 
     def _gather(self, page: Page, sheets: dict[str, Sheet]) -> list[str]:
         """Put the known sheets into `sheets`, and return the URLs of the others."""
-        fetched, wanted = self._fetched[domain_of(page.url)], []
+        fetched, wanted = self._fetched[Site.of(page.url or "")], []
 
         def find(url: str) -> Sheet:
             if url not in sheets:
@@ -77,7 +78,7 @@ class Stylesheets:
         except Exception as error:  # whatever it is, the page is read without this sheet
             logger.debug("No style sheet from %s: %r", url, error)
         sheets[url] = self._cache[url] = _MISSING if css is None else Sheet(css)
-        if self._fetched[domain_of(page.url)][path := url.partition("?")[0]] >= _MAX_VERSIONS:
+        if self._fetched[Site.of(page.url or "")][path := url.partition("?")[0]] >= _MAX_VERSIONS:
             self._cache[path] = sheets[url]
         if stats := self._crawler.stats:
             stats.inc_value(f"autoscrape/stylesheets/{'missing' if css is None else 'read'}")

@@ -19,8 +19,8 @@ _PIECE = 1 << 20  # characters
 
 class EarlierText(NamedTuple):
     first_line: str
-    is_cut: bool  # within its last line
-    has_open_quote: bool
+    is_cut: bool  # Its last line has no end.
+    has_open_quote: bool  # This matters only in CSV.
 
 
 def earlier_text(file: Any, encoding: str) -> EarlierText | None:
@@ -37,5 +37,4 @@ def earlier_text(file: Any, encoding: str) -> EarlierText | None:
             quotes, last = quotes + piece.count('"'), piece
     if not first.strip("\ufeff\r\n"):
         return None
-    is_open = bool(quotes % 2)
-    return EarlierText(first.strip("\ufeff\r\n"), is_open or last[-1] != "\n", is_open)
+    return EarlierText(first.strip("\ufeff\r\n"), last[-1] != "\n", bool(quotes % 2))

@@ -2,43 +2,34 @@
 
 from __future__ import annotations
 
-import ipaddress
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from w3lib.url import safe_url_string
-
-from autoscrape.extraction.text import urls
-from autoscrape.extraction.text.vocabulary import any_of
-from autoscrape.tables.reading import Rows, read_text, split_rows, without_remark
+from autoscrape.extraction.text.vocabulary import terms
+from autoscrape.tables.address_table import AddressTable
+from autoscrape.tables.addresses import Start, address, addresses_in, without_login
+from autoscrape.tables.reading import read_sheets
+from autoscrape.tables.sheet import Cell, Row, Sheet
 from autoscrape.urls.page_key import PageKey
-from autoscrape.urls.routes import is_route
 from autoscrape.urls.site import Site
 
-_MAX_SIZE = 10_000_000
-_HOST = re.compile(r"(?:[a-z0-9_](?:[a-z0-9_-]*[a-z0-9])?\.)+(?:[a-z]{2,}|xn--[a-z0-9-]+)\.?")
-_MAY_BE_A_HOST = re.compile(r"\w[.。]\w|localhost|\[", re.I)
 _LIST_FILE = re.compile(r"[^:]*\.(?:txt|csv|tsv|list|xlsx?)|[./~].*", re.I)
-_URL_HEADING = re.compile(rf"\b{any_of('sheets', 'address headings')}\b", re.I)
-_OTHER_HEADING = re.compile(rf"{any_of('sheets', 'other headings')}s?(?:[ _]\w+)?", re.I)
-_INVISIBLE = "\ufeff\u200b \xa0\u3000\t'\"<>"
+_NO_VALUE = terms("sheets", "no value")
 
-
-class Start(NamedTuple):
-    url: str
-    guessed_scheme: bool
+Cells = dict[str, str | int | float]
 
 
 class Entry(NamedTuple):
-    """One row of a list."""
+    """One address of a list, or a row that has none."""
 
     place: str
     text: str
     start: Start | None
-    cells: dict[str, str]  # the others, by their heading
+    cells: Cells  # These are the row's other cells, by their heading.
+    column: str = ""  # It has the heading of the address, where a sheet has several such.
+    sheet: str = ""
 
     @property
     def site(self) -> Site:
@@ -48,25 +39,32 @@ class Entry(NamedTuple):
 
 class ShopList(NamedTuple):
     starts: list[Start]
-    problems: list[str]  # one for each bad line
+    problems: list[str]  # They name each bad line, and all that was left out.
     entries: list[Entry]
 
 
-def read_shops(sources: Iterable[str]) -> ShopList:
+def read_shops(sources: Iterable[str], is_watch_list: bool = False) -> ShopList:
     """Each source is a URL, a file, or several of them with commas between."""
-    entries: list[Entry] = []
+    found = ShopList([], [], [])
     for source in _separate(sources):
-        given = Entry("argument", source, _address(source), {})
-        entries += _read_file(Path(source).expanduser()) if _is_file(source) else [given]
+        if _is_file(source):
+            _read_file(Path(source).expanduser(), is_watch_list, found)
+        else:
+            _add(found, Entry("argument", source, address(source), {}))
     starts: dict[str, Start] = {}
-    for start in (entry.start for entry in entries if entry.start):
+    for start in (entry.start for entry in found.entries if entry.start):
         starts.setdefault(PageKey.of(start.url), start)
-    problems = [
-        f"{entry.place}: {entry.text[:80]!r} is not an http or https address"
-        for entry in entries
-        if not entry.start
-    ]
-    return ShopList(list(starts.values()), problems, entries)
+    return found._replace(starts=[*starts.values()])
+
+
+def _add(found: ShopList, entry: Entry) -> None:
+    text = without_login(entry.text)
+    found.entries.append(entry._replace(text=text))
+    if not entry.start:
+        found.problems.append(f"{entry.place}: {text[:80]!r} is not an http or https address")
+    elif text != entry.text:
+        advice = "to log in, give the site an Authorization header in sites.toml"
+        found.problems.append(f"{entry.place}: the name and password are not used; {advice}")
 
 
 def _separate(sources: Iterable[str]) -> Iterator[str]:
@@ -86,85 +84,68 @@ def _is_file(source: str) -> bool:
     return _exists(source) or bool(_LIST_FILE.fullmatch(source))
 
 
-def _address(text: str) -> Start | None:
-    text = text.strip(_INVISIBLE)
-    guessed = "://" not in text
-    if not _MAY_BE_A_HOST.search(text) or len(text.split()) > 1 or (guessed and "@" in text):
-        return None
-    try:
-        url = safe_url_string("https://" + text.removeprefix("//") if guessed else text)
-    except ValueError:
-        return None
-    parts = urls.split(urls.absolute(None, url))
-    host = parts.hostname or ""
-    if _is_local(host):
-        url = url.replace("https", "http", 1) if guessed else url
-    elif not _HOST.fullmatch(host):
-        return None
-    route = urls.split(url).fragment
-    plain = parts._replace(netloc=parts.netloc.rpartition("@")[2], path=parts.path or "/").geturl()
-    return Start(f"{plain}#{route}" if is_route(route) else plain, guessed)
-
-
-def _is_local(host: str) -> bool:
-    try:
-        return bool(ipaddress.ip_address(host))
-    except ValueError:
-        return host == "localhost"
-
-
-def _read_file(path: Path) -> list[Entry]:
-    text = read_text(path, "the list", _MAX_SIZE)
-    lines = (line if without_remark(line) else "" for line in text.splitlines())
-    rows = split_rows(path, "\n".join(lines))
-    cleaned = {number: [*map(without_remark, cells)] for number, cells in rows.items()}
-    headings, places = _entries({number: cells for number, cells in cleaned.items() if any(cells)})
-    names, entries = _names(headings), []
-    for number, columns in places.items():
-        cells = cleaned[number]
-        others = {
-            names.get(i, f"column_{i + 1}"): cell
-            for i, cell in enumerate(rows[number])
-            if i not in columns and (cell or any(headings[i : i + 1]))
-        }
-        for column in sorted(columns):
-            address = "".join(cells[column : column + 1]) or ", ".join(cells)
-            entries.append(Entry(f"{path}, line {number}", address, _address(address), others))
-    return entries
-
-
-def _names(headings: list[str]) -> dict[int, str]:
-    """By column. Of those that share a heading, the first gets it."""
-    first = {heading: column for column, heading in reversed([*enumerate(headings)]) if heading}
-    return {column: heading for heading, column in first.items()}
-
-
-def _entries(rows: Rows) -> tuple[list[str], dict[int, set[int]]]:
-    """The header, and each line's columns of addresses. Lines above the header are titles."""
-    found = {
-        number: [i for i, cell in enumerate(cells) if _address(cell)]
-        for number, cells in rows.items()
-    }
-    first = next((number for number, columns in found.items() if columns), 0)
-    headers = [n for n, cells in rows.items() if n < first and _is_header(cells)]
-    headings = [cell.replace("_", " ") for cell in rows[headers[-1]]] if headers else []
-    named = [column for column, heading in enumerate(headings) if _URL_HEADING.search(heading)]
-    counts = Counter(column for columns in found.values() for column in columns)
-    column = named[0] if named else max(sorted(counts), key=counts.__getitem__, default=0)
-    places = {}
-    for number in rows:
-        if headers and number <= headers[-1]:
-            continue
-        if not headers and len(found[number]) > 1:  # several sites on one line
-            places[number] = set(found[number])
-        elif found[number] and column not in found[number] and not named:
-            places[number] = {found[number][0]}
+def _read_file(path: Path, is_watch_list: bool, found: ShopList) -> None:
+    sheets = read_sheets(path, "the list", lambda row: any(map(addresses_in, row.values())))
+    tables = [(sheet, AddressTable(sheet, is_watch_list)) for sheet in sheets if sheet.rows]
+    used = [table for sheet, table in tables if table.columns and not sheet.is_hidden]
+    for sheet, table in tables:
+        if table in used or len(tables) == 1:
+            found.problems.extend(_omissions(sheet, table))
+            for entry in _entries(sheet, table):
+                _add(found, entry._replace(sheet=sheet.name if len(used) > 1 else ""))
         else:
-            places[number] = {column}
-    return rows[headers[-1]] if headers else [], places
+            reason = "is hidden" if sheet.is_hidden else "holds no address"
+            found.problems.append(f"{sheet.source} {reason}, and was left out")
 
 
-def _is_header(cells: list[str]) -> bool:
-    return len(cells) > 1 or bool(
-        _URL_HEADING.search(cells[0].replace("_", " ")) or _OTHER_HEADING.fullmatch(cells[0])
-    )
+def _omissions(sheet: Sheet, table: AddressTable) -> Iterator[str]:
+    """A title and a plain comment go without saying."""
+    for line, row in table.titles.items():
+        if len(row) > 1:
+            yield f"{sheet.place(line)} stands above the header, and was left out"
+    for line, row in table.comments.items():
+        if any(addresses_in(cell) for column, cell in row.items() if column):
+            yield f"{sheet.place(line)} was taken for a comment"
+    for column in table.passed_over:
+        name = table.headings.get(column, column + 1)
+        yield f"{sheet.source}: the addresses in column {name!r} are not requested"
+
+
+def _entries(sheet: Sheet, table: AddressTable) -> Iterator[Entry]:
+    names = _names(table)
+    for line, row in table.rows.items():
+        found, place = table.found[line], sheet.place(line)
+        columns = table.columns
+        if not table.headings and found.keys().isdisjoint(columns):
+            columns = [*found] or columns
+        cells = _other_cells(row, names, columns)
+        count = 0
+        for column in filter(row.__contains__, columns):
+            heading = names.get(column, "") if len(columns) > 1 else ""
+            starts: dict[str, Start | None] = dict(found.get(column, {}))
+            if not starts and row[column].text.lower() not in _NO_VALUE:
+                starts = {row[column].text: None}
+            for text, start in starts.items():
+                count += 1
+                yield Entry(place, text, start, cells, heading)
+        if not count:
+            yield Entry(place, "" if cells and columns else _line(row), None, cells)
+
+
+def _names(table: AddressTable) -> dict[int, str]:
+    """Of the columns that share a heading, the first gets it."""
+    first = {heading: column for column, heading in reversed(table.headings.items())}
+    return {column: heading for heading, column in first.items() if heading}
+
+
+def _other_cells(row: Row, names: dict[int, str], address_columns: list[int]) -> Cells:
+    cells: Cells = {}
+    for column in sorted((row.keys() | names.keys()).difference(address_columns)):
+        value = row.get(column, Cell("")).value
+        name = names.get(column, f"column_{column + 1}")
+        cells[name] = without_login(value) if isinstance(value, str) else value
+    return cells
+
+
+def _line(row: Row) -> str:
+    return ", ".join(cell.text for cell in row.values())

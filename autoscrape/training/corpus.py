@@ -38,13 +38,6 @@ def read_corpus(path: Path, fetch: Fetch) -> list[Example]:
     return examples
 
 
-def _text(path: Path) -> str:
-    text = read_text(path, "the label file", _MAX_LABELS_SIZE)
-    if path.suffix != ".jsonl" and "\ufffd" in text:
-        raise AutoscrapeError(f"{path} is not UTF-8 text: save it as UTF-8 ('CSV UTF-8' in Excel)")
-    return text
-
-
 def _stored_page(path: Path) -> bytes:
     """A corpus's gzipped pages are UTF-8, whatever charset their old meta tag declares."""
     return _DECLARED_UTF8 + read_page(path) if path.suffix == ".gz" else read_page(path)
@@ -52,7 +45,9 @@ def _stored_page(path: Path) -> bytes:
 
 def _read_folder(folder: Path) -> Iterator[Example]:
     labels = folder / "labels.jsonl"
-    for number, line in enumerate(_text(labels).split("\n"), 1):
+    for number, line in enumerate(
+        read_text(labels, "the label file", _MAX_LABELS_SIZE).split("\n"), 1
+    ):
         if not line.strip():
             continue
         place = f"{labels}, line {number}"
@@ -113,7 +108,7 @@ def _field_name(heading: str) -> str:
 
 
 def _read_sheet(path: Path, fetch: Fetch) -> Iterator[Example]:
-    rows = list(sheet_rows(path, _text(path)))
+    rows = list(sheet_rows(path))
     unsaved = [cells["url"] for _, cells in rows if not cells.get("file") and cells.get("url")]
     downloads = fetch(unsaved) if unsaved else {}
     for place, cells in rows:

@@ -137,7 +137,9 @@ def test_a_product_is_followed_to_its_new_address_by_its_code(night, before, aft
 def test_a_watched_address_without_the_sites_language_is_the_same_product(night):
     night(offer("a?language=de", name="Tray"))
     assert night(offer("a", "9.00", name="Tray"), origin="watch") == [("price", "a")]
-    assert night(offer("a?language=de", "9.00", name="Tray"), hours=1) == [("price", "a?language=de")]
+    assert night(offer("a?language=de", "9.00", name="Tray"), hours=1) == [
+        ("price", "a?language=de")
+    ]
     assert len(night.history.rows("SELECT * FROM changes")) == 1
 
 

@@ -1,5 +1,7 @@
 """Exactly one row for each of the user's."""
 
+from pathlib import Path
+
 import openpyxl
 
 from tests.crawling.sites import redirect
@@ -57,3 +59,20 @@ def test_a_watch_list_has_a_history_too(site, tmp_path):
     served.pages |= {"/p/1": offer(1, "$8.00"), "/p/2": None}
     night(tmp_path, "watch.csv", *WATCH)
     assert changes(tmp_path) == [("gone", "p/2", "12.00", None), ("price", "p/1", "11.00", "8.00")]
+
+
+def test_a_column_for_each_competitor_and_nothing_that_should_stay_out(site, tmp_path):
+    served, book = site(shop()), openpyxl.Workbook()
+    secret = served.url.replace("//", "//ann:Sesame9@")
+    book.active.append(["=1+1", "Ours\x85\x9b", "Volt", "Homeware"])
+    book.active["A1"].data_type = "s"
+    book.active.append(["A1", 19.5, secret + "p/1", f'=HYPERLINK("{served.url}p/2","link")'])
+    book.save(tmp_path / "watch.xlsx")
+    feeds = ("-O", "a.csv", "-O", "a.xlsx", "--job", "job")
+    process, items = crawl(tmp_path, "watch.xlsx", *WATCH, *feeds)
+    found = sorted((item["input_column"], item["Ours"], item["price"]) for item in items)
+    assert found == [("Homeware", 19.5, "12.00"), ("Volt", 19.5, "11.00")]
+    assert ",'=1+1," in (tmp_path / "a.csv").read_text()
+    assert openpyxl.load_workbook(tmp_path / "a.xlsx").active["D2"].value == 19.5
+    stored = [tmp_path / "a.csv", *(tmp_path / "job").iterdir()]
+    assert b"Sesame9" not in b"".join(map(Path.read_bytes, stored)) + process.stderr.encode()

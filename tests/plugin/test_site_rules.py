@@ -58,13 +58,15 @@ def test_selectors_decide_and_are_explained(tmp_path):
     ("line", "message"),
     [
         ("dealy = 2", "unknown key 'dealy'; did you mean delay"),
-        ('deny = ["(sale"]', r"a.example: deny: '\(sale' is not a regular expression"),
+        ('deny = ["(sale"]', "a.example: deny.0: .* regular expression"),
         ('fields.price = "p >> b"', "price: 'p >> b' is neither CSS nor XPath"),
         ('fields.prize = "b"', "did you mean price"),
         ('price = "b"', "a selector goes under fields"),
-        ('browser = "often"', "browser: must be one of always, never"),
+        ('browser = "often"', "browser: Input should be 'always', 'never'"),
         ('currency = "dollar"', "not a code"),
         ("delay = ", "line 2"),
+        ("delay = -1", "delay: .* greater than or equal to 0"),
+        ('headers = { "X Key" = "a" }', "headers.X Key"),
     ],
 )
 def test_mistakes_are_named(tmp_path, line, message):
@@ -77,3 +79,14 @@ def test_mistakes_are_named(tmp_path, line, message):
 def test_a_sites_name_as_people_type_it(tmp_path, name):
     (tmp_path / "sites.toml").write_text(f"\ufeff[{name}]\r\nMax-Pages = 5\r\n", "utf-8")
     assert RulesBySite(tmp_path / "sites.toml").of("https://shop.a.example/p").max_pages == 5
+
+
+def test_a_table_that_matches_no_listed_site_gets_a_warning(site, tmp_path):
+    served = site(shop(1))
+    (tmp_path / "sites.toml").write_text(
+        f'["{served.host}"]\ndelay = 0\n["typo.example"]\ndelay = 0'
+    )
+    process, _ = crawl(tmp_path, served.url, "--sites", "sites.toml")
+    assert (
+        process.stderr.count("matches no listed site") == process.stderr.count("typo.example") == 1
+    )

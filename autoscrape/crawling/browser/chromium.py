@@ -5,25 +5,21 @@ from __future__ import annotations
 import asyncio
 import logging
 import os
-import shutil
 from contextlib import suppress
 from importlib.resources import files
-from importlib.util import find_spec
 from time import monotonic
 from typing import Any, NamedTuple
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
-from scrapy.settings import BaseSettings
 
+from autoscrape.crawling.browser.loops import loop_in_a_thread, run_on
 from autoscrape.crawling.browser.traffic import Traffic, resource_cache
-from autoscrape.errors import AutoscrapeError
 from autoscrape.plugin.site_rules import SiteRules
 
 logger = logging.getLogger("autoscrape")
 
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 # Chromium reaches nothing by itself: what is not answered through Scrapy finds no host.
 _SEALED = [
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -33,6 +29,7 @@ _SEALED = [
     "--disable-background-networking",
     "--disable-component-update",
 ]
+_WITHOUT_SANDBOX = ". If this system allows it no sandbox, see AUTOSCRAPE_BROWSER_SANDBOX"
 _PAGES_AT_ONCE = 4
 _SCREEN = {"width": 1440, "height": 900}
 _QUIET, _POLL = 0.3, 0.05  # seconds
@@ -47,25 +44,16 @@ class Rendering(NamedTuple):
     is_cut_short: bool  # whether the list was still growing
 
 
-def find_program(settings: BaseSettings, is_demanded: bool) -> str | None:
-    """None where rendering is off, or is not asked for and cannot be had."""
-    chosen = settings.get("AUTOSCRAPE_BROWSER_PATH")
-    names = [os.fspath(chosen)] if chosen else _PROGRAMS
-    program = next(filter(None, map(shutil.which, names)), None)
-    usable = bool(program and find_spec("playwright"))
-    wanted = settings.getbool("AUTOSCRAPE_BROWSER", usable or bool(chosen) or is_demanded)
-    if wanted and not usable:
-        missing = "the browser extra" if program else f"Chromium ({chosen or 'on PATH'})"
-        raise AutoscrapeError(f"rendering needs {missing}, which was not found")
-    return program if wanted else None
-
-
 class Chromium:
     def __init__(self, crawler: Crawler, program: str) -> None:
         self._crawler, self._program, settings = crawler, program, crawler.settings
         self._limit = settings.getfloat("AUTOSCRAPE_BROWSER_TIMEOUT", settings["DOWNLOAD_TIMEOUT"])
         self._room, self._launching = asyncio.Semaphore(_PAGES_AT_ONCE), asyncio.Lock()
         self._cache = resource_cache()
+        is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium has no sandbox for root.
+        self._is_sandboxed = settings.getbool("AUTOSCRAPE_BROWSER_SANDBOX", not is_root)
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._has_failed_to_start = False
         self._playwright: Any = None
         self._browser: Any = None
         crawler.signals.connect(self._close, signals.spider_closed)
@@ -74,11 +62,17 @@ class Chromium:
         self, page: TextResponse, url: str, rules: SiteRules, more: list[str] | None
     ) -> Rendering | None:
         """With the phrases for `more`, a list is extended to its end. None if it fails."""
+        self._loop = self._loop or loop_in_a_thread()
+        traffic = Traffic(self._crawler, page, rules, self._cache)
+        return await run_on(self._loop, self._render(page, traffic, url, more))
+
+    async def _render(
+        self, page: TextResponse, traffic: Traffic, url: str, more: list[str] | None
+    ) -> Rendering | None:
         async with self._room:
             context = None
             try:
                 context = await asyncio.wait_for(self._context(page), self._limit + _TO_CLOSE)
-                traffic = Traffic(self._crawler, page, rules, self._cache)
                 return await asyncio.wait_for(self._read(context, traffic, url, more), self._limit)
             except Exception as error:  # whatever it is, the page as it was fetched is used
                 logger.info("Could not render %s: %s", url, str(error)[:200] or "it took too long")
@@ -103,13 +97,22 @@ class Chromium:
         )
 
     async def _launch(self) -> None:
-        from playwright.async_api import async_playwright
+        from playwright.async_api import Error, async_playwright
 
         self._playwright = self._playwright or await async_playwright().start()
-        # Ctrl-C is Scrapy's to handle: the pages in flight are still wanted.
-        self._browser = await self._playwright.chromium.launch(
-            executable_path=self._program, handle_sigint=False, args=_SEALED
-        )
+        try:
+            self._browser = await self._playwright.chromium.launch(
+                executable_path=self._program,
+                handle_sigint=False,  # Ctrl-C is Scrapy's: the pages in flight are still wanted.
+                chromium_sandbox=self._is_sandboxed,
+                args=_SEALED,
+            )
+        except Error as error:
+            if not self._has_failed_to_start:
+                advice = _WITHOUT_SANDBOX if self._is_sandboxed else ""
+                logger.warning("The browser did not start: %.200s%s", error, advice)
+            self._has_failed_to_start = True
+            raise
 
     async def _read(
         self, context: Any, traffic: Traffic, url: str, more: list[str] | None
@@ -129,6 +132,11 @@ class Chromium:
         return Rendering(await tab.evaluate("__autoscrape.html()"), tab.url, False)
 
     async def _close(self) -> None:
+        if loop := self._loop:
+            await run_on(loop, self._stop())
+            loop.call_soon_threadsafe(loop.stop)
+
+    async def _stop(self) -> None:
         for stop in (
             self._browser and self._browser.close,
             self._playwright and self._playwright.stop,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
 from contextlib import suppress
 from typing import Any
@@ -12,6 +13,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 
+from autoscrape.crawling.browser.loops import run_on
 from autoscrape.crawling.network.site_requests import FOR_BROWSER
 from autoscrape.extraction.document.parsing import MAX_SIZE
 from autoscrape.extraction.text.url_meaning import is_action
@@ -53,6 +55,7 @@ class Traffic:
         self, crawler: Crawler, page: TextResponse, rules: SiteRules, cache: LRUCache[str, Response]
     ) -> None:
         self._crawler, self._page, self._rules, self._cache = crawler, page, rules, cache
+        self._scrapys_loop = asyncio.get_running_loop()  # The other methods run on the browser's.
         self.pending = self.count = 0
         self.may_navigate = True
 
@@ -106,7 +109,7 @@ class Traffic:
             asked.post_data_buffer,
             meta=meta | {"download_maxsize": MAX_SIZE},
         )
-        response = await self._crawler.engine.download_async(request)
+        response = await run_on(self._scrapys_loop, self._crawler.engine.download_async(request))
         if asked.resource_type in _STATIC and response.status == 200:
             self._cache[asked.url] = response
         return response

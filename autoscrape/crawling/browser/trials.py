@@ -8,7 +8,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response, TextResponse
 from scrapy.utils.asyncio import is_asyncio_available
 
-from autoscrape.crawling.browser.chromium import Chromium, find_program
+from autoscrape.crawling.browser.chromium import Chromium
+from autoscrape.crawling.browser.program import find_program
 from autoscrape.crawling.links.load_more import more_buttons, more_url
 from autoscrape.crawling.links.page_links import all_links
 from autoscrape.crawling.problems import Cause

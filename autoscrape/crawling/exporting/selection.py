@@ -5,9 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from autoscrape.crawling.exporting import false_pages, once
+from autoscrape.crawling.exporting.neighbours import is_sibling
 from autoscrape.crawling.links import places
 from autoscrape.crawling.links.tokens import Tokens
 from autoscrape.crawling.plan import SitePlan
+from autoscrape.crawling.problems import Cause, Problem
 from autoscrape.crawling.records.record import SiteRecord
 from autoscrape.crawling.visit import Visit
 from autoscrape.extraction.drafts import Draft, Item
@@ -16,6 +18,7 @@ from autoscrape.items import Product
 from autoscrape.plugin.analysis import Analysis, role_of
 from autoscrape.urls.page_key import PageKey
 from autoscrape.urls.routes import as_fragment
+from autoscrape.urls.site import Site
 
 
 @dataclass
@@ -46,6 +49,9 @@ class Selection:
                 if harvest.true_page:
                     harvest.is_repeated = once.has_namesake(record, item)
             if harvest.true_page or self._is_false(draft, drafts):
+                continue
+            if draft.card and item.url and self._leads_next_door(item.url, drafts):
+                record.note(Problem(item.url, Cause.OTHER_SHOP))
                 continue
             if record.state.found >= self._plan.max_items:
                 harvest.is_capped = True
@@ -94,6 +100,12 @@ class Selection:
         return not any(isinstance(d.item, Product) and d.item.price for d in drafts) and not (
             page.mentions["sort"] or page.mentions["sold_out"]
         )
+
+    def _leads_next_door(self, url: str, drafts: list[Draft]) -> bool:
+        """A shop that keeps its products on a sibling host has most of its cards lead there."""
+        if Site.of(url).domain != self._visit.scope.domain or not is_sibling(self._record, url):
+            return False
+        return 2 * sum(Site.of(d.item.url or "") == Site.of(url) for d in drafts) <= len(drafts)
 
     def _steady_url(self, draft: Draft, key: PageKey) -> str:
         url, fetched = draft.item.url or "", draft.extractor.page.url or ""

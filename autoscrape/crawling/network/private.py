@@ -2,22 +2,31 @@
 
 from __future__ import annotations
 
+import asyncio
 import ipaddress
 import socket
-from collections.abc import Iterable
+from collections.abc import Iterable, MutableMapping
 from contextlib import suppress
 from weakref import WeakKeyDictionary
 
+from cachetools import TTLCache
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
+from scrapy.utils.asyncio import is_asyncio_available
+from scrapy.utils.defer import maybe_deferred_to_future
+from scrapy.utils.misc import load_object
+from twisted.internet.threads import deferToThread
 
+from autoscrape.crawling.network.open_files import most_connections
 from autoscrape.extraction.text import urls
 from autoscrape.plugin.component import Component
 from autoscrape.plugin.internals import WatchedHandler
 
 _LISTED: WeakKeyDictionary[Crawler, set[str]] = WeakKeyDictionary()
 _TRANSLATED = ipaddress.ip_network("64:ff9b::/96")  # IPv4 addresses behind a NAT64 gateway
+_MAX_IDLE = 300
+_NAMES, _SECONDS_KEPT = 10_000, 30
 
 
 class PrivateAddressError(IgnoreRequest):
@@ -59,6 +68,9 @@ def _check(crawler: Crawler, host: str, address: str) -> None:
 class GuardedHandler(WatchedHandler):
     """Download handler: judges each address as it is about to be connected to."""
 
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler, most_connections(_MAX_IDLE))
+
     def _before_connecting(self, crawler: Crawler, host: str, address: str) -> None:
         _check(crawler, host, address)
 
@@ -69,3 +81,39 @@ class PrivateLiterals(Component):
     def process_request(self, request: Request) -> None:
         host = urls.split(request.url).hostname or ""
         _check(self._crawler, host, host)
+
+
+class PrivateNames(Component):
+    """Downloader middleware: looks a name up itself, where the download handler is not ours."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, handlers = crawler, crawler.settings.getwithbase("DOWNLOAD_HANDLERS")
+        self._unguarded = {
+            scheme
+            for scheme in ("http", "https")
+            if handlers[scheme] and load_object(handlers[scheme]) is not GuardedHandler
+        }
+        self._addresses: MutableMapping[str, list[str]] = TTLCache(_NAMES, _SECONDS_KEPT)
+
+    async def process_request(self, request: Request) -> None:
+        parts = urls.split(request.url)
+        # A proxy looks names up in its own network.
+        if parts.scheme not in self._unguarded or request.meta.get("proxy"):
+            return
+        host = parts.hostname or ""
+        if (addresses := self._addresses.get(host)) is None:
+            if is_asyncio_available():
+                addresses = await asyncio.to_thread(_addresses_of, host)
+            else:
+                addresses = await maybe_deferred_to_future(deferToThread(_addresses_of, host))
+            self._addresses[host] = addresses
+        for address in addresses:
+            _check(self._crawler, host, address)
+
+
+def _addresses_of(host: str) -> list[str]:
+    """The handler will fail on an unknown name, or hand it to a service of its own."""
+    try:
+        return [str(info[4][0]) for info in socket.getaddrinfo(host, None)]
+    except (OSError, UnicodeError):
+        return []

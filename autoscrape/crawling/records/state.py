@@ -31,6 +31,15 @@ class BrowserEvidence:
 
 
 @dataclass
+class Home:
+    """What the start pages say about the shop."""
+
+    hosts: list[str] = field(default_factory=list)
+    stated_name: str = ""
+    title_parts: list[str] = field(default_factory=list)
+
+
+@dataclass
 class SiteState:
     token: str = field(default_factory=lambda: uuid4().hex)  # It names this crawl of the site.
     began_at: str = field(default_factory=now)
@@ -45,6 +54,7 @@ class SiteState:
     has_lied: bool = False  # One did not.
     foreign_locales: list[str] = field(default_factory=list)
     fallback_locale: str | None = None  # It is tried where the start page's has no items.
+    home: Home = field(default_factory=Home)
     tokens: TokenEvidence = field(default_factory=TokenEvidence)
     browser: BrowserEvidence = field(default_factory=BrowserEvidence)
 
@@ -54,8 +64,8 @@ class SiteState:
     @classmethod
     def loads(cls, text: str) -> SiteState:
         values = json.loads(text)
-        tokens, browser = values.pop("tokens"), values.pop("browser")
-        return cls(**values, tokens=TokenEvidence(**tokens), browser=BrowserEvidence(**browser))
+        parts: dict[str, Any] = {"home": Home, "tokens": TokenEvidence, "browser": BrowserEvidence}
+        return cls(**values | {name: kind(**values[name]) for name, kind in parts.items()})
 
 
 class KindScore(NamedTuple):

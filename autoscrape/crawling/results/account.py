@@ -11,7 +11,7 @@ _CHOSEN = (
     *CAPS,
     Cause.INTERRUPTED,
 )  # An early end that the user did not choose has its own status.
-_HARMLESS = (*_CHOSEN, Cause.DUPLICATE, Cause.DROPPED)
+_HARMLESS = (*_CHOSEN, Cause.DUPLICATE, Cause.OTHER_SHOP, Cause.DROPPED)
 # With these, any page may have held products or led to them.
 _BLINDING = (
     *PASSING,

@@ -34,6 +34,7 @@ _WARNINGS = {
     ),
     Cause.UNRENDERED: ("browser", "{} pages could not be rendered, and were read as fetched"),
     Cause.CUT_SHORT: ("browser", "{} lists ran out of time: raise AUTOSCRAPE_BROWSER_TIMEOUT"),
+    Cause.OTHER_SHOP: ("other_shop", "{} cards lead to other shops: list those that you want"),
     Cause.PRIVATE: ("failed", "{} requests led to a private address: list the host if it is yours"),
     Cause.TOO_LARGE: ("failed", "{} pages were past the size limit"),
     Cause.PAST_LIMIT: ("failed", "{} pages were past a limit on size, nodes or depth"),

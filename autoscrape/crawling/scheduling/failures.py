@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import time
 from contextlib import suppress
+from datetime import timezone
 from email.utils import parsedate_to_datetime
 
 from scrapy import Request, Spider
@@ -69,7 +70,10 @@ def _retry_after(response: Response) -> float | None:
     if text.replace(".", "", 1).isdecimal():
         return float(text)
     with suppress(ValueError, OverflowError):
-        return max(parsedate_to_datetime(text).timestamp() - time.time(), 0)
+        moment = parsedate_to_datetime(text)  # One form of HTTP's dates names no zone.
+        return max(
+            moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp() - time.time(), 0
+        )
     return None
 
 

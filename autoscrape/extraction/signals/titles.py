@@ -105,3 +105,7 @@ def segments(title: str) -> Iterator[tuple[str, str]]:
     if len(cuts) > 1:
         yield title[: cuts[-1].start()], "all but last"
         yield title[cuts[0].end() : cuts[1].start()], "second"
+
+
+def title_parts(title: str) -> list[str]:
+    return [part for part in _SEPARATOR.split(title) if part.strip()]

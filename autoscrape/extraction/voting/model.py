@@ -27,7 +27,7 @@ class Overlay(Weighting):
 
     election: str
     sites: list[str]  # on which it was taught
-    has_pages: bool = False  # whether the model keeps what is needed to fit it again
+    has_pages: bool = False  # Its pages were kept, so that it can be fitted again.
 
     def applies_to(self, site: str | None) -> bool:
         return len(self.sites) != 1 or self.sites[0] in (site, UNKNOWN_SITE)
@@ -41,7 +41,8 @@ class Model:
     block_genes: BlockGenes | None = None
     overlays: list[Overlay] = field(default_factory=list)
     taught_fields: dict[str, str] = field(default_factory=dict)  # with their page types
-    pages: str = ""  # the labelled pages behind the overlays, packed
+    pages_digest: str = ""  # It tells the file of the labelled pages behind the overlays.
+    pages: str = ""  # A file of format 2 holds those pages itself, packed.
     base: Model | None = None
 
     @property

@@ -20,7 +20,7 @@ from autoscrape.extraction.voting.model import Model, Overlay, Weighting
 
 logger = logging.getLogger("autoscrape")
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SHIPPED = Path(__file__).with_name("model.json")
 _SIGNS_OF_DAMAGE = (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError)
 
@@ -37,7 +37,7 @@ def save_model(model: Model, path: Path) -> None:
         "block_genes": model.block_genes and asdict(model.block_genes),
         "overlays": [*map(vars, model.overlays)],
         "taught_fields": model.taught_fields,
-        "pages": model.pages,
+        "pages_digest": model.pages_digest,
     }
     if path.resolve() != SHIPPED.resolve():
         document["release"] = _release()
@@ -80,8 +80,15 @@ def _load(path: Path, _stamp_on_disk: tuple[int, int, int]) -> Model:
         raise ModelError(
             f"{path} is damaged or not an autoscrape model ({type(error).__name__}: {error})"
         ) from error
-    if document.get("release") != _release() and (model.elections or model.pages):
-        cure = "train it again" if model.elections else f"run: autoscrape train {path} -o NEW.json"
+    refit = f"run: autoscrape train {path} -o NEW.json"
+    if model.pages:
+        logger.warning(
+            "%s holds the pages that it was taught on. Before you share it, %s", path, refit
+        )
+    if document.get("release") != _release() and (
+        model.elections or model.pages or model.pages_digest
+    ):
+        cure = "train it again" if model.elections else refit
         logger.warning("%s was fitted with another release. To fit it to this one, %s", path, cure)
     return replace(model, base=_installed())
 
@@ -93,7 +100,8 @@ def _model(document: dict[str, Any]) -> Model:
         _genes(document["block_genes"]) if document["block_genes"] else None,
         [*map(_overlay, document["overlays"])],
         _field_names(document["taught_fields"]),
-        str(document["pages"]),
+        str(document.get("pages_digest", "")),
+        str(document.get("pages", "")),
     )
 
 
