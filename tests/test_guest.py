@@ -73,7 +73,10 @@ def test_the_users_cells_stay_as_scrapy_writes_them_and_ours_are_guarded(site, s
 
 def test_amounts_are_plain_json_unless_a_field_asks_for_more(site, scrapy, tmp_path):
     urls = [site({"/": SALE}).url]
-    assert '"price": "34.00"' in scrapy(urls, "yield {}", "-O", "a.xlsx").stdout
+    assert (
+        '"price": "34.00"'
+        in scrapy(urls, "yield {}", "-s", 'FEEDS={"a.xlsx": {"format": "xlsx"}}').stdout
+    )
     assert openpyxl.load_workbook(tmp_path / "a.xlsx").active["C2"].value == 34
     assert "price=Decimal('34.00'), regular_price=40.0" in scrapy(urls, "yield Typed()").stdout
     untyped = "yield dataclasses.make_dataclass('Untyped', [('price', object, None)])()"

@@ -46,9 +46,7 @@ class AddressTable:
             return first
         columns = {column for found in self.found.values() for column in found}
         above = {line: row for line, row in rows.items() if line < first}
-        ranks = {
-            line: _rank_as_header(row, columns, len(rows[first])) for line, row in above.items()
-        }
+        ranks = {line: _rank_as_header(row, columns, rows[first]) for line, row in above.items()}
         return max(
             (line for line in ranks if any(ranks[line][:2])), key=ranks.__getitem__, default=0
         )
@@ -118,16 +116,17 @@ def _is_comment(row: Row) -> bool:
     return is_comment(row) or (first.startswith("#") and address(first.lstrip("# ")) is not None)
 
 
-def _rank_as_header(row: Row, columns: set[int], width: int) -> tuple[bool, bool, int]:
+def _rank_as_header(row: Row, columns: set[int], data: Row) -> tuple[bool, bool, int]:
     """A header names the columns of addresses. A title is narrow, and a row of data has numbers."""
     over = [row[column].text for column in columns if column in row]
     is_wide = len(row) > 1
     is_named = any(_names_addresses(text) or _OTHER_HEADING.fullmatch(text) for text in over)
-    has_numbers = any(_NUMBER.fullmatch(cell.text) for cell in row.values())
+    pairs = ((cell, data[column]) for column, cell in row.items() if column in data)
+    has_numbers = any(all(_NUMBER.fullmatch(cell.text) for cell in pair) for pair in pairs)
     is_unnamed = is_wide and bool(over) and not has_numbers
     is_named = is_named or (is_wide and any(_names_addresses(c.text) for c in row.values()))
     return (
-        is_named and (is_wide or width == 1) and not has_numbers,
+        is_named and (is_wide or len(data) == 1) and not has_numbers,
         is_named or is_unnamed,
         len(row),
     )

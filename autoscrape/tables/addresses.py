@@ -42,13 +42,15 @@ def address(text: str) -> Start | None:
         return None
     if guessed and "@" in text.partition("/")[0]:
         return None
+    typed = "https://" + text.removeprefix("//") if guessed else text
     try:
-        url = safe_url_string("https://" + text.removeprefix("//") if guessed else text)
+        url = safe_url_string(typed)
     except ValueError:
         return None
-    # The host is judged as it was typed, since a browser would read `55.5` as 55.0.0.5.
-    host, parts = urls.split(url).hostname or "", urls.split(urls.absolute(None, url))
-    if not (parts.hostname and (is_local(host) or _HOST.fullmatch(host))):
+    parts = urls.split(urls.absolute(None, url))
+    # An IP address must be typed whole, since a browser would read `55.5` as 55.0.0.5.
+    is_ip = is_local(urls.split(typed).hostname or "")
+    if not (parts.hostname and (is_ip or _HOST.fullmatch(parts.hostname))):
         return None
     route = urls.split(url).fragment
     plain = parts._replace(netloc=parts.netloc.rpartition("@")[2], path=parts.path or "/").geturl()
@@ -67,7 +69,8 @@ def addresses_in(cell: Cell) -> dict[str, Start]:
     if cell.number is not None and not cell.link:
         return {}
     for text in filter(None, (cell.link, without_remark(cell.text[:_LONGEST]))):
-        found = {part: start for part in _BETWEEN_ADDRESSES.split(text) if (start := address(part))}
-        if found:
+        parts = {*_BETWEEN_ADDRESSES.split(text)} - {""}
+        found = {part: start for part in sorted(parts, key=text.find) if (start := address(part))}
+        if found and len(found) == len(parts):
             return found
     return {}

@@ -1,12 +1,15 @@
 """JavaScript shops, in real Chromium."""
 
 import json
+import os
 
 import pytest
+from scrapy.settings import Settings
 
+from autoscrape.crawling.browser.program import find_program
 from tests.crawling.sites import SHELL, paths, product_paths
 from tests.pages import card, listing, product, shop
-from tests.running import crawl, needs
+from tests.running import AUTOSCRAPE, QUICK, crawl, needs, run
 
 pytestmark = [pytest.mark.slow, needs("chromium")]
 ON = ("-s", "AUTOSCRAPE_BROWSER=1")
@@ -96,3 +99,25 @@ def test_another_reactor_goes_on_without_the_browser(site, tmp_path):
     process, (item,) = crawl(tmp_path, url, "-a", "strategy=urls", *ON, "-s", reactor)
     assert item["price"] is None
     assert "needs the asyncio reactor" in process.stderr
+
+
+@pytest.mark.parametrize("user", [0, 1000])
+def test_the_sandbox_is_on_except_for_root(site, tmp_path, user):
+    program = tmp_path / "browser"
+    program.write_text(f'#!/bin/sh\necho "$@" > {tmp_path}/flags\nexit 1')
+    program.chmod(0o755)
+    (tmp_path / "sitecustomize.py").write_text(f"import os\nos.geteuid = lambda: {user}")
+    command = [*AUTOSCRAPE, "crawl", site({"/": SHELL}).url, *QUICK, *ON, "-O", "a.csv"]
+    command += ["-s", f"AUTOSCRAPE_BROWSER_PATH={program}"]
+    process = run(command, tmp_path, os.environ | {"PYTHONPATH": str(tmp_path)})
+    assert ("--no-sandbox" in (tmp_path / "flags").read_text()) == (user == 0)
+    assert "The browser did not start" in process.stderr
+
+
+def test_an_installed_edge_is_found(tmp_path, monkeypatch):
+    edge = tmp_path / "Microsoft/Edge/Application/msedge.exe"
+    edge.parent.mkdir(parents=True)
+    edge.touch(mode=0o755)
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv("PROGRAMFILES(X86)", str(tmp_path))
+    assert find_program(Settings(), is_demanded=False) == str(edge)

@@ -1,8 +1,12 @@
 """When a site may be asked again, on a clock that the test moves."""
 
+import time
+
 import pytest
+from scrapy.http import Response
 
 from autoscrape.crawling.problems import Cause
+from autoscrape.crawling.scheduling.failures import retry_after
 from autoscrape.crawling.scheduling.pace import Pace
 from autoscrape.urls.site import Site
 
@@ -77,3 +81,14 @@ def test_a_site_is_given_up_only_after_an_unbroken_outage(pace, recovers):
     pace.clock.now += 30
     fail(pace, is_probe=True)
     assert pace.given_up_for == (None if recovers else Cause.BLOCKED)
+
+
+def test_a_date_without_a_zone_is_in_utc(monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 0)
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "JST-9")
+        time.tzset()
+        headers = {"Retry-After": "Thu Jan  1 00:01:00 1970"}
+        seconds = retry_after(Response("http://a.example", headers=headers))
+    time.tzset()
+    assert seconds == 60

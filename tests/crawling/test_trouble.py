@@ -136,13 +136,21 @@ def test_no_page_leads_to_a_private_address(site, tmp_path, way):
     assert inner.asked
 
 
-def test_a_name_cannot_hide_a_private_address(site, tmp_path):
+SCRAPYS = (
+    'DOWNLOAD_HANDLERS={"http": "scrapy.core.downloader.handlers.http11.HTTP11DownloadHandler"}'
+)
+RESOLVER = """import socket
+real, address = socket.getaddrinfo, lambda name: name.replace("inner.example", "127.0.0.2")
+socket.gethostbyname, socket.getaddrinfo = address, lambda n, *a, **k: real(address(n), *a, **k)
+"""
+
+
+@pytest.mark.parametrize("handler", ["DOWNLOAD_HANDLERS={}", SCRAPYS], ids=["ours", "another"])
+def test_a_name_cannot_hide_a_private_address(site, tmp_path, handler):
     inner = site(shop(2), "127.0.0.2")
     served = site({"/": redirect(inner.url.replace("127.0.0.2", "inner.example"))})
-    (tmp_path / "sitecustomize.py").write_text(
-        "import socket\nsocket.gethostbyname = lambda n: n.replace('inner.example', '127.0.0.2')"
-    )
-    command = [*AUTOSCRAPE, "crawl", served.url, *QUICK, "-O", "feed.jsonl"]
+    (tmp_path / "sitecustomize.py").write_text(RESOLVER)
+    command = [*AUTOSCRAPE, "crawl", served.url, *QUICK, "-s", handler, "-O", "feed.jsonl"]
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}
     assert "private address" in run(command, tmp_path, environment).stderr
     assert inner.asked == []
@@ -174,6 +182,6 @@ def test_more_sites_than_open_files(site, tmp_path):
         cwd=tmp_path,
         env=os.environ | {"PYTHONPATH": str(tmp_path)},
         capture_output=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (512, 512)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256)),
     )
     assert len(read_feed(tmp_path / "feed.jsonl")) == 700

@@ -47,7 +47,7 @@ def test_each_row_gets_its_status_and_keeps_its_columns(site, tmp_path):
     assert process.returncode == 3
     items.sort(key=lambda item: item["Our code"])
     assert [(item["input_url"], item["status"], item["price"]) for item in items] == rows
-    assert {item["input_price"] for item in items} == {"5"}
+    assert {item["input_price"] for item in items} == {5}
     assert "column_1" not in items[0]
     assert served.asked.count("/p/1") == 1
 

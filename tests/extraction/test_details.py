@@ -103,3 +103,8 @@ def test_fields_that_were_not_asked_for_stay_none():
     )
     with pytest.raises(ValueError, match="did you mean price"):
         autoscrape.extract(html, fields=["prise"])
+
+
+def test_a_fields_synonym_gets_its_name():
+    with pytest.raises(ValueError, match="did you mean gtin"):
+        autoscrape.extract("<p>", fields=["EAN"])

@@ -57,7 +57,7 @@ def test_what_a_file_lacks_is_installed_and_what_it_adds_is_left_aside(tmp_path)
         (lambda text: "[]", "damaged"),
         (lambda text: text.replace('"stands": ', '"stands": NaN, "x": '), "damaged"),
         (lambda text: text.replace('_fields": {}', '_fields": {"no name": "product"}'), "damaged"),
-        (lambda text: text.replace('"format": 2', '"format": 3'), "upgrade autoscrape"),
+        (lambda text: text.replace('"format": ', '"format": 9'), "upgrade autoscrape"),
     ],
 )
 def test_bad_models(tmp_path, change, message):

@@ -20,6 +20,9 @@ from autoscrape.plugin import internals
 facts = {}
 
 class Handler(internals.WatchedHandler):
+    def __init__(self, crawler):
+        super().__init__(crawler, max_idle=10)
+
     def _before_connecting(self, crawler, host, address):
         facts[host] = address
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 
 import pytest
 
@@ -53,6 +54,17 @@ def test_the_file_holds_only_what_was_taught(one_shop):
     assert one_shop.stat().st_size < SHIPPED.stat().st_size / 10
 
 
+def test_a_model_is_shared_without_its_pages_and_can_be_taught_further(one_shop, tmp_path):
+    assert "pages" not in json.loads(one_shop.read_bytes())
+    shared = shutil.copy(one_shop, tmp_path / "shared.json")
+    assert (
+        "shared.json.pages is missing"
+        in run([*AUTOSCRAPE, "train", shared, "-o", "a.json"], tmp_path).stderr
+    )
+    both = teach(tmp_path, "both.json", odd_pages("second.example", "price"), "--model", shared)
+    assert item_on("odd.example", both).price == item_on("second.example", both).price == 60.5
+
+
 def test_a_field_taught_on_one_site_stays_there(one_shop):
     assert item_on("www.odd.example", one_shop).points == "65"
     elsewhere = item_on("other.example", one_shop)
@@ -71,6 +83,7 @@ def test_a_model_of_another_release_says_so_and_is_fitted_again(one_shop, tmp_pa
     for overlay in document["overlays"]:  # as if every signal had been renamed since
         overlay["weights"] = {f"old {name}": table for name, table in overlay["weights"].items()}
     (tmp_path / "old.json").write_text(json.dumps(document))
+    shutil.copy(f"{one_shop}.pages", tmp_path / "old.json.pages")
     assert item_on("odd.example", tmp_path / "old.json").price == 90
     assert "autoscrape train" in caplog.text
     caplog.clear()

@@ -65,7 +65,7 @@ def cause_of(error: BaseException | None) -> Cause:
     return Cause.REDIRECTED if isinstance(error, IgnoreRequest) else Cause.UNREACHABLE
 
 
-def _retry_after(response: Response) -> float | None:
+def retry_after(response: Response) -> float | None:
     text = (response.headers.get("Retry-After") or b"").decode("latin-1").strip()
     if text.replace(".", "", 1).isdecimal():
         return float(text)
@@ -138,7 +138,7 @@ class Failures:
         """`plea` is a response that asks for a slower pace."""
         url = crawl.pace.note_failure(
             cause,
-            retry_after=_retry_after(plea) if plea else None,
+            retry_after=retry_after(plea) if plea else None,
             slows=plea is not None,
             is_probe=visit.kind == Kind.PROBE,
         )
