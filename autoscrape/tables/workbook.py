@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import logging
 import math
+import shutil
 from decimal import Decimal
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 import openpyxl
@@ -64,4 +66,7 @@ class Workbook:
             logger.warning(
                 "%d cells were cut to Excel's limit of %d characters", self._cut, MAX_CELL
             )
-        self._book.save(self._file)
+        with TemporaryFile() as whole:  # A feed's file may be open for appending, and cannot seek.
+            self._book.save(whole)
+            whole.seek(0)
+            shutil.copyfileobj(whole, self._file)
