@@ -39,6 +39,7 @@ class Product:
     unit_price: Decimal | None = None
     unit: str | None = None
     tax_included: bool | None = None
+    condition: str | None = None
 
 
 @dataclass

@@ -40,18 +40,22 @@ def _unpriced(example: Example, page: Page) -> Iterator[Example]:
     labels = example.fields
     if not labels.get("price") or labels.get("variants"):
         return
+    if any(found.amount.value in map(Decimal, labels["price"]) for found in page.prices):
+        tree = without_price(example, page, keeps_sign=bool(_lot(example, 2)))
+        stock = {key: labels[key] for key in ["availability"] if labels.get(key) == ["InStock"]}
+        yield _copy(example, serialised(tree), {"price": [], **stock}, bare=True)
+
+
+def without_price(example: Example, page: Page, keeps_sign: bool) -> Tree:
+    labels = example.fields
     erased = {Decimal(label) for label in labels["price"] + labels.get("regular_price", [])}
     tree = Tree(parse(example.html()))
-    keeps_sign = _lot(example, 2)
-    places = [found.amount for found in page.prices if found.amount.value in erased]
-    for amount in places:
+    for amount in (found.amount for found in page.prices if found.amount.value in erased):
         for run in range(tree.run_at(amount.start), tree.run_at(amount.stop - 1) + 1):
             start = tree.run_starts[run]
             part = tree.runs[run][max(amount.start - start, 0) : amount.stop - start]
             _replace(tree, run, part, _NUMBER.sub("", part).strip(".,") if keeps_sign else "")
-    if places:
-        stock = {key: labels[key] for key in ["availability"] if labels.get(key) == ["InStock"]}
-        yield _copy(example, _serialised(tree), {"price": [], **stock}, bare=True)
+    return tree
 
 
 def _replace(tree: Tree, run: int, old: str, new: str) -> None:
@@ -88,14 +92,14 @@ def _thinned(example: Example, page: Page) -> Iterator[Example]:
         tree = Tree(parse(example.html()))
         for node in grid[1 + _lot(example, _MAX_CARDS_LEFT) :]:
             tree.elements[node].clear()
-        yield _copy(example, _serialised(tree), {})
+        yield _copy(example, serialised(tree), {})
 
 
 def _lot(example: Example, count: int) -> int:
     return crc32(example.id.encode()) % count
 
 
-def _serialised(tree: Tree) -> str:
+def serialised(tree: Tree) -> str:
     roots = (tree.root, *tree.root.itersiblings("*"))
     return "".join(etree.tostring(root, encoding="unicode", method="html") for root in roots)
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import keyword
 from collections.abc import Callable, Iterator
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,7 @@ def _stored_page(path: Path) -> bytes:
 
 def _read_folder(folder: Path) -> Iterator[Example]:
     labels = folder / "labels.jsonl"
+    sheet_text = cache(partial(read_text, noun="the style sheet", max_size=_MAX_LABELS_SIZE))
     for number, line in enumerate(
         read_text(labels, "the label file", _MAX_LABELS_SIZE).split("\n"), 1
     ):
@@ -54,6 +56,7 @@ def _read_folder(folder: Path) -> Iterator[Example]:
         try:
             row = json.loads(line)
             name, url, kind, fields = str(row["id"]), row["url"], row["type"], dict(row["fields"])
+            linked = dict(row.get("stylesheets", {}))
         except KeyError as error:
             raise AutoscrapeError(f"{place}: the key {error} is missing") from error
         except (ValueError, TypeError) as error:
@@ -67,7 +70,11 @@ def _read_folder(folder: Path) -> Iterator[Example]:
         ]
         if not (file := next(filter(Path.is_file, files), None)):
             raise AutoscrapeError(f"{place}: neither {files[0]} nor {files[1]} exists")
-        yield _example(place, name, url, kind, fields, partial(_stored_page, file), row.get("site"))
+        html = partial(_stored_page, file)
+        sheets = {link: sheet_text(folder / str(css)) for link, css in linked.items()}
+        yield replace(
+            _example(place, name, url, kind, fields, html, row.get("site")), sheets=sheets
+        )
 
 
 def _example(

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 from zlib import crc32
 
 from autoscrape.errors import PageLimitError
+from autoscrape.extraction.document.css.sheet import compile_sheet
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.parsing import parse
 from autoscrape.extraction.document.tree import Tree
@@ -26,6 +27,7 @@ class Example:
     fields: dict[str, list[Any]]  # acceptable answers; [] if the page has none; absent if unknown
     html: Callable[[], str | bytes]
     bare: bool = False  # to be learned from as if it had no markup
+    sheets: Mapping[str, str] = field(default_factory=dict)  # These style sheets go by their URL.
 
     def labels_for(self, field: Field[Any]) -> list[Any] | None:
         """None where the page says nothing of the field."""
@@ -52,4 +54,7 @@ def load_page(example: Example, words: str | None = None) -> Page:
         tree = Tree(parse(example.html()))
     except PageLimitError as error:
         raise PageLimitError(f"{example.id}: {error}") from error
-    return Page(tree, example.url, load_lexicon(words), bare=example.bare)
+    page = Page(tree, example.url, load_lexicon(words), bare=example.bare)
+    if sheets := example.sheets:
+        page.find_sheet = lambda url: compile_sheet(sheets[url]) if url in sheets else None
+    return page

@@ -21,6 +21,7 @@ from autoscrape.training.alterations import altered_copies
 from autoscrape.training.block_genes import evolve_block_genes
 from autoscrape.training.election_fit import FOLDS, ElectionFit
 from autoscrape.training.example import Example, assign_folds, load_page
+from autoscrape.training.grafts import grafted_copies
 from autoscrape.training.labelled_elections import (
     LabelledElection,
     Sample,
@@ -107,7 +108,7 @@ def _samples(
         yield Sample(
             replace(example, bare=True), Extractor(bare, model), fold, _BARE_WEIGHT, "bare"
         )
-    for copy in altered_copies(example, page):
+    for copy in (*altered_copies(example, page), *grafted_copies(example, page)):
         extractor = Extractor(load_page(copy, recipe.words), model)
         yield Sample(replace(copy, html=str), extractor, fold, _ALTERED_WEIGHT, "altered")
 

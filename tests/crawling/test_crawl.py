@@ -205,7 +205,7 @@ def test_a_stalled_site_does_not_hold_up_another(site, tmp_path):
 
 def test_the_summary_names_each_cause(site, tmp_path):
     hostile = shop(4) | {
-        "/p/0": product("<p>$5.00</p>", name="Tray &lt;script&gt;alert(1)&lt;/script&gt;")
+        "/p/0": product("<p>$10.00</p>", name="Tray &lt;script&gt;alert(1)&lt;/script&gt;")
     }
     causes = {
         site(lambda _: (403, {}, "no")).url: "blocked",

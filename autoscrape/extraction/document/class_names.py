@@ -12,6 +12,12 @@ from autoscrape.extraction.text.vocabulary import terms_by_name
 
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _MAX_LENGTH = 200
+_FOR_SOME_STATE = re.compile(r"(?<!\S)(?!(?:sm|md|lg|xl):[^\s:]*(?!\S))[^\s:]*:\S*")
+
+
+def active(classes: str) -> str:
+    """Drop classes such as `hover:line-through`: only a sheet knows whether they apply."""
+    return _FOR_SOME_STATE.sub("", classes) if ":" in classes else classes
 
 
 class Hints:

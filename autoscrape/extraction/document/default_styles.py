@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from lxml import etree
 
+from autoscrape.extraction.document.class_names import active
+
 Style = dict[str, str]
 
 _BOLD, _STRUCK = {"font-weight": "bold"}, {"text-decoration": "line-through"}
@@ -41,6 +43,8 @@ _MAX_CLASSES = 300  # characters
 
 def default_style(element: etree._Element, tag: str, classes: str) -> Style:
     style = _by_tag_and_class(tag, classes)
+    if tag == "dialog" and element.get("open") is None:
+        return style | {"display": "none"}
     if tag == "font":
         size = _FONT_SIZES.get(element.get("size", ""))
         style = {
@@ -53,7 +57,9 @@ def default_style(element: etree._Element, tag: str, classes: str) -> Style:
 @lru_cache(maxsize=8192)
 def _by_tag_and_class(tag: str, classes: str) -> Style:
     style = dict(_TAG_STYLES.get(tag, ()))
-    for groups in _TELLING_CLASS.findall(f" {' '.join(classes[:_MAX_CLASSES].lower().split())} "):
+    for groups in _TELLING_CLASS.findall(
+        f" {' '.join(active(classes[:_MAX_CLASSES]).lower().split())} "
+    ):
         style.update(_CLASS_STYLES["".join(groups)])
     if "display" in style and _SHOWN_WHEN_WIDE.search(classes):
         del style["display"]

@@ -12,6 +12,7 @@ from lxml import etree
 
 from autoscrape.extraction.document.loose_json import read_json
 from autoscrape.extraction.document.tree import NOWHERE, Tree
+from autoscrape.extraction.text.labels import as_list
 from autoscrape.extraction.text.normalising import plain
 
 Entity = dict[str, Any]
@@ -23,9 +24,12 @@ _MAX_CLAIMS_A_KEY = 60
 _MAX_VALUE = 5000
 _NODE = "@node"
 _ASIDES = frozenset({"itemlistelement", "isrelatedto", "issimilarto", "isaccessoryorsparepartfor"})
-_OPINIONS = frozenset(
-    {"review", "reviews", "comment", "shippingdetails", "hasmerchantreturnpolicy"}
+# What stands under these keys, or is of these kinds, says nothing of the product or its price.
+_UNRELATED = frozenset(
+    "review reviews comment shippingdetails hasmerchantreturnpolicy addon warranty".split()
 )
+_CHARGES = ("deliverychargespecification", "paymentchargespecification")
+_PARTS = ("offers", "priceSpecification", "hasVariant")
 _NAMED = frozenset(
     {"brand", "manufacturer", "author", "creator", "publisher", "category", "seller"}
 )
@@ -52,7 +56,7 @@ class Markup:
         self.kinds: list[str] = []
         self.properties: dict[int, str] = {}  # by node
         if tree is not None:
-            self._collect(list(_json_ld(tree)), "jsonld")
+            self._collect(_with_parts_in_place(list(_json_ld(tree))), "jsonld")
             self._collect(
                 self._inline(tree, tree.with_itemprop, "itemprop", "itemtype"), "microdata"
             )
@@ -101,6 +105,10 @@ class Markup:
                 continue
             kind, name = _kind(entity), _first_text(entity.get("name"))
             self.kinds.append(kind)
+            if kind in _CHARGES:
+                continue
+            if not subject and isinstance(offered := _first(entity.get("itemOffered")), dict):
+                subject = _first_text(offered.get("name"))[:300]
             if (
                 name
                 and ("product" in kind or "offers" in entity)
@@ -115,7 +123,7 @@ class Markup:
             nested = []
             for label, values in entity.items():
                 key = _local_name(label)
-                if key in _OPINIONS or (key[:1] == "@" and key != "@graph"):
+                if key in _UNRELATED or (key[:1] == "@" and key != "@graph"):
                     continue
                 if (key == "name" and via in _NAMED) or (via == "image" and key.endswith("url")):
                     key = via
@@ -163,7 +171,9 @@ def _local_name(label: str) -> str:
 def _literal(value: Any, key: str) -> str | None:
     """A text, also in JSON-LD's long forms."""
     if isinstance(value, dict):
-        value = value.get("@value", value.get("@id") if key == "availability" else None)
+        value = value.get(
+            "@value", value.get("@id") if key in ("availability", "itemcondition") else None
+        )
     return value if isinstance(value, str) else None
 
 
@@ -189,14 +199,33 @@ def _json_ld(tree: Tree) -> Iterator[Any]:
             yield from read_json(tree.elements[node].text or "")
 
 
+def _with_parts_in_place(documents: list[Any]) -> list[Any]:
+    """A graph may name a product's offers by their ids. Move each to its product."""
+    tops = [top for document in documents for top in as_list(document) if isinstance(top, dict)]
+    nodes = [node for top in tops for node in as_list(top.get("@graph")) if isinstance(node, dict)]
+    by_id = {_first_text(node.get("@id")): node for node in (*tops, *nodes)[:_MAX_ENTITIES]}
+    by_id.pop("", None)
+    for owner in (*tops, *nodes) if len(by_id) else ():
+        for key in filter(owner.__contains__, _PARTS):
+            for part in as_list(owner[key]):
+                is_reference = isinstance(part, dict) and part.keys() <= {"@id", "@type"}
+                target = by_id.pop(_first_text(part.get("@id")), None) if is_reference else None
+                if target is not None and target is not owner:
+                    part.update(target)
+                    target.clear()
+    return documents
+
+
 def _kind(entity: Entity) -> str:
     return _local_name(_first_text(entity.get("@type")).strip("/ "))[:40]
 
 
+def _first(value: Any) -> Any:
+    return value[0] if isinstance(value, list) and value else value
+
+
 def _first_text(value: Any) -> str:
-    if isinstance(value, list) and value:
-        value = value[0]
-    return _literal(value, "") or ""
+    return _literal(_first(value), "") or ""
 
 
 def stated(claim: Claim, label: str) -> str:

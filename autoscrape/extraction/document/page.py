@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from autoscrape.extraction.document.class_names import read_names
+from autoscrape.extraction.document.class_names import active, read_names
 from autoscrape.extraction.document.css.sources import SheetFinder
 from autoscrape.extraction.document.markup import Markup
 from autoscrape.extraction.document.prices import Price, find_prices
@@ -110,9 +111,23 @@ class Page:
         name, suffix = split_host(urls.split(self.url).hostname or "")
         claimed = self.markup.find("og:site_name", "application-name", "publisher")
         names = [name, name + suffix, f"www{name}{suffix}", *(claim.value for claim in claimed)]
-        home_links = (n for n in self.tree.by_tag["a"][:8] if self.tree.get(n, "href") == "/")
-        names += [self.tree.text_of(node)[:80] for node in home_links]
+        names += [self.tree.text_of(node)[:80] for node in self._home_links()]
         return frozenset(filter(None, map(squash, names)))
+
+    def _home_links(self) -> Iterator[int]:
+        """They stand first on the page, or fill a heading."""
+        tree, links = self.tree, self.tree.by_tag["a"]
+        headed = (link for h1 in tree.by_tag["h1"][:3] for link in tree.inside(h1, links)[:1])
+        for node in (*links[:8], *headed):
+            href = tree.get(node, "href")
+            target = urls.split(href)
+            is_own = target.netloc in ("", urls.split(self.url).netloc)
+            if (
+                is_own
+                and not target.query
+                and (target.path == "/" or (target.netloc and not target.path))
+            ):
+                yield node
 
     @cached_property
     def language(self) -> str:
@@ -267,7 +282,7 @@ class Page:
         )
 
     def _read_names(self, node: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        identifier, classes = self.tree.elements[node].get(b"id"), self.tree.classes(node)
+        identifier, classes = self.tree.elements[node].get(b"id"), active(self.tree.classes(node))
         names = self._names[node] = read_names(f"{identifier} {classes}" if identifier else classes)
         return names
 

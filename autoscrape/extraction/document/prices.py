@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from autoscrape.extraction.document.tree import Tree
+from autoscrape.extraction.text import currencies
 from autoscrape.extraction.text.amounts import Amount, Notation, find_amounts
 
-_CODE = re.compile(r"[A-Z]{1,2}\d+")
+_CODE = re.compile(r"[A-Z]{1,2}\d+|\d+[A-Z]{1,2}")
+_BETWEEN_TWINS = re.compile(r"[\s\x1f/|=≈~()\[\]（）]{0,6}(?:[^\W\d]{1,8}\.?[\s\x1f]{0,2})?")
 _MAX_PRICES = 6000
 _MAX_BESIDE_BARE = 11  # characters that may share a run with a price that has no sign
 _MIN_BARE = 10  # smaller whole numbers are counts
@@ -43,7 +46,30 @@ def find_prices(
             prices.append(Price(amount, len(prices), run, node))
             if len(prices) == _MAX_PRICES:
                 break
-    return prices
+    return _without_conversions(tree, notation, prices)
+
+
+def _without_conversions(tree: Tree, notation: Notation, prices: list[Price]) -> list[Price]:
+    """Of one price in two currencies side by side, only the one that is paid is a price."""
+    if len({price.amount.sign for price in prices} - {""}) < 2:
+        return prices
+
+    def remoteness(price: Price) -> tuple[bool, bool, bool]:
+        currency, start = notation.currency_of(price.amount.sign), price.amount.start
+        is_an_aside = not {*"(（≈~"}.isdisjoint(
+            tree.text[max(start - 10, 0) : start].rpartition(")")[2]
+        )
+        return currency in currencies.REPLACED, is_an_aside, currency not in notation.currencies[:1]
+
+    paired, converted = set[Price](), set[Price]()
+    for first, second in pairwise(prices):
+        meanings = [{*currencies.signs().get(p.amount.sign, ())} for p in (first, second)]
+        are_two = all(meanings) and meanings[0].isdisjoint(meanings[1]) and first not in paired
+        if are_two and _BETWEEN_TWINS.fullmatch(tree.text, first.amount.stop, second.amount.start):
+            paired.add(second)
+            converted.add(max(second, first, key=remoteness))
+    kept = (price for price in prices if price not in converted)
+    return [replace(price, order=order) for order, price in enumerate(kept)]
 
 
 def _may_be_a_code(tree: Tree, amount: Amount, notation: Notation) -> bool:

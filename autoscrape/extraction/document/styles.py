@@ -7,11 +7,18 @@ from typing import NamedTuple
 
 from autoscrape.extraction.document.css.cascade import Cascade
 from autoscrape.extraction.document.css.sources import SheetFinder, sources_of
-from autoscrape.extraction.document.css.values import DEFAULT_SIZE, colour_name, is_bold, pixels
+from autoscrape.extraction.document.css.values import (
+    DEFAULT_SIZE,
+    colour_name,
+    is_bold,
+    pixels,
+    size_in,
+)
 from autoscrape.extraction.document.default_styles import default_style
 from autoscrape.extraction.document.tree import NOWHERE, ROOT, Tree
 
-_PROPERTIES = ("font-size", "color", "font-weight", "text-decoration", "display", "visibility")
+_PROPERTIES = "font-size color font-weight text-decoration display visibility opacity".split()
+_MAX_BADGE = 40  # characters; more that is transparent only waits to fade in
 _INHERITED = ("", "inherit", "unset")
 _SHORT_PAGE = 500  # characters
 _LEAST_SIZE, _GREATEST_SIZE = 2, 200
@@ -64,14 +71,19 @@ class Styles:
     def _styled(self, node: int, parent: Look, style: dict[str, str]) -> Look:
         size, colour, bold, struck, removed, invisible = parent
         if length := style.get("font-size"):
-            given = pixels(length, size, self._looks.get(ROOT, parent).size or DEFAULT_SIZE)
+            given = pixels(
+                size_in(length), size, self._looks.get(ROOT, parent).size or DEFAULT_SIZE
+            )
             size = size if given is None else min(given, _GREATEST_SIZE)
         if style.get("color"):
             colour = colour_name(style["color"]) or colour
         if style.get("font-weight", "") not in _INHERITED:
             bold = is_bold(style["font-weight"])
-        struck = struck or "line-through" in style.get("text-decoration", "")
-        removed = removed or style.get("display") == "none"
+        decoration, display = style.get("text-decoration", ""), style.get("display", "")
+        stops_the_line = decoration == "none" and display.startswith("inline-")
+        struck = (struck and not stops_the_line) or "line-through" in decoration
+        is_transparent = style.get("opacity") == "0" and self._tree.length(node) < _MAX_BADGE
+        removed = removed or display == "none" or is_transparent
         if style.get("visibility", "") not in _INHERITED:
             invisible = style["visibility"] in ("hidden", "collapse")
         if (removed or invisible) and self._is_most_of_the_page(node):

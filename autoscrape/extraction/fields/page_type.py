@@ -80,6 +80,12 @@ def _selling(extractor: Extractor) -> list[str]:
     signals += indicators(
         all_in_cards=is_carded and button == NOWHERE and not is_recommended,
         recommendations=is_recommended,
+        no_offer=not (
+            election.winner
+            or button != NOWHERE
+            or any(page.mentions[c] for c in ("sku", "no_price"))
+        ),
+        name_links_away=_links_away(page, anchor),
         sortable=largest and _follows(page, largest[0], "sort", _SORT_REACH),
     )
     signals += (
@@ -90,6 +96,13 @@ def _selling(extractor: Extractor) -> list[str]:
             "runs to grid", abs(tree.first_runs[largest[0]] - tree.first_runs[anchor]) // 4
         )
     return signals
+
+
+def _links_away(page: Page, name: int) -> bool:
+    """A category of one product, or a review form, links the name to the product's own page."""
+    link = heading_link(page.tree, name) if name != NOWHERE else NOWHERE
+    target = link != NOWHERE and page.link(page.tree.get(link, "href"))
+    return bool(target and page.url) and target not in (page.url, page.canonical(page.base))
 
 
 def _follows(page: Page, node: int, concept: str, reach: int) -> bool:
@@ -214,7 +227,8 @@ PAGE_TYPE = Field(
         | {"under the name missing": -3, "under the name no_price": 1, "pictured_name": 1},
         "text for article": alike(-1, "0.5 0.7 0.85", "teasers>") | {"story": 2},
         "text for other": alike(2, "login basket missing blocked", "named "),
-        "selling for product": {"price_in_card": -2, "all_in_cards": -2},
+        "selling for product": {"price_in_card": -2, "all_in_cards": -2}
+        | {"no_offer": -3, "name_links_away": -2},
         "selling for listing": {
             **{"price_in_card": 1, "sortable": 2, "all_in_cards": 2, "recommendations": -2}
         },

@@ -17,6 +17,7 @@ from autoscrape.extraction.fields.page_type import PAGE_TYPE
 from autoscrape.extraction.fields.product.availability import AVAILABILITY
 from autoscrape.extraction.fields.product.brand import BRAND
 from autoscrape.extraction.fields.product.category import CATEGORY
+from autoscrape.extraction.fields.product.condition import CONDITION
 from autoscrape.extraction.fields.product.currency import CURRENCY
 from autoscrape.extraction.fields.product.description import DESCRIPTION
 from autoscrape.extraction.fields.product.gallery import IMAGE_URLS
@@ -54,6 +55,7 @@ FIELDS: tuple[Field[Any], ...] = (
     UNIT_PRICE,
     UNIT,
     TAX_INCLUDED,
+    CONDITION,
     VARIANTS,
     CARD_AVAILABILITY,
     LISTED,

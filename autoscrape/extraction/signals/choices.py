@@ -9,12 +9,14 @@ from autoscrape.extraction.blocks.cards import card_around, shape_of
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.prices import Price
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.signals.price_boxes import box_of
 from autoscrape.extraction.signals.selected_variant import url_choices
+from autoscrape.extraction.text import urls
 
 _CHOICE_LEVELS = 5  # from an amount up to its tile
 _MAX_CHOICE_TEXT = 200
+_SHORT_ID = 4  # digits
 _MAX_CHOICES = 30
 _MARKING_NAMES = frozenset({".selected", ".active", ".checked"})
 _MARKING_ATTRIBUTES = ("aria-checked", "aria-selected", "aria-current", "aria-pressed")
@@ -74,12 +76,25 @@ def is_marked(page: Page, tile: int) -> bool:
         if attributes.get("type") != "checkbox" and (
             "selected" in attributes
             or "checked" in attributes
-            or attributes.get("value", "").lower() in url_choices(page)
+            or _is_chosen_by_the_url(page, control)
             or "true" in map(attributes.get, _MARKING_ATTRIBUTES)
             or not _MARKING_NAMES.isdisjoint(page.names(control))
         ):
             return True
     return False
+
+
+def _is_chosen_by_the_url(page: Page, control: int) -> bool:
+    """A short value must stand under its control's name, since `id=2` may be the product's."""
+    tree, value = page.tree, page.tree.get(control, "value").lower()
+    if value not in url_choices(page):
+        return False
+    name = tree.get(control, "name") or tree.get(or_root(tree.enclosing(control, "select")), "name")
+    return (
+        not value.isdecimal()
+        or len(value) > _SHORT_ID
+        or urls.query_of(page.url).get(name) == value
+    )
 
 
 def is_quantity_table(page: Page, found: Price) -> bool:

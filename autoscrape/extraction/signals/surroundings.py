@@ -10,7 +10,7 @@ from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.document.tree import NOWHERE
-from autoscrape.extraction.signals.price_boxes import box_vote
+from autoscrape.extraction.signals.price_boxes import box_of, box_vote
 from autoscrape.extraction.signals.priors import CONDITIONS
 from autoscrape.extraction.text.normalising import tidy
 from autoscrape.extraction.text.vocabulary import any_of, terms
@@ -24,7 +24,10 @@ _MAX_LINE = 300
 _RANGE_GAP = 10
 _ATTACHED_LENGTH = 20
 _SAVING_REACH = 14
-_TAX_NOTE_BEFORE, _TAX_NOTE_AFTER = 120, 60
+_MOST_WITH_TAX = Decimal("1.28")
+_HANDED_ON = ("says regular", "says sale", "says member")
+_PLUS = re.compile(r"[+＋][\s\x1f]*$")
+_STEPPER = re.compile(r"[-−–][\s\x1f\d]*[+＋][\s\x1f]*$")
 _FAR_APART = 3  # times
 _ROUNDED_FROM = 500  # whole amounts above it are of currencies without cents
 _TAX_RATES = (5, 5.5, 6, 7, 7.7, 8, 8.1, 9, 10, 12, 13, *range(15, 26), 25.5, 27)
@@ -32,7 +35,15 @@ _RANGE_MARKS = terms("values", "range marks")
 _CONDITIONS = frozenset(
     [f"says {concept}" for concept in f"{CONDITIONS} extra".split()]
     + [f"opens with {concept}" for concept in ("member", "subscription", "extra", "coupon")]
-    + ["ends with member", "member", "subscription", "extra", "checkbox"]
+    + [
+        "opens with multibuy",
+        "ends with multibuy",
+        "ends with member",
+        "member",
+        "subscription",
+        "extra",
+        "checkbox",
+    ]
 )
 _CALLED_OTHERWISE = frozenset(
     [
@@ -62,11 +73,12 @@ def surroundings(page: Page, price: Price) -> list[Vote]:
             ends_range=ends_range(page, price),
             starts_range=starts_range(page, price),
             signed_number=text[amount.start - 1] in "-−+" and text[amount.start - 2].isspace(),
+            surcharge=is_surcharge(page, price),
             round=amount.shape == "whole" and amount.value % 5 == 0,
         ),
         *scale("line", (line - amount.stop + amount.start) // 8),
     ]
-    wording = [*_wording(page, price)]
+    wording = [*_wording(page, price), *_labels_of_its_net(page, price)]
     labels = {f"{vote.relation} {signal}" for vote in wording for signal in vote.signals}
     own += indicators(called_otherwise=not _CALLED_OTHERWISE.isdisjoint(labels))
     return [
@@ -76,6 +88,21 @@ def surroundings(page: Page, price: Price) -> list[Vote]:
         *_partners(page, price),
         box_vote(page, price),
     ]
+
+
+def is_surcharge(page: Page, price: Price) -> bool:
+    """A plus sign stands before it. One that follows a minus belongs to a quantity's buttons."""
+    box, start = box_of(page, price), price.amount.start
+    before = page.tree.text[page.tree.span(box)[0] if box != NOWHERE else max(start - 4, 0) : start]
+    return bool(_PLUS.search(before[-20:])) and not _STEPPER.search(before[-20:])
+
+
+def _labels_of_its_net(page: Page, price: Price) -> Iterator[Vote]:
+    """In "list price 800 (880 with tax)", the label holds for both amounts."""
+    net = page.prices[price.order - 1]
+    if price.order and net.amount.value < price.amount.value and _differ_by_tax(page, net, price):
+        said_of_net = _labels(page, net)
+        yield Vote(net.node, "before", [s for s in _HANDED_ON if s in said_of_net])
 
 
 def starts_range(page: Page, price: Price) -> bool:
@@ -88,7 +115,12 @@ def ends_range(page: Page, price: Price) -> bool:
     return is_close and tidy(page.tree.text[previous.stop : amount.start]) in _RANGE_MARKS
 
 
-def _wording(page: Page, price: Price) -> Iterator[Vote]:
+@memoized
+def _wording(page: Page, price: Price) -> list[Vote]:
+    return [*_read_wording(page, price)]
+
+
+def _read_wording(page: Page, price: Price) -> Iterator[Vote]:
     """The words on the price's own line, and the lines above and below, up to other prices."""
     tree, prices, start, stop = page.tree, page.prices, price.amount.start, price.amount.stop
     text = tree.text
@@ -98,7 +130,7 @@ def _wording(page: Page, price: Price) -> Iterator[Vote]:
 
     line_start = text.rfind("\n", left, start) + 1 or left
     if line_start == floor and price.order:
-        line_start = _boundary(text, floor, start)
+        line_start = _boundary(page, prices[price.order - 1], price)
     if before := text[line_start:start].strip():
         signals = _concepts(page, line_start, start) + words(before)[-2:] + _mark(before[-1])
         yield Vote(tree.run_nodes[tree.run_at(line_start)], "before", signals)
@@ -109,7 +141,11 @@ def _wording(page: Page, price: Price) -> Iterator[Vote]:
 
     line_stop = text.find("\n", stop, right)
     if line_stop < 0:
-        line_stop = _boundary(text, stop, right) if right == ceiling else right
+        line_stop = (
+            _boundary(page, price, prices[price.order + 1])
+            if right == ceiling < len(text)
+            else right
+        )
     if after := text[stop:line_stop].strip():
         signals = _concepts(page, stop, line_stop) + words(after)[:2] + _mark(after[0])
         if "says points" in signals and after.lstrip("\x1f (（")[:1].isdigit():
@@ -125,9 +161,15 @@ def _wording(page: Page, price: Price) -> Iterator[Vote]:
         yield Vote(tree.run_nodes[tree.run_at(line_stop + 1)], "below", below)
 
 
-def _boundary(text: str, start: int, stop: int) -> int:
+def _boundary(page: Page, first: Price, second: Price) -> int:
     """Where the words between two prices on one line pass from the first to the second."""
-    between = text[start:stop]
+    start, stop = first.amount.stop, second.amount.start
+    own, others = box_of(page, first), box_of(page, second)
+    if own != NOWHERE and start < page.tree.span(own)[1] - 1 <= stop:
+        return min(page.tree.span(own)[1], stop)
+    between = page.tree.text[start:stop]
+    if others != NOWHERE and start <= page.tree.span(others)[0] < stop:
+        return page.tree.span(others)[0]
     closing = max(map(between.rfind, _CLOSING))
     if closing >= 0:
         return start + closing + 1
@@ -173,7 +215,7 @@ def _partners(page: Page, price: Price) -> Iterator[Vote]:
             signals.append(f"{side} by {'little' if high < _FAR_APART * low else 'far'}")
             if is_struck(page, other):
                 signals.append(f"{side} struck")
-            elif adds_tax(low, high) and _may_differ_by_tax(page, price, other):
+            elif _differ_by_tax(page, *((other, price) if side == "lower" else (price, other))):
                 signals.append("net" if side == "lower" else "gross")
         if is_a_saving(page, price) or is_a_saving(page, other):
             yield Vote(other.node, "partner", signals[:2])
@@ -212,7 +254,7 @@ def _said_of(page: Page, price: Price) -> set[str]:
 
 def is_conditional(page: Page, price: Price) -> bool:
     """Whether its own words make it a price for members, a month or a unit, or no price at all."""
-    return not _CONDITIONS.isdisjoint(_said_of(page, price))
+    return not _CONDITIONS.isdisjoint(_said_of(page, price)) or is_surcharge(page, price)
 
 
 def is_plain(page: Page, price: Price) -> bool:
@@ -225,6 +267,10 @@ def is_by_measure(page: Page, price: Price) -> bool:
     return "says unit" in _said_of(page, price) and not is_struck(page, price)
 
 
+def is_second_hand(page: Page, price: Price) -> bool:
+    return "says used" in _said_of(page, price)
+
+
 def is_net(page: Page, price: Price) -> bool:
     """Whether the amount is net of tax, with the gross one beside it."""
     said_of_it = _said_of(page, price)
@@ -233,7 +279,8 @@ def is_net(page: Page, price: Price) -> bool:
 
 def is_old(page: Page, price: Price) -> bool:
     said_of_it = _said_of(page, price)
-    is_called_old = {"says regular", "lower"} <= said_of_it and "says sale" not in said_of_it
+    is_regular = not {"says regular", "opens with regular"}.isdisjoint(said_of_it)
+    is_called_old = is_regular and "lower" in said_of_it and "says sale" not in said_of_it
     return is_called_old or is_struck(page, price)
 
 
@@ -257,13 +304,30 @@ def adds_tax(low: Decimal, high: Decimal) -> bool:
     )
 
 
-def _may_differ_by_tax(page: Page, price: Price, other: Price) -> bool:
-    """Tax must be mentioned, and the lower amount not said to include it."""
-    amount = price.amount
-    concepts = page.concepts_between(amount.start - _TAX_NOTE_BEFORE, amount.stop + _TAX_NOTE_AFTER)
-    if is_struck(page, price) or {"tax_in", "tax_out"}.isdisjoint(concepts):
+@memoized
+def _labels(page: Page, price: Price) -> set[str]:
+    """Return what is said on the amount's line, on the line above and in its box."""
+    votes = (vote for vote in _wording(page, price) if vote.relation != "below")
+    boxed = (re.sub("^(opens|ends) with", "says", s) for s in box_vote(page, price).signals)
+    return {*boxed, *(signal for vote in votes for signal in vote.signals)}
+
+
+@memoized
+def _differ_by_tax(page: Page, lower: Price, higher: Price) -> bool:
+    """A sale of a sixth looks like a tax of a fifth, so the labels must tell the two apart."""
+    low, high = lower.amount.value, higher.amount.value
+    if (
+        high > _MOST_WITH_TAX * low
+        or abs(lower.amount.start - higher.amount.start) > _PARTNER_REACH
+    ):
         return False
-    lower = price if amount.value < other.amount.value else other
-    beside = (vote for vote in _wording(page, lower) if vote.relation in ("before", "after"))
-    signals = {signal for vote in beside for signal in vote.signals}
-    return "says tax_in" not in signals or "says tax_out" in signals
+    of_lower, of_higher = _labels(page, lower), _labels(page, higher)
+    is_net = "says tax_out" in of_lower and (
+        "says tax_out" not in of_higher or "says tax_in" in of_higher
+    )
+    is_gross = "says tax_in" in of_higher and "says tax_in" not in of_lower
+    if is_struck(page, lower) != is_struck(page, higher):
+        return False
+    if "says regular" in of_higher - of_lower:
+        return False
+    return (is_net and is_gross) or ((is_net or is_gross) and adds_tax(low, high))

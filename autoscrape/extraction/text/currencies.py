@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from functools import cache, lru_cache
+from itertools import chain
 from pathlib import Path
 
 from babel import Locale, UnknownLocaleError
@@ -37,6 +38,7 @@ _SIGNS = {
     "MX$ Mex$": "MXN",
     "R$": "BRL",
     "RD$": "DOP",
+    "N$": "NAD",
     "円 JP¥ yen Yen": "JPY",
     "RMB CN¥": "CNY",
     "원 ₩ ￦": "KRW",
@@ -73,12 +75,13 @@ _SIGNS = {
     "KD د.ك د.ك.": "KWD",
     "BD د.ب": "BHD",
     "JD د.أ": "JOD",
-    "ر.س ر.س. SR": "SAR",
-    "د.إ د.إ.": "AED",
+    "ر.س ر.س. SR \u20c1": "SAR",
+    "د.إ د.إ. \u20c3": "AED",
     "ر.ق QR": "QAR",
     "ج.م ج.م. جنيه LE L.E L.E. E£": "EGP",
     "تومان تومن Toman toman IRT": "IRR",
 }
+REPLACED = frozenset({"BGN", "HRK"})  # Shops still show these beside the euro.
 TOMANS = frozenset("تومان تومن Toman toman IRT".split())  # each is ten rials
 # Codes that are also everyday words on a page.
 _WORDS = frozenset("ALL AMD BAM BOB CUP MOP SOS TOP".split())
@@ -87,8 +90,8 @@ _NEUTRAL_SUFFIXES = frozenset("ai cc co fm gg io ly me to tv ws".split())
 
 @cache
 def codes() -> frozenset[str]:
-    current = (currency_of(country) for country in get_global("territory_currencies"))
-    return frozenset({"HRK", "BGN", *filter(None, current)})
+    periods = chain.from_iterable(get_global("territory_currencies").values())
+    return REPLACED | {code for code, _, end, tender in periods if tender and end is None}
 
 
 @cache

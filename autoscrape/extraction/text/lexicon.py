@@ -16,7 +16,7 @@ _SHIPPED = Path(__file__).with_name("words")
 _FIRST_UNSPACED = "\u0590"
 
 # Their words are common and mean little alone, so they are sought only beside other words.
-_QUALIFIERS = frozenset({"negation", "soon", "role", "command", "choose"})
+_QUALIFIERS = frozenset("negation soon role command choose is_new is_used is_refurbished".split())
 
 Hit = tuple[int, int, tuple[str, ...]]  # start, stop, concepts
 
@@ -85,6 +85,16 @@ def load_lexicon(extra: str | None = None) -> Lexicon:
         {p: c & _QUALIFIERS for p, c in phrases.items() if c & _QUALIFIERS}
     )
     return lexicon
+
+
+@lru_cache(maxsize=64)
+def phrases_of(language: str) -> dict[str, list[str]]:
+    """Return one shipped list by concept. It is empty for a language that has none."""
+    phrases = defaultdict(list)
+    for path in (path for path in _SHIPPED.glob("*.txt") if path.stem == language):
+        for _, concept, phrase in _read(path):
+            phrases[concept].append(phrase.rstrip("*"))
+    return phrases
 
 
 def _read(path: Path) -> Iterator[tuple[int, str, str]]:

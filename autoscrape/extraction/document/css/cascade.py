@@ -77,7 +77,7 @@ class Cascade:
             self._tests_left -= len(rules)
             for needed, rule, rank, source in rules if self._tests_left > 0 else ():
                 if rule.selector == key:
-                    specificity = _SPECIFICITIES.get(key[0], _TAG_SPECIFICITY)
+                    specificity: tuple[int, ...] = _SPECIFICITIES.get(key[0], _TAG_SPECIFICITY)
                 elif needed <= above and (selector := compile_selector(rule.selector)):
                     if not selector.matches(element):
                         continue

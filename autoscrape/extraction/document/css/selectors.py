@@ -13,6 +13,8 @@ from lxml import etree
 _LISTED = re.compile(r"(?:[^,(\[]|\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\])+")
 _LONE_ARGUMENT = re.compile(r":(?:is|where)\(([^(),]*)\)")
 _ARGUMENTS = re.compile(r"(?<!\\)(?:\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\])")
+_LOGICAL = re.compile(r"(?<!\\):(is|where|not)\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)")
+_STAND_IN = "autoscrape"
 _NAME = re.compile(r"[.#](?:[\w-]|\\.)+")
 _TAG = re.compile(r"[a-zA-Z][\w-]*")
 _ATTRIBUTE = re.compile(r"\[[\w-]+")
@@ -30,7 +32,7 @@ ANY = "*"
 
 
 class Selector(NamedTuple):
-    specificity: tuple[int, int, int]
+    specificity: tuple[int, ...]
     matches: etree.XPath
 
 
@@ -72,13 +74,41 @@ def needed_names(selector: str) -> frozenset[str]:
 def compile_selector(selector: str) -> Selector | None:
     """None for a pseudo-element, and for what cssselect cannot read."""
     try:
-        parsed = parse(selector)[0]
-        step, conditions, searches = _step(parsed.parsed_tree)
-        if parsed.pseudo_element or searches > _MAX_SEARCHES:
+        specificity, test, searches = _translated(selector)
+        if searches > _MAX_SEARCHES:
             return None
-        return Selector(parsed.specificity(), etree.XPath(f"boolean(self::{step}{conditions})"))
+        return Selector(specificity, etree.XPath(f"boolean({test})"))
     except (SelectorError, etree.XPathError, ValueError, RecursionError):
         return None
+
+
+def _translated(selector: str) -> tuple[tuple[int, ...], str, int]:
+    """Return the specificity, an XPath test of a node, and its nested searches.
+
+    cssselect takes no list or combinator in `:is()` and `:not()`. So each becomes an attribute
+    while the rest is translated, and its own test then takes that attribute's place.
+    """
+    calls: list[tuple[str, str]] = []
+
+    def set_aside(call: re.Match[str]) -> str:
+        calls.append((call[1], call[2]))
+        return f"[{_STAND_IN}{len(calls)}x]"
+
+    parsed = parse(_LOGICAL.sub(set_aside, selector))[0]
+    if parsed.pseudo_element:
+        raise ValueError(selector)
+    step, conditions, searches = _step(parsed.parsed_tree)
+    test = f"self::{step}{conditions}"
+    weights: list[tuple[int, ...]] = [parsed.specificity(), (0, -len(calls), 0)]
+    for number, (name, arguments) in enumerate(calls, 1):
+        options = [_translated(option.strip()) for option in split_list(arguments)]
+        either = " or ".join(option[1] for option in options)
+        function = "not" if name == "not" else "boolean"
+        test = test.replace(f"@{_STAND_IN}{number}x", f"{function}({either})")
+        if name != "where":
+            weights.append(max(option[0] for option in options))
+        searches += max(option[2] for option in options) + bool(conditions and "ancestor" in either)
+    return tuple(map(sum, zip(*weights, strict=True))), test, searches
 
 
 def _step(tree: Any) -> tuple[str, str, int]:

@@ -35,7 +35,8 @@ _FLAT_MEDIA = re.compile(rf"@media([^{{}};]{{0,300}})\{{(@{_SET_ASIDE} \d+;|)\s*
 _FLAT_KEYFRAMES = re.compile(
     rf"@[\w-]{{0,12}}keyframes[^{{}};]{{0,100}}\{{@{_SET_ASIDE} \d+;\s*\}}"
 )
-_BEARS_ON_LOOK = re.compile(r";\s*(?i:font(?!-fam)|color|display|visibility|text-decoration|--)")
+_BEARS_ON_LOOK = re.compile(r";\s*(?i:font(?!-fam)|color|display|visibility|opacity|text-deco|--)")
+_AT_RULE = re.compile(r"@([\w-]*)\s*(.*)", re.S)
 _NEVER_SEEN = re.compile(rf"::|:(?:hover|focus|before|after)|{any_of('values', 'before scripts')}")
 
 Layer = tuple[str, ...]  # a name for each level of nesting
@@ -99,18 +100,14 @@ class Sheet:
         if keyword == _SET_ASIDE and prelude.isdecimal():
             for flat in self._flat[int(prelude) : int(prelude) + 1]:
                 for selectors, block in _FLAT_RULE.findall(flat):
-                    if _BEARS_ON_LOOK.search(";" + block) and not selectors.lstrip().startswith(
-                        "@"
-                    ):
-                        self._add(_nested(parents, selectors), block, layer)
+                    if _BEARS_ON_LOOK.search(";" + block):
+                        self._add(_selected(parents, selectors.strip()), block, layer)
         elif keyword == "import":
             self._import([token for token in rule.prelude if token.type != "whitespace"])
         elif keyword == "layer":
             layers = [self._declare(layer, name) for name in prelude.split(",")]
             return layers[0]
-        elif keyword == "media":
-            return layer if fits_screen(prelude) else None
-        return layer if keyword == "supports" and not prelude.startswith("not") else None
+        return layer if _applies(keyword, prelude) else None
 
     def _declare(self, outer: Layer, name: str) -> Layer:
         layer = (*outer, *(name.strip() or f"unnamed {len(self.layers)}").split("."))
@@ -134,6 +131,22 @@ class Sheet:
         for selector in map(str.strip, selectors):
             if len(selector) <= _MAX_SELECTOR and not _NEVER_SEEN.search(selector):
                 self.rules[key_of(selector)].append(Rule(selector, block, layer, self._count))
+
+
+def _applies(keyword: str, condition: str) -> bool:
+    """A container is taken to be as wide as the screen."""
+    if keyword == "container":
+        return "style(" not in condition and fits_screen(condition[max(condition.find("("), 0) :])
+    if keyword == "media":
+        return fits_screen(condition)
+    return keyword == "supports" and not condition.startswith("not")
+
+
+def _selected(parents: Sequence[str], prelude: str) -> Sequence[str]:
+    """A condition that is nested in a rule holds declarations for that rule."""
+    if at_rule := _AT_RULE.match(prelude):
+        return parents if parents and _applies(at_rule[1].lower(), at_rule[2]) else ()
+    return _nested(parents, prelude)
 
 
 def _nested(parents: Sequence[str], selectors: str) -> list[str]:

@@ -14,7 +14,7 @@ SCREEN_WIDTH, SCREEN_HEIGHT = 1440, 900
 DEFAULT_SIZE = 16.0
 MAX_VALUE = 300  # characters
 _DECLARATION = re.compile(
-    r";\s*(font(?:-size|-weight)?|color|text-decoration(?:-line)?|display|visibility|--[\w-]+)"
+    r";\s*(font(?:-size|-weight)?|color|text-decoration(?:-line)?|display|visibility|opacity|--[\w-]+)"
     rf"\s*:([^;!]{{1,{MAX_VALUE}}})(!?)",
     re.I,
 )
@@ -45,9 +45,17 @@ def declarations(block: str) -> Declarations:
         name = name if name[0] == "-" else name.lower().removesuffix("-line")
         if name != "font":
             table[name] = value.strip()
+        elif value.strip().startswith("var("):  # It is taken apart once it has been resolved.
+            table.update(dict.fromkeys(("font-weight", "font-size"), value.strip()))
         elif font := _FONT.match(value.strip()):
             table.update({"font-weight": font[1] or "normal", "font-size": font[2]})
     return found
+
+
+def size_in(value: str) -> str:
+    """The value may be a whole `font`."""
+    font = _FONT.match(value) if " " in value else None
+    return font[2] if font else value
 
 
 def is_bold(weight: str) -> bool:

@@ -62,6 +62,10 @@ def _across_the_grid(page: Page, card: Card, node: int) -> list[str]:
     ]
 
 
+def _is_common(page: Page, card: Card, text: str) -> bool:
+    return _common_texts(page)[text] >= max(len(card.grid), _LEAST_COMPARED)
+
+
 def _names(extractor: Extractor, card: Card) -> list[Candidate[str]]:
     page, tree = extractor.page, extractor.tree
     href, links = product_href(page, card.node), card_links(page, card.node)
@@ -82,7 +86,10 @@ def _names(extractor: Extractor, card: Card) -> list[Candidate[str]]:
 
     entries: list[tuple[str, int, list[str]]] = []
     for rank, (text, node, form) in enumerate(texts):
-        link = tree.enclosing(node, "a")
+        link, parts = (
+            tree.enclosing(node, "a"),
+            tree.runs[tree.first_runs[node] : tree.last_runs[node]],
+        )
         signals = [
             form,
             *scale("rank", rank),
@@ -94,6 +101,8 @@ def _names(extractor: Extractor, card: Card) -> list[Candidate[str]]:
                 other_link=link != NOWHERE and links.get(link) != href,
                 fills_link=link != NOWHERE and tree.length(link) <= len(text) + 1,
                 holds_price=page.prices_in(node),
+                holds_common=form == "joined" and any(_is_common(page, card, run) for run in parts),
+                holds_label=form == "joined" and any(squash(run) in label_keys for run in parts),
                 part=any(text != other and text in other for other, _, _ in texts),
             ),
         ]
@@ -161,5 +170,8 @@ CARD_NAME: Field[str] = Field(
     label="products",
     agrees=similar_text,
     ask=lambda extractor, labels: card_questions(CARD_NAME, "names", extractor.page, labels),
-    priors={"self": {"tag": 1}, "card": {"prose": -1.5, "repeats>0.85": -1.5}},
+    priors={
+        "self": {"tag": 1},
+        "card": {"prose": -1.5, "repeats>0.85": -1.5, "holds_common": -4, "holds_label": -2},
+    },
 )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from autoscrape.extraction.blocks.cards import card_around
 from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.name import NAME, name_key
 from autoscrape.extraction.fields.shared.short_values import (
@@ -32,6 +32,7 @@ from autoscrape.extraction.voting.signals import indicators
 _SHORT = re.compile(r"(?=.*[^\W\d]).{2,40}")
 _BRAND_PAGE = re.compile(any_of("urls", "brand pages"), re.I)
 _MAX_LENGTH = 50
+_MAX_LABELS = 6
 _TRIMMINGS = "[]【】®™,-"
 _BRAND_KEYS = ("brand", "manufacturer", "product:brand", "og:brand")
 
@@ -45,6 +46,7 @@ def _brands(extractor: Extractor) -> list[Candidate[str]]:
             [c for c in page.state.find("brand") if not c.key.lower().endswith(("id", "url"))],
         ),
         *labelled(extractor, "brand", PHRASE),
+        *_labelled_logos(extractor),
         *named_like(extractor, "brand", _SHORT),
         *_links_by_the_name(extractor),
     ]
@@ -54,6 +56,18 @@ def _brands(extractor: Extractor) -> list[Candidate[str]]:
         values.append(ShortValue(site, "site", NOWHERE, [Vote(NOWHERE, "markup", ["site"])]))
     values = [found._replace(value=found.value.partition(" | ")[0]) for found in values]  # a slogan
     return stand(extractor, [found for found in values if _may_be_a_brand(extractor, found)])
+
+
+def _labelled_logos(extractor: Extractor) -> Iterator[ShortValue]:
+    """A label whose row holds nothing but a picture names the brand in the picture's `alt`."""
+    tree = extractor.tree
+    for run in extractor.page.mentions["brand"][:_MAX_LABELS]:
+        label = tree.run_nodes[run]
+        row = or_root(tree.parents[label])
+        pictures = tree.inside(row, tree.by_tag["img"])
+        if len(pictures) == 1 and tree.length(row) == tree.length(label) < _MAX_LENGTH:
+            vote = Vote(label, "label", ["brand", "logo"])
+            yield seen(extractor, tree.get(pictures[0], "alt"), "label", pictures[0], vote)
 
 
 def _may_be_a_brand(extractor: Extractor, found: ShortValue) -> bool:
@@ -110,7 +124,7 @@ def _before_the_name(extractor: Extractor) -> Iterator[ShortValue]:
     parts = [squash(part) for part in (extractor.elect(NAME).value or "").split()[:2]]
     title = extractor.page.title.split()
     for count in range(1, 4):
-        is_joined = title[count - 1 : count] and title[count - 1][-1] not in "|:-–—"
+        is_joined = title[count - 1 : count] and title[count - 1][-1] not in "|｜/:-–—"
         if parts and is_joined and [*map(squash, title[count : count + len(parts)])] == parts:
             start = " ".join(title[:count]).strip(_TRIMMINGS)
             yield ShortValue(start, "title", NOWHERE, [Vote(NOWHERE, "name", ["before it"])])

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from autoscrape.extraction.document.markup import stated
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
@@ -13,6 +14,7 @@ from autoscrape.extraction.fields.product.price import PRICE
 from autoscrape.extraction.fields.shared.agreement import identical
 from autoscrape.extraction.fields.shared.definition import Field, Question
 from autoscrape.extraction.text import currencies, urls
+from autoscrape.extraction.text.amounts import parse_claimed
 from autoscrape.extraction.text.labels import each
 from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
@@ -20,6 +22,7 @@ from autoscrape.extraction.voting.signals import indicators
 
 _LOCALE_IN_PATH = re.compile(r"/(?:[a-z]{2}[-_])?([a-z]{2})(?:/|$)", re.I)
 _LOCAL = frozenset({"markup", "state", "domain", "language", "path"})
+_MAX_OFFERS = 8
 _CODE = re.compile(r"[A-Z][A-Z][A-Z](?<![A-Za-z]...)(?![A-Za-z])")
 
 
@@ -58,7 +61,7 @@ def _backers(page: Page) -> dict[str, list[str]]:
     )
     in_state = [c.value for c in page.state.find("currency") if c.value in currencies.codes()]
     sources: dict[str, Sequence[str | None]] = {
-        "markup": currencies.signs().get(page.markup.currency, ())[:1],
+        "markup": currencies.signs().get(_stated_currency(page), ())[:1],
         "state": in_state[:1],
         "domain": [page.domain_currency],
         "path": [currencies.currency_of(in_path[1].upper())] if in_path else [],
@@ -74,6 +77,15 @@ def _backers(page: Page) -> dict[str, list[str]]:
             if code and code in currencies.codes():
                 backers[code].append(source)
     return backers
+
+
+def _stated_currency(page: Page) -> str:
+    """Of offers in several currencies, the one whose amount is shown speaks."""
+    shown = {found.amount.value for found in page.prices}
+    for claim in page.markup.find("pricecurrency")[:_MAX_OFFERS]:
+        if parse_claimed(stated(claim, "price")[:30], claim.value.upper(), shown) in shown:
+            return claim.value.upper()
+    return page.markup.currency
 
 
 def _of_the_price(extractor: Extractor) -> str | None:

@@ -40,7 +40,11 @@ from autoscrape.extraction.voting.voters import read_key
 
 _SKU_KEYS = ("sku", "productid", "mpn", "product:retailer_item_id", "product:sku", "model")
 _GTIN_LENGTHS = (8, 12, 13, 14)
-_GTIN_KEYS = "gtin gtin13 gtin12 gtin14 gtin8 isbn ean upc og:upc product:ean product:upc".split()
+_GTIN_KEYS = (
+    "gtin gtin13 gtin12 gtin14 gtin8 isbn ean upc og:upc og:ean "
+    "product:gtin product:ean product:upc product:isbn"
+).split()
+_DIGITAL_LINK = re.compile(r"https?://.*?/01/(\d{8,14})(?!\d)")
 _URL_CODE = re.compile(r"(?=.{4})[A-Za-z]{0,6}\d[A-Za-z0-9]{2,24}")
 _SLUG_WORD = re.compile(r"[^\W\d_]{3,}[-_]")
 _LEAST_ID_IN_A_SLUG = 7  # characters; shorter numbers are sizes, years and models
@@ -48,6 +52,8 @@ _SCHEME = re.compile(r"^(?:sku|mpn|isbn|upc):\s*", re.I)
 _DIGITS = re.compile(r"\d[\d-]{6,16}[\dX]|\d{1,3}(?: \d{1,6}){2,4}")
 _MIXED_CODE = re.compile(r"(?=.*\d\d)(?=.*[A-Z])[A-Z\d][A-Z\d_-]{3,24}")
 _MAX_LENGTH = 50
+_ID_SOURCES = ("url", "input", "state")
+_COUPON_REACH = 60  # characters
 _LONG_ID = 10  # digits
 _ID_FIELD = re.compile(any_of("keys", "product ids"), re.I)
 
@@ -73,8 +79,11 @@ def _skus(extractor: Extractor) -> list[Candidate[str]]:
     values = [f._replace(value=_SCHEME.sub("", f.value)) if ":" in f.value else f for f in values]
     prices = {f"{paid}", f"{paid.normalize():f}"} if paid else set()
     values = [f for f in values if f.source == "label" or f.value not in prices]
-    candidates = stand(extractor, [found for found in values if len(found.value) <= _MAX_LENGTH])
+    candidates = stand(
+        extractor, [found for found in values if 1 < len(found.value) <= _MAX_LENGTH]
+    )
     loose = [found.value for found in values if " " in found.value and found.source == "label"]
+    labels = {c.key for c in candidates if c.source == "label" and not _is_gtin(c.value)}
     stated = {c.key for c in candidates if c.source in STATED and not _is_gtin(c.value)}
     for candidate in candidates:
         is_a_number = candidate.value.isdigit()
@@ -84,10 +93,21 @@ def _skus(extractor: Extractor) -> list[Candidate[str]]:
             long_id=is_a_number and len(candidate.value) >= _LONG_ID,
             names_the_page=is_a_number and candidate.value in _body_numbers(page),
             only_labelled=candidate.source == "label" and stated <= {candidate.key},
+            of_a_coupon=candidate.node != NOWHERE and _follows_a_coupon(page, candidate.node),
+            id_beside_label=candidate.source in _ID_SOURCES
+            and labels
+            and candidate.key not in labels,
             cut_short=any(code.startswith(candidate.value + " ") for code in loose),
         )
         candidate.votes.append(Vote(NOWHERE, "code", signals))
     return candidates
+
+
+def _follows_a_coupon(page: Page, node: int) -> bool:
+    start, stop = page.tree.span(node)
+    line = max(page.tree.text.rfind("\n", 0, start), start - _COUPON_REACH)
+    said = page.concepts_between(line, min(stop, start + _COUPON_REACH))
+    return "coupon" in said or "save" in said
 
 
 @memoized
@@ -106,7 +126,7 @@ def labelled_sku(extractor: Extractor) -> str | None:
     """The SKU, if the page calls it one. An id from its URL or its forms may be anything's."""
     election = extractor.elect(SKU)
     sources = {c.source for c in election.candidates if c.value == election.value}
-    return election.value if sources - {"url", "input", "state", "beside"} else None
+    return election.value if sources - {*_ID_SOURCES, "beside"} else None
 
 
 def _by_the_name(extractor: Extractor) -> Iterator[ShortValue]:
@@ -148,7 +168,7 @@ def _is_shown_or_called_sku(code: Candidate[str]) -> bool:
 
 def _digits(text: str) -> str:
     """Spell a GTIN in its shortest standard length. An ISBN of ten digits becomes one of 13."""
-    text = re.sub(r"[\s-]", "", text)
+    text = link[1] if (link := _DIGITAL_LINK.match(text)) else re.sub(r"[\s-]", "", text)
     if len(text) == 10 and isbn.is_valid(text):
         return str(isbn.to_isbn13(text))
     if len(text) not in _GTIN_LENGTHS:
@@ -215,7 +235,8 @@ SKU = Field(
             **{"loose": -2, "loose_after_colon": 3},
         },
         "value": {"against label": -2},
-        "code": {"id_for_blank": -2, "names_the_page": -1, "only_labelled": 2},
+        "code": {"id_for_blank": -2, "names_the_page": -1, "only_labelled": 2}
+        | {"of_a_coupon": -5, "id_beside_label": -2, "cut_short": -1},
         "url": {"short_in_a_slug": -3},
         "position": {"beside": 1},
     },

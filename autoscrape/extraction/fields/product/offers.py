@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from autoscrape.extraction.document.class_names import read_names
 from autoscrape.extraction.document.markup import Claim, stated
@@ -27,7 +28,9 @@ _PRICE_KEYS = (
     "product:price:amount", "og:price:amount",
     "product:sale_price:amount", "product:original_price:amount", "og:price:standard_amount",
 )  # fmt: skip
-_LIST_PRICE_TYPES = ("listprice", "strikethroughprice", "msrp")
+_LIST_PRICE_TYPES = ("listprice", "strikethroughprice", "srp")
+_PIECES = ("", "C62", "H87", "EA")  # These are UN/CEFACT's codes.
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _SAME_KEYS = {"minprice": "lowprice", "maxprice": "highprice", "hascurrencyvalue": "price"}
 _RESTRICTING_KEY = re.compile(any_of("keys", "restrictions"), re.I)
 _RESTRICTED_TYPES = ("installment", "subscription", "downpayment", "activationfee")
@@ -63,7 +66,7 @@ def claimed_offers(extractor: Extractor) -> list[Offer]:
             and (value / 100 in shown or (in_cents and variant))
         ):
             value = value.scaleb(-2)
-        terms = _terms(claim)
+        terms = _terms(claim) or _beside_others(claim, marked)
         signals = [is_about(extractor, claim.subject), *terms, *(() if terms else variant)]
         # State repeats a value under many keys, which is no more evidence than one.
         key = "" if claim.source == "state" else claim.key
@@ -95,8 +98,39 @@ def _terms(claim: Claim) -> list[str]:
         list_price=kind.endswith(_LIST_PRICE_TYPES),
         restricted=least - {"0", "1"}
         or any(map(_RESTRICTING_KEY.search, entity))
+        or any(map(_is_a_measure, as_list(entity.get("referenceQuantity"))))
         or stated(claim, "priceComponentType").lower().endswith(_RESTRICTED_TYPES),
     )
+
+
+def _is_a_measure(quantity: Any) -> bool:
+    """With a `valueReference`, the quantity is the pack's own content."""
+    if not isinstance(quantity, dict):
+        return quantity is not None
+    unit, count = (str(next(iter(as_list(quantity.get(k))), "")) for k in ("unitCode", "value"))
+    is_a_piece = unit in _PIECES and count == "1" and "unitText" not in quantity
+    return not (is_a_piece or "valueReference" in quantity)
+
+
+def _beside_others(claim: Claim, marked: list[Claim]) -> list[str]:
+    """A used or expired offer, or a regular price, is what a buyer pays if there is no other."""
+    others = [c for c in marked if c.source == claim.source and c.subject == claim.subject]
+    others = [c for c in others if c.value != claim.value and not c.aside]
+    is_regular = stated(claim, "priceType").lower().endswith("regularprice")
+    is_on_sale = any(other.key == "product:sale_price:amount" for other in others)
+    return indicators(
+        list_price=(is_regular and others) or (claim.key.endswith(":price:amount") and is_on_sale),
+        restricted=_is_second_best(claim) and not all(map(_is_second_best, others)),
+    )
+
+
+def _is_second_best(claim: Claim) -> bool:
+    today = date.today().isoformat()
+    first, last = stated(claim, "validFrom")[:10], stated(claim, "validThrough")[:10]
+    last = last or stated(claim, "priceValidUntil")[:10]
+    is_outdated = (_DAY.match(last) and last < today) or (_DAY.match(first) and first > today)
+    condition = stated(claim, "itemCondition").lower()
+    return bool(is_outdated) or any(word in condition for word in ("used", "refurb", "damaged"))
 
 
 def backers_by_amount(extractor: Extractor) -> dict[Decimal, list[str]]:

@@ -18,7 +18,9 @@ from autoscrape.extraction.signals.surroundings import (
     ends_range,
     is_by_measure,
     is_old,
+    is_second_hand,
     is_struck,
+    is_surcharge,
     starts_range,
 )
 from autoscrape.extraction.text.labels import as_amount, each
@@ -85,7 +87,8 @@ def _place(election: Election[Decimal], price: Price) -> Sequence[str]:
 
 def _is_something_else(page: Page, rival: Candidate[Decimal]) -> bool:
     """A range's top, a price by measure, or another variant's."""
-    if rival.price and (ends_range(page, rival.price) or is_by_measure(page, rival.price)):
+    tests = (ends_range, is_by_measure, is_surcharge, is_second_hand)
+    if rival.price and any(test(page, rival.price) for test in tests):
         return True
     return any(not _OF_ANOTHER.isdisjoint(vote.signals) for vote in rival.votes)
 

@@ -161,7 +161,7 @@ MPN = Field(
         "markup": CLAIMED,
         "label": {"mpn": 3, "loose": 1},
         "value": {"is_name": -6},
-        "block": {"other card": -8},
+        "block": {"cards>=1": -8},
         "region": {"related": -6},
     },
 )

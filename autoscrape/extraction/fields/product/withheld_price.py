@@ -39,8 +39,9 @@ def _signs_of_withholding(extractor: Extractor) -> dict[str, int]:
         for run in range(found.run, tree.run_at(found.amount.stop - 1) + 1)
     }
     withheld = page.mentions["no_price"]
-    for run in sorted(run for run in runs - priced if 0 <= run < len(tree.runs)):
-        for kind in indicators(withheld=run in withheld, lone_sign=_is_lone_sign(tree.runs[run])):
+    for run in sorted(run for run in runs if 0 <= run < len(tree.runs)):
+        is_lone = run not in priced and _is_lone_sign(tree.runs[run])
+        for kind in indicators(withheld=run in withheld, lone_sign=is_lone):
             node = tree.run_nodes[run]
             if not (page.styles.look(node).hidden or in_other_card(extractor, node)):
                 first.setdefault(kind, run)

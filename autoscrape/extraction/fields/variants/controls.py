@@ -113,7 +113,7 @@ def _rows(extractor: Extractor) -> Iterator[_Group]:
     """Siblings of one build around the price, each with a price and a way to buy."""
     page, tree, seen = extractor.page, extractor.tree, extractor.elect(PRICE).shown_prices()
     for row in islice(tree.lineage(seen[0].node), _ROW_LEVELS) if seen else ():
-        if tree.length(row) > _MAX_ROW or tree.contains(row, anchor_of(extractor)):
+        if tree.length(row) > _MAX_ROW or tree.contains(row, or_root(anchor_of(extractor))):
             return
         alike = (n for n in tree.children(tree.parents[row]) if tree.tags[n] == tree.tags[row])
         rows = [n for n in alike if page.prices_in(n) and not is_teaser(page, n)]
