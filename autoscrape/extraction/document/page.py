@@ -34,6 +34,7 @@ _SCRIPTS = {
 }
 _EAST_ASIAN = re.compile("[\u3041-\ud7a3]")
 _WORDED_AMOUNT = re.compile(r"\n(?:([^\W\d]{2,4})\s\d[\d., ]*|\d[\d., ]*\s([^\W\d]{2,4})\.?)(?=\n)")
+_MAX_BUTTON_LABEL = 20
 _BUTTON_TYPES = ("submit", "image", "button")
 _PRICE_LABELS = frozenset({"price", "sale", "regular"})
 _LABEL_REACH = 12  # characters
@@ -197,6 +198,9 @@ class Page:
             names = f"{tree.classes(node)} {tree.get(node, 'id')} {tree.get(node, 'name')}"
             if "buy" in read_names(names)[0] or (label and "buy" in self.lexicon.concepts(label)):
                 buttons.add(node)
+        # A link's picture may be a button.
+        short = ((node, alt) for node, alt in self.alts.items() if len(alt) < _MAX_BUTTON_LABEL)
+        buttons.update(node for node, alt in short if "buy" in self.lexicon.concepts(alt))
         return sorted(buttons)
 
     @cached_property

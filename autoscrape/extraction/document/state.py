@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import repeat
+from itertools import islice, repeat
 from typing import Any
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
@@ -34,6 +34,8 @@ _PRODUCT_NAME = re.compile(
 _WORD_END = re.compile(rb"\w{0,30}")
 _LIST_OPENING = re.compile(rb"""\w+"?\s?[:=]\s{0,2}\[(?=\s*\{)""")
 _RECORDS = re.compile(r"\[\s*\{\s*(\\)?")
+_MAPPING_OF_MAPPINGS = re.compile(r'=\s*(\{)"[^"]{1,40}":\s*\{"[^"]{0,40}":\s*\{')
+_MAX_OPTIONS_SCRIPT = 100_000
 _KEY_BEFORE = re.compile(r"""(\w+)\\?["']?\s?[:=]\s*(?:JSON\.parse\(.)?$""")
 _PROMISING = re.compile(any_of("variant keys", "lists"), re.I)
 _MAX_PRICED_LISTS = 20
@@ -115,6 +117,8 @@ class ScriptState:
         scripts = (tree.elements[node] for node in tree.by_tag["script"])
         for text in (s.text for s in scripts if s.text and "ld+json" not in s.get("type", "")):
             lists += _lists_in_script(text[:_MAX_VARIANT_SCRIPT])
+            if tree.by_tag["select"] and len(text) < _MAX_OPTIONS_SCRIPT:
+                lists += _options_in_script(text)
         return lists[:_MAX_PRICED_LISTS]
 
     def _holders_of_json(self, tree: Tree) -> list[int]:
@@ -175,6 +179,23 @@ def _lists_in_script(text: str) -> Iterator[tuple[str, list[Entity]]]:
         yield from _lists_in(value, key[1] if key else "", _MAX_NESTING)
         if not (tries := tries - 1):
             return
+
+
+def _options_in_script(text: str) -> Iterator[tuple[str, list[Entity]]]:
+    """Find a mapping from one list's values to the priced records of the next list's."""
+    for opening in islice(
+        _MAPPING_OF_MAPPINGS.finditer(text), _MAX_LISTS if _is_priced(text) else 0
+    ):
+        with suppress(ValueError, RecursionError):
+            outer = DECODER.raw_decode(text, opening.start(1))[0]
+            records = [
+                record | {"options": {"first": value, "second": record.get("name", "")}}
+                for value, inner in outer.items()
+                for record in (inner.values() if isinstance(inner, dict) else ())
+                if isinstance(record, dict) and _is_priced(" ".join(record))
+            ]
+            if len(records) > 1:
+                yield "options", records
 
 
 def _lists_in(value: Any, key: str, depth: int) -> Iterator[tuple[str, list[Entity]]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import islice
 
 from autoscrape.extraction.document.memo import memoized
@@ -10,6 +11,7 @@ from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.document.tree import NOWHERE
 from autoscrape.extraction.voting.election import Vote
 
+PERCENT = re.compile(r"(?<![\d.,])(\d\d?)(?:[.,]\d+)?\s?[%％]")
 _LEVELS = 5
 _MAX_TEXT = 100
 _CONDITIONS = frozenset({"member", "extra", "subscription"})  # as class hints
@@ -27,6 +29,14 @@ def box_of(page: Page, price: Price) -> int:
     return box
 
 
+def concepts_by(page: Page, start: int, stop: int) -> list[str]:
+    """In "20% off", the saving is the percentage and not the amount beside it."""
+    concepts = page.concepts_between(start, stop)
+    if "save" in concepts and PERCENT.search(page.tree.text, start, stop):
+        concepts[concepts.index("save")] = "percent off"
+    return concepts
+
+
 def box_vote(page: Page, price: Price) -> Vote:
     tree, box = page.tree, box_of(page, price)
     if box == NOWHERE:
@@ -35,8 +45,8 @@ def box_vote(page: Page, price: Price) -> Vote:
     holders = islice(tree.lineage(price.node), tree.depths[price.node] - tree.depths[box] + 1)
     hints = {hint for holder in holders for hint in page.hints(holder)}
     signals = [
-        *("opens with " + concept for concept in page.concepts_between(start, price.amount.start)),
-        *("ends with " + concept for concept in page.concepts_between(price.amount.stop, stop)),
+        *("opens with " + concept for concept in concepts_by(page, start, price.amount.start)),
+        *("ends with " + concept for concept in concepts_by(page, price.amount.stop, stop)),
         *sorted(hints & _CONDITIONS if "public" not in hints else ()),
     ]
     if any(tree.get(n, "type") == "checkbox" for n in tree.inside(box, tree.by_tag["input"])[:2]):

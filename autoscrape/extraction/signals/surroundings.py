@@ -10,7 +10,7 @@ from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.document.tree import NOWHERE
-from autoscrape.extraction.signals.price_boxes import box_of, box_vote
+from autoscrape.extraction.signals.price_boxes import PERCENT, box_of, box_vote, concepts_by
 from autoscrape.extraction.signals.priors import CONDITIONS
 from autoscrape.extraction.text.normalising import tidy
 from autoscrape.extraction.text.vocabulary import any_of, terms
@@ -52,7 +52,6 @@ _CALLED_OTHERWISE = frozenset(
     ]
     + [f"after says {c}" for c in "save instalment threshold".split()]
 )
-_PERCENT = re.compile(r"(?<![\d.,])(\d\d?)(?:[.,]\d+)?\s?[%％]")
 _PER_MEASURE = re.compile(rf"\*?\s?/\s?[\d.,]*\s?{any_of('values', 'measures')}(?!\w)", re.I)
 _OPENING, _CLOSING = "(（[【", ")）]】"
 
@@ -182,11 +181,7 @@ def _boundary(page: Page, first: Price, second: Price) -> int:
 
 
 def _concepts(page: Page, start: int, stop: int) -> list[str]:
-    """In "20% off", the saving is the percentage and not the amount beside it."""
-    concepts = page.concepts_between(start, stop)
-    if "save" in concepts and _PERCENT.search(page.tree.text, start, stop):
-        concepts[concepts.index("save")] = "percent off"
-    return ["says " + concept for concept in concepts]
+    return ["says " + concept for concept in concepts_by(page, start, stop)]
 
 
 def _mark(character: str) -> list[str]:
@@ -203,7 +198,7 @@ def _partners(page: Page, price: Price) -> Iterator[Vote]:
     ]
     values = {other.amount.value for other in nearby}
     around = page.tree.text[max(amount.start - _PARTNER_REACH, 0) : amount.stop + _PARTNER_REACH]
-    percents = [int(percent) for percent in _PERCENT.findall(around)] if "%" in around else []
+    percents = [int(percent) for percent in PERCENT.findall(around)] if "%" in around else []
     for other in nearby:
         if other.amount.value == amount.value:
             continue
@@ -268,7 +263,7 @@ def is_by_measure(page: Page, price: Price) -> bool:
 
 
 def is_second_hand(page: Page, price: Price) -> bool:
-    return "says used" in _said_of(page, price)
+    return "says used" in _labels(page, price)
 
 
 def is_net(page: Page, price: Price) -> bool:

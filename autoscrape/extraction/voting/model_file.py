@@ -7,6 +7,7 @@ import keyword
 import logging
 import math
 import os
+import re
 import zlib
 from dataclasses import asdict, replace
 from functools import cache, lru_cache
@@ -22,6 +23,11 @@ logger = logging.getLogger("autoscrape")
 
 FORMAT_VERSION = 3
 SHIPPED = Path(__file__).with_name("model.json")
+_SIGNAL_FILES = (
+    *(f"{folder}/**/*.py" for folder in ("text", "document", "blocks", "signals", "fields")),
+    *("voting/*vote*.py", "voting/signals.py", "text/**/*.txt", "text/*.ini"),
+)
+_PROSE = re.compile(r'(?ms)^ *""".*?"""$|(?:^ *|  )# [^\n]*')
 _SIGNS_OF_DAMAGE = (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
@@ -41,8 +47,19 @@ def save_model(model: Model, path: Path) -> None:
     }
     if path.resolve() != SHIPPED.resolve():
         document["release"] = _release()
+    else:
+        document["signals"] = signals_digest()
     text = json.dumps(document, ensure_ascii=False, indent=0, sort_keys=True)
     path.write_text(text + "\n", encoding="utf-8")
+
+
+def signals_digest() -> str:
+    """Sum up the code and words that the shipped weights were fitted to, less comments and blanks."""
+    package, digest = Path(__file__).parents[1], 0
+    for path in sorted(p for pattern in _SIGNAL_FILES for p in package.glob(pattern)):
+        text = _PROSE.sub("", path.read_text(encoding="utf-8"))
+        digest = zlib.crc32("".join(text.split()).encode(), digest)
+    return f"{digest:08x}"
 
 
 @cache

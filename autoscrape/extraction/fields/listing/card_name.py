@@ -21,7 +21,8 @@ from autoscrape.extraction.voting.voters import own_votes
 
 _SENTENCE = re.compile(r"[。！？]|[a-z]{3}[.!?](?: [A-Z]|$)")
 CUT_SHORT = ("..", "…")
-_MAX_RUNS = 30
+_MAX_RUNS = 60
+_MAX_LABEL = 20
 _MAX_NAMES = 5
 _LEAST_COMPARED, _CARDS_COMPARED = 3, 10
 
@@ -62,6 +63,13 @@ def _across_the_grid(page: Page, card: Card, node: int) -> list[str]:
     ]
 
 
+def _label_before(page: Page, node: int) -> list[str]:
+    run, tree = page.tree.first_runs[node] - 1, page.tree
+    is_short = run >= 0 and tree.run_lengths[run] < _MAX_LABEL
+    said = page.concepts_between(*tree.run_starts[run : run + 2]) if is_short else []
+    return [f"labelled {concept}" for concept in said if concept in ("name", "brand")]
+
+
 def _is_common(page: Page, card: Card, text: str) -> bool:
     return _common_texts(page)[text] >= max(len(card.grid), _LEAST_COMPARED)
 
@@ -94,6 +102,7 @@ def _names(extractor: Extractor, card: Card) -> list[Candidate[str]]:
             form,
             *scale("rank", rank),
             *_across_the_grid(page, card, node),
+            *_label_before(page, node),
             *offset("price", nearest(prices, tree.first_runs[node])),
             *indicators(
                 longest=len(text) == longest,
@@ -157,7 +166,9 @@ def _texts(page: Page, card: int) -> list[tuple[str, int, str]]:
         if joins and node != card and not page.prices_in(node):
             joined = tree.text_of(node)
             texts.setdefault(joined, (tidy(joined), node, "joined"))
-    rare = sorted(texts, key=lambda text: (common[text] > 3, len(text) < 8))[:_MAX_NAMES]
+    links = card_links(page, card)
+    is_linked = {text: tree.enclosing(node, "a") in links for text, (_, node, _) in texts.items()}
+    rare = sorted(texts, key=lambda t: (common[t] > 3, len(t) < 8, not is_linked[t]))[:_MAX_NAMES]
     return [entry for text, entry in texts.items() if text in rare]
 
 
@@ -172,6 +183,7 @@ CARD_NAME: Field[str] = Field(
     ask=lambda extractor, labels: card_questions(CARD_NAME, "names", extractor.page, labels),
     priors={
         "self": {"tag": 1},
-        "card": {"prose": -1.5, "repeats>0.85": -1.5, "holds_common": -4, "holds_label": -2},
+        "card": {"prose": -1.5, "repeats>0.85": -1.5, "holds_common": -4, "holds_label": -2}
+        | {"labelled name": 2, "labelled brand": -2},
     },
 )

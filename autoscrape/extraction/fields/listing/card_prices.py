@@ -28,6 +28,7 @@ def _prices(extractor: Extractor, card: Card) -> list[Candidate[Decimal]]:
     page = extractor.page
     prices = page.prices_in(card.node)[:_MAX_PRICES]
     values = [found.amount.value for found in prices]
+    standing = {found.amount.value for found in prices if not is_struck(page, found)}
     has_plain = any(is_plain(page, found) for found in prices)
     candidates = []
     for rank, (found, value) in enumerate(zip(prices, values, strict=True)):
@@ -36,6 +37,7 @@ def _prices(extractor: Extractor, card: Card) -> list[Candidate[Decimal]]:
             lowest=value == min(values),
             highest=value == max(values),
             struck=page.styles.look(found.node).struck,
+            only_standing=standing == {value},
             repeated=values.count(value) > 1,
             conditional=has_plain and is_conditional(page, found),
         )
@@ -69,7 +71,7 @@ CARD_PRICE: Field[Decimal] = Field(
     label="products",
     agrees=same_amount,
     ask=lambda extractor, labels: card_questions(CARD_PRICE, "prices", extractor.page, labels),
-    priors={**PRICE_WORDING, "card": {"conditional": -3}},
+    priors={**PRICE_WORDING, "card": {"conditional": -3, "only_standing": 2}},
     fixed={"card": {"struck": -8}},
 )
 CARD_REGULAR_PRICE = Field(

@@ -107,7 +107,7 @@ def _follows_a_coupon(page: Page, node: int) -> bool:
     start, stop = page.tree.span(node)
     line = max(page.tree.text.rfind("\n", 0, start), start - _COUPON_REACH)
     said = page.concepts_between(line, min(stop, start + _COUPON_REACH))
-    return "coupon" in said or "save" in said
+    return not {"coupon", "save", "threshold", "free_shipping"}.isdisjoint(said)
 
 
 @memoized
@@ -227,7 +227,7 @@ SKU = Field(
     nominate=_skus,
     holder="product",
     agrees=identical,
-    thresholds=(0.35, 0.7),
+    thresholds=(0.25, 0.7),
     priors={
         "markup": CLAIMED,
         "label": {
@@ -236,11 +236,11 @@ SKU = Field(
         },
         "value": {"against label": -2},
         "code": {"id_for_blank": -2, "names_the_page": -1, "only_labelled": 2}
-        | {"of_a_coupon": -5, "id_beside_label": -2, "cut_short": -1},
+        | {"id_beside_label": -2, "cut_short": -1},
         "url": {"short_in_a_slug": -3},
         "position": {"beside": 1},
     },
-    fixed={"label": {"lettered": 2.5}},
+    fixed={"label": {"lettered": 2.5}, "code": {"of_a_coupon": -6}},
 )
 
 

@@ -27,6 +27,7 @@ _AFTER_LABEL = re.compile(
 CODE = re.compile(r"(?=[\w./-]{0,39}\d)[^\W_][\w./-]{1,38}[^\W_]")
 # With spaces, or with no digit. Only a label vouches for it, and it fills the rest of its run.
 LOOSE_CODE = re.compile(r"[^\W_][\w./+#-]{0,29}(?: [\w./+#-]{1,20}){0,3}(?<![/-])(?= ?[\n\x1f|])")
+_IN_ANOTHER_TAG = re.compile(r"\x1f([-/][\w./-]{0,20}[^\W_])")  # So a code may go on.
 _LETTERED = re.compile(r"[A-Z]{3,}|[A-Za-z]+(?:[-_][A-Za-z]+)+|(?:[A-Z][a-z]+){2,}")  # no word
 PHRASE = re.compile(r"[^\n\x1f|:：;(（]{2,40}(?![^\n\x1f|;(（])")
 _PLACEHOLDERS = terms("values", "placeholders")
@@ -145,7 +146,14 @@ def labelled(extractor: Extractor, concept: str, pattern: re.Pattern[str]) -> It
             ),
         ]
         node = tree.run_nodes[tree.run_at(value.start())]
-        yield seen(extractor, value[0], "label", node, Vote(label_node, "label", label))
+        rest = _IN_ANOTHER_TAG.match(text, value.end()) if pattern is CODE else None
+        yield seen(
+            extractor,
+            value[0] + (rest[1] if rest else ""),
+            "label",
+            node,
+            Vote(label_node, "label", label),
+        )
         if (count := count + 1) == _MAX_OF_A_KIND:
             return
 

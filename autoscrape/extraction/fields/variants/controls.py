@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from itertools import islice
 
@@ -16,6 +17,7 @@ from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.fields.product.offer_area import in_other_card, main_button
 from autoscrape.extraction.fields.product.price import PRICE
 from autoscrape.extraction.fields.shared.name import anchor_of
+from autoscrape.extraction.fields.variants.combinations import combinations
 from autoscrape.extraction.fields.variants.variant import MAX_VARIANTS, Listing, Variant, stock_in
 from autoscrape.extraction.signals.choices import is_marked, is_quantity_table
 from autoscrape.extraction.signals.surroundings import is_plain, is_struck, starts_range
@@ -31,6 +33,8 @@ _OTHER_CHOICES = frozenset(
 _STOCK = frozenset({"sold_out", "in_stock", "preorder"})
 _COUNTRIES = frozenset(Locale("en").territories.values())
 _LEFT_OVER = re.compile(r"[(\[（【][\s+\-−＋:,]*[)\]）】]|[\s+\-–−＋:,|]+$|^[\s\-–:,|]+")
+# What is left of a surcharge of nothing, or of a remark in brackets whose amount or stock was cut.
+_UNFINISHED = re.compile(r"[(\[（【]?\s*[+＋]\s*\D{0,3}0(?:[.,]0+)?\D{0,3}$|[(\[（【][\s\d+＋−-]*$")
 _BEFORE, _AFTER = 5, 80  # runs around the name
 _MAX_CONTROLS = 3000
 _MAX_CHOICE, _MAX_SWATCH, _MAX_ROW = 150, 30, 300  # characters
@@ -52,6 +56,7 @@ def in_controls(extractor: Extractor) -> Iterator[Listing]:
         # Beside a list of sizes, a list of colours names no variant by itself.
         is_partial = any(2 * len(other - own) > len(other) for other in values)
         yield listing._replace(signals=listing.signals + indicators(one_of_several=is_partial))
+    yield from combinations(listings, extractor.elect(PRICE).value)
 
 
 def _selects(page: Page) -> Iterator[_Group]:
@@ -80,11 +85,16 @@ def _radios(page: Page) -> Iterator[_Group]:
         yield "radio", inputs[0], [node for node in shown if node != NOWHERE]
 
 
+def _is_in_the_buying_form(extractor: Extractor, node: int) -> bool:
+    form = extractor.tree.enclosing(node, "form")
+    return form != NOWHERE and extractor.tree.contains(form, main_button(extractor))
+
+
 def _is_by_the_offer(extractor: Extractor, node: int) -> bool:
     """In the form that buys, or else near the name or the price and in no form that does not."""
     page, tree = extractor.page, extractor.tree
     if (form := tree.enclosing(node, "form")) != NOWHERE:
-        if tree.contains(form, main_button(extractor)):
+        if _is_in_the_buying_form(extractor, node):
             return True
         sells = tree.count(form, page.buy_buttons) or tree.count(form, page.price_nodes)
         is_telling = page.buy_buttons or tree.get(form, "method").lower() == "get"
@@ -105,7 +115,8 @@ def _swatches(extractor: Extractor) -> Iterator[_Group]:
     for parent, nodes in groups.items():
         if len(nodes) > 1 and not tree.count(parent, tree.by_tag["input"]):
             holders = (nodes[0], *islice(tree.lineage(parent), 2))
-            if any({"variant", "swatch"} & {*page.hints(holder)} for holder in holders):
+            is_named = any("variant" in page.hints(holder) for holder in holders)
+            if is_named or all(tree.get(node, "data-value") for node in nodes):
                 yield "swatch", parent, nodes
 
 
@@ -138,6 +149,8 @@ def _is_about_the_product(extractor: Extractor, group: _Group) -> bool:
     if len(choices) < 2 or not _is_by_the_offer(extractor, node):
         return False
     names = " ".join(tree.get(node, name) for name in ("name", "id", "class", "aria-label"))
+    if _is_in_the_buying_form(extractor, node):
+        names = names.lower().replace("categor", "")  # In the form that buys, it is an option's.
     if in_other_card(extractor, node) or _NO_VARIANTS.search(names):
         return False
     start = tree.run_starts[max(run - 1, 0)]
@@ -165,6 +178,10 @@ def _read(extractor: Extractor, group: _Group) -> Listing:
     election = extractor.elect(PRICE)
     is_a_floor = any(starts_range(page, found) for found in election.shown_prices())
     read = [_choice(page, choice, kind) for choice in choices]
+    amounts = [variant.price for variant, _ in read if variant.price]
+    if election.value and 0 < len(amounts) < len(read) and 2 * max(amounts) < election.value:
+        # Small amounts on only some of the options are surcharges, though they have no sign.
+        read = [(replace(variant, price=None), variant.price) for variant, _ in read]
     chosen = [
         extra for choice, (_, extra) in zip(choices, read, strict=True) if is_marked(page, choice)
     ]
@@ -218,13 +235,11 @@ def _choice(page: Page, node: int, kind: str) -> tuple[Variant, Decimal | None]:
         variant.name = next((tree.runs[run] for run in worded), None)
     else:
         text = tree.between(start, min([stop, *(s for s, _ in cuts if s > start)]))
-        text = re.sub(
-            r"[(\[（【]?\s*[+＋]\s*\D{0,3}0(?:[.,]0+)?\D{0,3}$|[(\[（【][\s+＋−-]*$", "", text
+        named = (node, *tree.inside(node, tree.by_tag["input"])[:1])
+        titles = (
+            tree.get(n, name) for n in named for name in ("title", "aria-label", "data-value")
         )
-        shown = text or next(
-            (tree.get(node, a) for a in ("title", "aria-label", "data-value") if tree.get(node, a)),
-            "",
-        )
+        shown = _UNFINISHED.sub("", text) or next(filter(None, titles), "")
         variant.name = tidy(_LEFT_OVER.sub("", shown))[:_MAX_CHOICE]
     variant.url = page.link(tree.get(node, "href"))
     return variant, extra

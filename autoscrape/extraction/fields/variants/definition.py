@@ -38,11 +38,12 @@ def _listings(extractor: Extractor) -> list[Candidate[Listing]]:
             continue
         names = [variant.name.split(" / ")[0] for variant in variants[:5] if variant.name]
         has_price = paid and any(variant.price == paid for variant in variants)
+        is_priced = any(variant.price for variant in variants)
         signals = [listing.source, *listing.signals]
         signals += indicators(
             nameless=not names,
             holds_price=has_price and listing.source != "controls",
-            lacks_price=paid and not has_price,
+            lacks_price=paid and not has_price and (is_priced or listing.source != "controls"),
             holds_sku=sku and any(variant.sku == sku for variant in variants),
             names_cards=any(_is_on_a_card(extractor, name) for name in names),
         )

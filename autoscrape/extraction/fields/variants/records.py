@@ -28,7 +28,10 @@ from autoscrape.extraction.voting.signals import indicators
 
 _KEYS = {name: re.compile(any_of("variant keys", name)) for name in terms_by_name("variant keys")}
 _GONE, _AHEAD = terms("values", "gone"), terms("values", "ordered ahead")
+_REPLACED = ("listprice", "strikethroughprice", "srp", "regularprice")
 _SEPARATORS = " -–—/|,:"
+_MEMBERSHIP = frozenset({"isVariantOf", "inProductGroupWithID"})
+_REMARK = re.compile(r"[(\[（【][^()\[\]]{1,30}[)\]）】]$")
 _MAX_NAME = 200
 _MAX_OPTIONS = 1000
 
@@ -55,14 +58,22 @@ def in_markup(extractor: Extractor) -> Iterator[Listing]:
             for offer in _entities(entity, "offers")
             for o in _entities(offer, "offers") or [offer]
         ]
-        grouped = [
-            variant | next(iter(_entities(variant, "offers")), {}) | {"name": variant.get("name")}
-            for variant in _entities(entity, "hasVariant")
-        ]
+        grouped = [*map(_with_its_offer, _entities(entity, "hasVariant"))]
         records = grouped or [next(iter(_entities(o, "itemOffered")), {}) | o for o in offers]
         if len(records) > 1:
             signals = [is_about(extractor, claim.subject), *indicators(grouped=grouped)]
             yield _listing(extractor, "markup", records, signals)
+    # The variants may also stand on their own, and name their group.
+    members = [c for c in products.values() if not _MEMBERSHIP.isdisjoint(c.entity or ())]
+    if len(members) > 1 and not any("hasVariant" in (c.owner or ()) for c in members):
+        records = [_with_its_offer(claim.entity or {}) for claim in members]
+        yield _listing(
+            extractor, "markup", records, [is_about(extractor, members[0].subject), "grouped"]
+        )
+
+
+def _with_its_offer(variant: Entity) -> Entity:
+    return variant | next(iter(_entities(variant, "offers")), {}) | {"name": variant.get("name")}
 
 
 def _entities(entity: Entity, key: str) -> list[Entity]:
@@ -89,6 +100,8 @@ def _listing(
     page = extractor.page
     variants = [_read(page, record) for record in records[: MAX_VARIANTS + 1]]
     _drop_products_name(variants, extractor.elect(NAME).value or "")
+    if source == "state":
+        _align_with_the_page(extractor, variants, records)
     if source == "state" and (factor := _minor_units(extractor, variants)):
         for variant in variants:
             variant.price = variant.price and variant.price.scaleb(-factor)
@@ -96,6 +109,24 @@ def _listing(
     paths = {urls.split(variant.url).path for variant in variants if variant.url}
     signals += indicators(other_pages=len(paths) > 1 and urls.split(page.url).path not in paths)
     return Listing(source, variants, NOWHERE, signals)
+
+
+def _align_with_the_page(
+    extractor: Extractor, variants: list[Variant], records: list[Entity]
+) -> None:
+    """Records may hold net and gross prices, or only surcharges. The page shows which is paid."""
+    page, paid = extractor.page, extractor.elect(PRICE).value
+    if not paid or any(v.price in (paid, 100 * paid) for v in variants):
+        return
+    for key in (key for key in records[0] if _KEYS["prices"].search(key.lower())):
+        amounts = [_amount(page, record.get(key)) for record in records[: len(variants)]]
+        is_added = _role(key) == "price" and any(str(r.get(key)) == "0" for r in records)
+        is_added = is_added and max(amount or 0 for amount in amounts) < paid
+        if paid in amounts or is_added:
+            for variant, amount in zip(variants, amounts, strict=True):
+                variant.price = paid + (amount or 0) if is_added else amount
+                variant.regular_price = None
+            return
 
 
 def _minor_units(extractor: Extractor, variants: list[Variant]) -> int:
@@ -122,9 +153,14 @@ def _read(page: Page, record: Entity) -> Variant:
     def amount(role: str) -> Decimal | None:
         return next(filter(None, (_amount(page, value) for value in by_role.get(role, ()))), None)
 
-    price = amount("sale") or amount("price") or _amount(page, record.get("priceSpecification"))
+    specified = {is_old: _amount(page, part) for is_old, part in _specifications(record)[::-1]}
+    price = amount("sale") or amount("price") or specified.get(False) or specified.get(True)
     price = price or amount("regular")
-    higher = [p for p in (amount("regular"), amount("price")) if p and price and p > price]
+    higher = [
+        p
+        for p in (amount("regular"), amount("price"), specified.get(True))
+        if p and price and p > price
+    ]
     options = next(filter(None, (_options(page, v) for v in by_role.get("values", ()))), None)
     options = options or [name for name in map(_text, by_role.get("one value", ())) if name]
     titles = sorted(filter(None, map(_text, by_role.get("titles", ()))), key=len)
@@ -143,6 +179,13 @@ def _read(page: Page, record: Entity) -> Variant:
         text("ids"),
         {name: value for name, value in query.items() if isinstance(value, str)},
     )
+
+
+def _specifications(record: Entity) -> list[tuple[bool, Entity]]:
+    """Return each `priceSpecification`, with whether it is of a price that a sale replaces."""
+    parts = _entities(record, "priceSpecification")
+    kinds = (str(_text(part.get("priceType"))).lower() for part in parts)
+    return [(kind.endswith(_REPLACED), part) for kind, part in zip(kinds, parts, strict=True)]
 
 
 def _text(value: Any) -> str | None:
@@ -164,17 +207,28 @@ def _amount(page: Page, value: Any) -> Decimal | None:
 
 def _options(page: Page, values: Any) -> list[str]:
     """A record may hold the form's values, for which the form shows other words."""
-    texts = map(_text, values.values() if isinstance(values, dict) else as_list(values))
-    return [
-        _option_words(page).get(text, text) if isinstance(values, dict) else text
-        for text in texts
-        if text
-    ]
+    texts = filter(
+        None, map(_text, values.values() if isinstance(values, dict) else as_list(values))
+    )
+    words = (_option_words(page).get(t, t) if isinstance(values, dict) else t for t in texts)
+    return [*filter(None, (_without_stock(page, text) for text in words))]
+
+
+def _without_stock(page: Page, text: str) -> str:
+    remark = _REMARK.search(text)
+    return text[: remark.start()].strip() if remark and stock_in(page, remark[0]) else text
 
 
 @memoized
 def _option_words(page: Page) -> dict[str, str]:
-    options = page.tree.by_tag["option"][:_MAX_OPTIONS]
+    """Where two lists share a value, the one in a form that buys gives its words."""
+    tree = page.tree
+
+    def buys(option: int) -> bool:
+        form = tree.enclosing(option, "form")
+        return form != NOWHERE and bool(tree.count(form, page.buy_buttons))
+
+    options = sorted(tree.by_tag["option"][:_MAX_OPTIONS], key=buys)
     return {
         page.tree.get(node, "value").rpartition(":")[2]: page.tree.text_of(node)
         for node in options
