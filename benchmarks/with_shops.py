@@ -15,6 +15,7 @@ from pathlib import Path
 from urllib.parse import unquote, urljoin
 
 PRODUCTS, OTHERS = 5, 8  # So many pages of each shop are taken.
+ARTICLE = re.compile("blog|news|article|post|board")  # Such a page may be neither.
 LINKED = re.compile(r"""(?:href=|@import\s+(?:url\()?)["']?([^"'()\s>]+\.css[^"'()\s>]*)""")
 
 
@@ -48,6 +49,7 @@ class Recording:
             row["path"]
             for path, row in sorted(self.responses.items())
             if "html" in row["type"] and not re.search(self.truth["key"], self.origin + path)
+            if not ARTICLE.search(path)
         ]
         for path in choose.sample(others, min(OTHERS, len(others))):
             yield self.origin + path, "front", {}

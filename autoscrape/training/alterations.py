@@ -38,7 +38,7 @@ def altered_copies(example: Example, page: Page) -> Iterator[Example]:
 def _unpriced(example: Example, page: Page) -> Iterator[Example]:
     """As the page arrives when a script loads its price."""
     labels = example.fields
-    if not labels.get("price") or labels.get("variants"):
+    if not labels.get("price") or any(v.get("price") for v in labels.get("variants", ())):
         return
     if any(found.amount.value in map(Decimal, labels["price"]) for found in page.prices):
         tree = without_price(example, page, keeps_sign=bool(_lot(example, 2)))

@@ -40,6 +40,7 @@ from autoscrape.training.vote_matrix import NO_FOLD, Column, VoteMatrix
 
 _MIN_SITES_TO_EVOLVE = 30
 _BARE_WEIGHT, _ALTERED_WEIGHT = 0.5, 0.5
+_UNPRICED_WEIGHT = 1.0  # A price that is made up does more harm than one that is missed.
 _SILENCED = {"blocks": {"block"}, "neighbours": NEIGHBOURS}
 
 
@@ -109,8 +110,9 @@ def _samples(
             replace(example, bare=True), Extractor(bare, model), fold, _BARE_WEIGHT, "bare"
         )
     for copy in (*altered_copies(example, page), *grafted_copies(example, page)):
+        weight = _UNPRICED_WEIGHT if copy.fields.get("price") == [] else _ALTERED_WEIGHT
         extractor = Extractor(load_page(copy, recipe.words), model)
-        yield Sample(replace(copy, html=str), extractor, fold, _ALTERED_WEIGHT, "altered")
+        yield Sample(replace(copy, html=str), extractor, fold, weight, "altered")
 
 
 def _weightings(

@@ -53,10 +53,15 @@ def grafted_copies(example: Example, page: Page) -> Iterator[Example]:
     """Each page gets the same grafts on every run."""
     grafter = _Grafter(example, page)
     if example.type == "product" and not example.bare:
-        is_renamed = grafter.choose.random() < 0.3
-        yield from grafter.under_the_shops_name() if is_renamed else grafter.with_a_rival()
-        if grafter.choose.random() < 0.5:
-            yield from grafter.with_the_price_withheld()
+        grafts = {
+            grafter.with_a_rival: 0.6,
+            grafter.with_the_price_withheld: 0.5,
+            grafter.under_the_shops_name: 0.45,
+            grafter.with_a_badge: 0.15,
+        }
+        for graft, share in grafts.items():
+            if grafter.choose.random() < share:
+                yield from graft()
     elif example.type in ("other", "front"):
         yield from grafter.with_a_buy_word()
 
@@ -84,21 +89,39 @@ class _Grafter:
                 yield self._copy(tree, {"price": []}, bare=True)
 
     def under_the_shops_name(self) -> Iterator[Example]:
-        names, tree = self._example.fields.get("name", []), self._tree()
-        own = [h1 for h1 in tree.by_tag["h1"] if squash(tree.text_of(h1)) in map(squash, names)]
-        shop = tidy(self._page.markup.first("og:site_name"))
-        if not (own and shop and tree.by_tag["body"] and tree.by_tag["title"]):
+        """The shop's name is the `h1`, or all of the title, or both."""
+        tree, choose = self._tree(), self.choose
+        shop = tidy(self._page.markup.first("og:site_name")) or self._example.family.title()
+        if not ((own := self._headings(tree)) and tree.by_tag["body"] and tree.by_tag["title"]):
             return
         for h1 in own:
-            tree.elements[h1].tag = self.choose.choice(("h2", "h2", "div"))
-        heading = _element("h1", "", "")
-        link = self.choose.choice(({"href": "/"}, {}))
+            tree.elements[h1].tag = choose.choice(("h2", "h2", "h3", "div"))
+        heading = _element(choose.choice(("h1", "h1", "div")), "", "")
+        link = choose.choice(({"href": "/"}, {}))
         etree.SubElement(heading, "a" if link else "span", link).text = shop
         tree.elements[tree.by_tag["body"][0]].insert(0, heading)
-        separator = self.choose.choice((" / ", " | ", " - "))
-        title = separator.join(self.choose.sample([shop, tidy(names[0])], 2))
-        tree.elements[tree.by_tag["title"][0]].text = title
+        parts = (
+            choose.sample([shop, tidy(tree.text_of(own[0]))], 2)
+            if choose.random() < 0.6
+            else [shop]
+        )
+        tree.elements[tree.by_tag["title"][0]].text = choose.choice((" / ", " | ", " - ")).join(
+            parts
+        )
         yield self._copy(tree, self._labels("name"), bare=True)
+
+    def with_a_badge(self) -> Iterator[Example]:
+        tree = self._tree()
+        phrase = self._phrase(self.choose.choice(("sale", "free_shipping", "in_stock", "wishlist")))
+        for h1 in self._headings(tree)[:1] if phrase else ():
+            tree.elements[h1].append(
+                _element(self.choose.choice(("span", "small")), "", f" {phrase}")
+            )
+            yield self._copy(tree, self._labels("name"), bare=True)
+
+    def _headings(self, tree: Tree) -> list[int]:
+        names = [*map(squash, self._example.fields.get("name", []))]
+        return [h1 for h1 in tree.by_tag["h1"] if squash(tree.text_of(h1)) in names]
 
     def with_a_buy_word(self) -> Iterator[Example]:
         tree, phrase = self._tree(), self._phrase("buy")

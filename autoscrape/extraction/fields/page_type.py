@@ -225,7 +225,7 @@ PAGE_TYPE = Field(
     priors={
         "text for product": alike(-4, "login basket missing blocked", "named ")
         | {"under the name missing": -3, "under the name no_price": 1, "pictured_name": 1},
-        "text for article": alike(-1, "0.5 0.7 0.85", "teasers>") | {"story": 2},
+        "text for article": alike(-1, "0.5 0.7 0.85", "teasers>") | {"story": 3},
         "text for other": alike(2, "login basket missing blocked", "named "),
         "selling for product": {"price_in_card": -2, "all_in_cards": -2}
         | {"no_offer": -3, "name_links_away": -2},

@@ -54,7 +54,7 @@ def save_model(model: Model, path: Path) -> None:
 
 
 def signals_digest() -> str:
-    """Sum up the code and words that the shipped weights were fitted to, less comments and blanks."""
+    """Sum up the code and words that the shipped weights were fitted to, less their prose."""
     package, digest = Path(__file__).parents[1], 0
     for path in sorted(p for pattern in _SIGNAL_FILES for p in package.glob(pattern)):
         text = _PROSE.sub("", path.read_text(encoding="utf-8"))

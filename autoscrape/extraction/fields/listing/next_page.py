@@ -40,7 +40,9 @@ def _links(extractor: Extractor) -> list[Candidate[str]]:
         url = page.link(controls.get(node) or tree.get(node, "href")) if signals else None
         if not url or canonicalize_url(url) == here or page.is_off_site(url):
             continue
-        number = page_number(url)
+        # A link may carry the number of the page that it leaves, too.
+        numbers = [page_number(f"?{name}={value}") for name, value in urls.query_of(url).items()]
+        number = current + 1 if current + 1 in numbers else page_number(url)
         signals += ["stands", f"<{tree.tags[node]}>"]
         signals += indicators(
             disabled=page.is_disabled(node),

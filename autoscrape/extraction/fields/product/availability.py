@@ -27,6 +27,7 @@ from autoscrape.extraction.voting.signals import indicators
 _LABELS = terms_by_name("availability labels")
 _OUT_OF_STOCK_WEIGHT = 2.0  # such pages are rare, and a miss costs more
 _NEAR, _FAR = 15, 60  # runs
+_MAX_NODES = 400
 _LABEL_LENGTH = 40
 _ON_PREORDERS = ("preorder", "in_stock near", "restocking near")
 _OFFERING = ("in_stock near", "in_stock around", "quantity near", "none_gone", "some_gone")
@@ -39,6 +40,7 @@ def _availabilities(extractor: Extractor) -> list[Candidate[str]]:
     statements = {signal: node for node, signal in _statements(extractor, button)}
     said = [*statements, *claimed]
     own = ["stands", button, *indicators(no_price=extractor.elect(PRICE).winner is None)]
+    own += indicators(disabled_for_good=button == "disabled button" and not _has_options(extractor))
     if "sold_out near" in said or "sold_out around" in said:
         own.append(f"sold_out with {button}")
         own += indicators(no_way_to_buy=button != "live button")
@@ -75,6 +77,18 @@ def _button(extractor: Extractor) -> str:
     if page.styles.look(button).hidden:
         return "hidden button"
     return "disabled button" if page.is_disabled(button) else "live button"
+
+
+def _has_options(extractor: Extractor) -> bool:
+    """A button that waits for a choice is disabled too."""
+    page, tree = extractor.page, extractor.tree
+    start, stop = or_root(anchor_of(extractor)), main_button(extractor)
+    return any(
+        tree.tags[node] == "select"
+        or tree.get(node, "type") == "radio"
+        or "variant" in page.hints(node)
+        for node in range(start, min(stop, start + _MAX_NODES))
+    )
 
 
 def _site_signals(extractor: Extractor, value: str) -> list[str]:
@@ -185,6 +199,7 @@ AVAILABILITY: Field[str] = Field(
         "page for OutOfStock": {
             **{"stands": -2.5, "live button": -0.5, "disabled button": 1, "unsaid": -2},
             **{"plainly gone": 2, "plainly there": -2, "no_way_to_buy": 2, "only_later": 3},
+            "disabled_for_good": 3,
         },
         "markup for OutOfStock": {
             **{"all_gone": 3.5, "state first gone": 1, "state_all_gone": 1.5},

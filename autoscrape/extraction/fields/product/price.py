@@ -136,7 +136,13 @@ PRICE = Field(
             "past_related": -1.5,
             **{"single piece": 2, "quantity break": -5, "under a longer name": -1},
             **{"before withheld": -1, "teaser": -2, "hidden_by_a_rival": -3},
-            **{"regular_alone": 1.5, "in_name": -2, "only_conditional": -1, "total": -1},
+            **{
+                "ends_open_range": -2,
+                "regular_alone": 1.5,
+                "in_name": -2,
+                "only_conditional": -1,
+                "total": -1,
+            },
             **alike(-4, "conditional recommended net_somewhere against_selected in_other_box"),
         },
         "agreement": {

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.prices import Price
 from autoscrape.extraction.document.tree import NOWHERE, or_root
@@ -15,14 +17,18 @@ _RUNS_BEFORE, _RUNS_AFTER = 3, 30  # the name; around the buy button it is the o
 _NODES = 70  # after the name, and before the buy button
 _MAX_EMPTY_BOX_TEXT = 60
 _MAX_SIGN_RUN = 25
+_PRICE_LABELS = ("price", "tax_in", "from")
+_OPEN_RANGE = re.compile(r"(?:^|\n|[^\w\s])[\s\x1f]*[-–~～][\s\x1f]+$")
 
 
 def withholding_signals(extractor: Extractor, found: Price) -> list[str]:
     """Tell for each kind of sign whether the amount stands before its first one or after it."""
-    return [
+    signals = [
         f"{'after' if found.run >= run else 'before'} {kind}"
         for kind, run in _signs_of_withholding(extractor).items()
     ] or ["no vacancy"]  # Model files hold this name.
+    before = extractor.tree.text[max(found.amount.start - 8, 0) : found.amount.start]
+    return signals + indicators(ends_open_range=_OPEN_RANGE.search(before))
 
 
 @memoized
@@ -39,9 +45,17 @@ def _signs_of_withholding(extractor: Extractor) -> dict[str, int]:
         for run in range(found.run, tree.run_at(found.amount.stop - 1) + 1)
     }
     withheld = page.mentions["no_price"]
+    labels = {run for concept in _PRICE_LABELS for run in page.mentions[concept]}
     for run in sorted(run for run in runs if 0 <= run < len(tree.runs)):
         is_lone = run not in priced and _is_lone_sign(tree.runs[run])
-        for kind in indicators(withheld=run in withheld, lone_sign=is_lone):
+        signs = indicators(
+            withheld=run in withheld,
+            lone_sign=is_lone,
+            lone_label=run in labels
+            and tree.run_lengths[run] < _MAX_SIGN_RUN
+            and priced.isdisjoint(range(run - 2, run + 3)),
+        )
+        for kind in signs:
             node = tree.run_nodes[run]
             if not (page.styles.look(node).hidden or in_other_card(extractor, node)):
                 first.setdefault(kind, run)

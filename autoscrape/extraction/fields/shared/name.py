@@ -26,6 +26,10 @@ from autoscrape.extraction.voting.voters import claim_vote, look_vote, neighbour
 
 _MAX_LENGTH = 300
 _SAME_SUBJECT = 0.7  # the share of the shorter name's words that the other has
+_ADDITIONS = frozenset({"badge", "spoken", "<button>"})
+_LABELS = frozenset(
+    "sale sold_out in_stock preorder free_shipping wishlist share review buy name".split()
+)
 _LOOK_AHEAD = 30  # runs
 
 _Entry = tuple[str, int, list[Vote]]  # the text, its node, its votes
@@ -172,21 +176,38 @@ def _forms(page: Page, node: int) -> Iterator[tuple[str, list[str]]]:
     if tree.length(node) <= _MAX_LENGTH:
         signals = ["whole", *scale("runs", len(runs) - 1), *indicators(priced=page.prices_in(node))]
         hidden = {page.styles.look(tree.run_nodes[run]).hidden for run in runs[:12]}
-        signals += indicators(partly_hidden=len(hidden) > 1)
+        additions = {_is_an_addition(page, node, run) for run in runs[:12]}
+        signals += indicators(partly_hidden=len(hidden) > 1, has_additions=len(additions) > 1)
         yield tidy(tree.text_of(node)), signals
     if 1 < len(runs) < 12:
-        shown = [run for run in runs if not page.styles.look(tree.run_nodes[run]).hidden]
-        runs = shown or runs
+        own = [run for run in runs if not _is_an_addition(page, node, run)]
+        if 1 < len(own) < len(runs):
+            yield tidy(" ".join(tree.runs[run] for run in own)), ["without additions"]
+        runs = own or runs
         run = max(runs, key=lambda run: len(tree.runs[run]))
         signals = ["longest run", *share("run", len(tree.runs[run]) / tree.length(node))]
         signals += indicators(own_run=tree.run_nodes[run] == node, rest_priced=page.prices_in(node))
         yield tidy(tree.runs[run]), signals
 
 
+def _is_an_addition(page: Page, heading: int, run: int) -> bool:
+    """Tell whether a part of a heading is a hidden hint, a badge or a button."""
+    tree, node = page.tree, page.tree.run_nodes[run]
+    if node == heading:
+        return False
+    start, stop = tree.run_starts[run : run + 2]
+    is_a_label = any(
+        2 * (last - first) > stop - start and not _LABELS.isdisjoint(concepts)
+        for first, last, concepts in page.hits_between(start, stop)
+    )
+    own_region = {*page.region(node)} - {*page.region(heading)}
+    return page.styles.look(node).hidden or is_a_label or not _ADDITIONS.isdisjoint(own_region)
+
+
 _PRIORS: Weights = {
     "match": {"site": -6, "hidden_and_longer": -5},
     "unseen match": {"site": -6, "hidden_and_longer": -5},
-    "text": {"partly_hidden": -2},
+    "text": {"partly_hidden": -2, "has_additions": -1.5},
     "self": {"logo": -2, "spoken": -1, "crumb": -2, "tag": 1},
     "look": {"hidden": -1},
     "previous": says(2, "name"),

@@ -179,23 +179,29 @@ def _read(extractor: Extractor, group: _Group) -> Listing:
     is_a_floor = any(starts_range(page, found) for found in election.shown_prices())
     read = [_choice(page, choice, kind) for choice in choices]
     amounts = [variant.price for variant, _ in read if variant.price]
-    if election.value and 0 < len(amounts) < len(read) and 2 * max(amounts) < election.value:
-        # Small amounts on only some of the options are surcharges, though they have no sign.
-        read = [(replace(variant, price=None), variant.price) for variant, _ in read]
+    paid, is_unclear = election.value, False
+    if paid and 0 < len(amounts) < len(read) and paid not in amounts and kind != "rows":
+        # Small amounts on only some options are surcharges. Larger ones may be either.
+        is_unclear = 2 * max(amounts) >= paid
+        read = [(replace(v, price=None), None if is_unclear else v.price) for v, _ in read]
     chosen = [
         extra for choice, (_, extra) in zip(choices, read, strict=True) if is_marked(page, choice)
     ]
     base = election.value and election.value - (chosen[0] or 0 if len(chosen) == 1 else 0)
-    for paid in election.shown_prices()[:1] if kind == "rows" else ():
+    for shown in election.shown_prices()[:1] if kind == "rows" else ():
         # Each row's price stands where the elected one does in its own.
-        own = next((page.prices_in(row) for row in choices if paid in page.prices_in(row)), [])
+        own = next((page.prices_in(row) for row in choices if shown in page.prices_in(row)), [])
         for row, (variant, _) in zip(choices, read, strict=True):
             if len(prices := page.prices_in(row)) == len(own):
-                variant.price = prices[own.index(paid)].amount.value
+                variant.price = prices[own.index(shown)].amount.value
     is_priced = any(variant.price for variant, _ in read)
     is_offered = main_button(extractor) != NOWHERE or any(v.availability for v, _ in read)
     for variant, extra in read:
-        if base and not variant.price and (extra is not None or not (is_a_floor or is_priced)):
+        if (
+            base
+            and not variant.price
+            and (extra is not None or not (is_a_floor or is_priced or is_unclear))
+        ):
             variant.price = base + (extra or 0)
         variant.availability = variant.availability or ("InStock" if is_offered else None)
     variants = [
