@@ -40,7 +40,11 @@ class _Rival(NamedTuple):
 
 _SURCHARGE = _Rival("", ("0.07", "0.15", "0.4"))
 _ADD_ON = _Rival("extra", ("0.08", "0.2"))
+# Without a dearer rival, the others would teach that the higher of two amounts is paid.
+_FORMER = _Rival("regular", ("1.12", "1.35", "1.6"))
 _RIVALS = (
+    _FORMER,
+    _FORMER,
     _Rival("tax_out", ("0.83333", "0.84034", "0.90909")),
     _Rival("member", ("0.8", "0.9", "0.95")),
     _Rival("multibuy", ("0.7", "0.85")),
@@ -54,7 +58,7 @@ def grafted_copies(example: Example, page: Page) -> Iterator[Example]:
     grafter = _Grafter(example, page)
     if example.type == "product" and not example.bare:
         grafts = {
-            grafter.with_a_rival: 0.6,
+            grafter.with_a_rival: 0.75,
             grafter.with_the_price_withheld: 0.5,
             grafter.under_the_shops_name: 0.45,
             grafter.with_a_badge: 0.15,
@@ -77,7 +81,8 @@ class _Grafter:
         if paid and not (rival.concept == "tax_out" and self._page.mentions["tax_out"]):
             tree = self._tree()
             if self._add(tree, paid, rival):
-                yield self._copy(tree, self._labels("price", "regular_price"), bare=True)
+                taught = ["price"] if rival == _FORMER else ["price", "regular_price"]
+                yield self._copy(tree, self._labels(*taught), bare=True)
 
     def with_the_price_withheld(self) -> Iterator[Example]:
         """A notice stands in its place, or nothing does, and another amount stands nearby."""
@@ -146,6 +151,8 @@ class _Grafter:
         box = box_of(self._page, paid)
         if not label or tree.elements[box].getparent() is None:
             return False
+        if rival == _FORMER and self.choose.random() < 0.5:
+            label = ""  # As when a style sheet that we lack strikes it through.
         shown = self._written(paid, paid.amount.value * Decimal(self.choose.choice(rival.shares)))
         parts = [
             _element("span", "", f" {label} "),

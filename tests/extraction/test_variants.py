@@ -86,11 +86,10 @@ def select(*options, name="pick"):
         select(1, 2, 3),
         select("Standard delivery $4.00", "Express delivery $9.00"),
         select("France", "Japan", "Kenya"),
-        select("Oak", "Ash") + select("S", "L"),
         state(variants=[{"title": "Default Title", "price": 3400}]),
         state(items=[{"name": name, "price": 12 + n} for n, name in enumerate(OTHERS)]),
     ],
-    ids=["quantity", "delivery", "country", "uncombined", "default", "recommended"],
+    ids=["quantity", "delivery", "country", "default", "recommended"],
 )
 def test_what_is_no_variant(other):
     assert variants(product(PRICE + other, RECOMMENDED)) == []

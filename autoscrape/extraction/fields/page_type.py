@@ -33,6 +33,7 @@ _SORT_REACH, _HEADING_REACH = 30, 4  # runs
 _LEAD_REACH = 8  # runs from a headline to its story
 _HEADLINE_WORDS = 5
 _PARAGRAPH = 80  # characters
+_NOT_FOR_SALE = "login basket missing blocked shipping contact"
 _DATE_KEYS = ("datepublished", "article:published_time")
 
 
@@ -223,10 +224,10 @@ PAGE_TYPE = Field(
     agrees=identical,
     learns_bare=True,
     priors={
-        "text for product": alike(-4, "login basket missing blocked", "named ")
+        "text for product": alike(-4, _NOT_FOR_SALE, "named ")
         | {"under the name missing": -3, "under the name no_price": 1, "pictured_name": 1},
-        "text for article": alike(-1, "0.5 0.7 0.85", "teasers>") | {"story": 3},
-        "text for other": alike(2, "login basket missing blocked", "named "),
+        "text for article": alike(-1, "0.5 0.7 0.85", "teasers>"),
+        "text for other": alike(2, _NOT_FOR_SALE, "named "),
         "selling for product": {"price_in_card": -2, "all_in_cards": -2}
         | {"no_offer": -3, "name_links_away": -2},
         "selling for listing": {
@@ -235,4 +236,5 @@ PAGE_TYPE = Field(
         "link for product": {"card": 2, "own_offer": 5},
         "address for product": {"action": -3, "home": -1},
     },
+    fixed={"text for article": {"story": 3}, "text for other": {"story": -0.5}},
 )

@@ -90,11 +90,9 @@ def _is_chosen_by_the_url(page: Page, control: int) -> bool:
     if value not in url_choices(page):
         return False
     name = tree.get(control, "name") or tree.get(or_root(tree.enclosing(control, "select")), "name")
-    return (
-        not value.isdecimal()
-        or len(value) > _SHORT_ID
-        or urls.query_of(page.url).get(name) == value
-    )
+    asked = urls.query_of(page.url)
+    is_short = value.isdecimal() and len(value) <= _SHORT_ID
+    return not is_short or value in (asked.get(name), asked.get("variant"))
 
 
 def is_quantity_table(page: Page, found: Price) -> bool:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import islice
 
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.prices import Price
-from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.document.tree import NOWHERE, or_root
 from autoscrape.extraction.signals.price_boxes import PERCENT, box_of, box_vote, concepts_by
 from autoscrape.extraction.signals.priors import CONDITIONS
 from autoscrape.extraction.text.normalising import tidy
@@ -21,12 +22,13 @@ from autoscrape.extraction.voting.voters import look_vote, said
 _REACH = 45  # characters
 _PARTNER_REACH = 70
 _MAX_LINE = 300
+_MAX_COLUMNS = 12
 _RANGE_GAP = 10
 _ATTACHED_LENGTH = 20
 _SAVING_REACH = 14
 _MOST_WITH_TAX = Decimal("1.28")
 _HANDED_ON = ("says regular", "says sale", "says member")
-_PLUS = re.compile(r"[+＋][\s\x1f]*$")
+_PLUS = re.compile(r"[+＋]$|(?<!\d)[+＋][\s\x1f]*$")  # "10+" is a quantity.
 _STEPPER = re.compile(r"[-−–][\s\x1f\d]*[+＋][\s\x1f]*$")
 _FAR_APART = 3  # times
 _ROUNDED_FROM = 500  # whole amounts above it are of currencies without cents
@@ -130,10 +132,12 @@ def _read_wording(page: Page, price: Price) -> Iterator[Vote]:
     line_start = text.rfind("\n", left, start) + 1 or left
     if line_start == floor and price.order:
         line_start = _boundary(page, prices[price.order - 1], price)
+    if (head := _column_head(page, price)) != NOWHERE:
+        yield Vote(head, "above", said(page, *tree.span(head)))
     if before := text[line_start:start].strip():
         signals = _concepts(page, line_start, start) + words(before)[-2:] + _mark(before[-1])
         yield Vote(tree.run_nodes[tree.run_at(line_start)], "before", signals)
-    elif line_start > left + 1:
+    elif line_start > left + 1 and head == NOWHERE:
         above = text.rfind("\n", left, line_start - 1) + 1
         if above:
             yield Vote(tree.run_nodes[tree.run_at(above)], "above", said(page, above, line_start))
@@ -158,6 +162,18 @@ def _read_wording(page: Page, price: Price) -> Iterator[Vote]:
     elif line_stop + 1 < right:
         below = _concepts(page, line_stop, max(text.find("\n", line_stop + 1, right), 0) or right)
         yield Vote(tree.run_nodes[tree.run_at(line_stop + 1)], "below", below)
+
+
+def _column_head(page: Page, price: Price) -> int:
+    """Return the cell above the price's, where the row above is one of labels."""
+    tree = page.tree
+    if (cell := tree.enclosing(price.node, "td")) == NOWHERE:
+        return NOWHERE
+    row, table = tree.parents[cell], or_root(tree.enclosing(cell, "table"))
+    first = next(iter(tree.inside(table, tree.by_tag["tr"])), row)
+    heads, cells = ([*islice(tree.children(node), _MAX_COLUMNS)] for node in (first, row))
+    is_heading = first != row and all(tree.tags[head] == "th" for head in heads)
+    return dict(zip(cells, heads, strict=False)).get(cell, NOWHERE) if is_heading else NOWHERE
 
 
 def _boundary(page: Page, first: Price, second: Price) -> int:

@@ -155,6 +155,6 @@ BRAND = Field(
     priors={
         "markup": {**CLAIMED, "site": -1},
         "label": {"brand": 3},
-        "name": {"first 1": -1, "first 2": -1, "linked": 4},
+        "name": {"first 1": -1, "first 2": -1, "linked": 4, "before it": 1.5},
     },
 )

@@ -232,11 +232,11 @@ SKU = Field(
         "markup": CLAIMED,
         "label": {
             **{"sku": 2, "model": 1, "gtin": 1.5, "heads_row": 1.5},
-            **{"loose": -2, "loose_after_colon": 3},
+            **{"loose": -2, "loose_after_colon": 4},
         },
         "value": {"against label": -2},
         "code": {"id_for_blank": -2, "names_the_page": -1, "only_labelled": 2}
-        | {"id_beside_label": -2, "cut_short": -1},
+        | {"id_beside_label": -2, "cut_short": -2},
         "url": {"short_in_a_slug": -3},
         "position": {"beside": 1},
     },

@@ -158,5 +158,9 @@ PRICE = Field(
         "block": {"tight lowest": 1.5, "tight highest": -0.5},
         "region": {"related": -1, "basket": -0.5},
     },
-    fixed={"position": {"struck": -12, "after withheld": -7}, "amount": {"ends_range": -3}},
+    fixed={
+        "position": {"struck": -12, "after withheld": -7},
+        "amount": {"ends_range": -3},
+        "look": {"red": 0.3},
+    },
 )
