@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import islice
 
+from autoscrape.extraction.blocks.scripted_boxes import is_scripted_box
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE, Tree, or_root
@@ -181,7 +182,7 @@ def _may_be_card(page: Page, node: int) -> bool:
     if tree.length(node) > _MAX_CARD_TEXT or tree.size(node) < 2:
         return False
     pictured = tree.count(node, tree.by_tag["img"])
-    if not (pictured or tree.count(node, tree.by_tag["a"])):
+    if not (pictured or tree.count(node, tree.by_tag["a"]) or is_scripted_box(tree, node)):
         return False
     return bool(pictured or _LETTERS.search(tree.text, *tree.span(node)))
 
@@ -260,9 +261,9 @@ def _target(tree: Tree, node: int) -> tuple[str, ...]:
     """Where the card leads, or what it pictures if it has no link."""
     hrefs = (tree.get(link, "href") for link in tree.inside(node, tree.by_tag["a"])[:_LINKS_READ])
     targets = tuple(href for href in hrefs if href[:1] not in "#" and "javascript:" not in href)
-    return targets or tuple(
-        tree.text_of(node)[:60] for _ in tree.inside(node, tree.by_tag["img"])[:1]
-    )
+    if targets or not (tree.count(node, tree.by_tag["img"]) or is_scripted_box(tree, node)):
+        return targets
+    return (tree.text_of(node)[:60],)
 
 
 def _one_level(tree: Tree, grids: list[list[int]]) -> list[list[int]]:

@@ -81,7 +81,7 @@ class Page:
         tree = self.tree
         links = (n for n in tree.by_tag["link"] if tree.get(n, "rel").lower() == "canonical")
         href = next((tree.get(node, "href") for node in links), "") or self.markup.first("og:url")
-        return urls.absolute(base, href)
+        return urls.absolute(base, urls.unescaped(href))
 
     def link(self, href: str) -> str | None:
         url = urls.absolute(self.base, href)

@@ -16,7 +16,7 @@ from autoscrape.extraction.fields.shared.definition import Field
 from autoscrape.extraction.fields.shared.name import NAME, anchor_of
 from autoscrape.extraction.signals.priors import alike
 from autoscrape.extraction.text import urls
-from autoscrape.extraction.text.url_meaning import is_action
+from autoscrape.extraction.text.url_meaning import may_act
 from autoscrape.extraction.voting.election import Candidate, Vote
 from autoscrape.extraction.voting.extractor import Extractor
 from autoscrape.extraction.voting.signals import indicators, scale, share, words
@@ -196,7 +196,7 @@ def _address(page: Page) -> list[str]:
         f"depth {min(len(steps), 4)}",
         *scale("hyphens", last.count("-")),
         *scale("digits", sum(map(str.isdigit, parts.path))),
-        *indicators(query=parts.query, action=is_action(page.url), home=not (steps or parts.query)),
+        *indicators(query=parts.query, action=may_act(page.url), home=not (steps or parts.query)),
         *dict.fromkeys(words(" ".join(telling))[:10]),
         *words(host.partition(".")[0] if host.count(".") > 1 else ""),
     ]

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+from autoscrape.extraction.blocks.scripted_boxes import scripted_href
 from autoscrape.extraction.document.memo import memoized
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
-from autoscrape.extraction.text.url_meaning import is_action
+from autoscrape.extraction.text.url_meaning import may_act
 
 _MAX_LINKS = 15
 # What a link counts for its target: in itself, for a picture, and at most for its text.
@@ -22,7 +23,7 @@ def card_links(page: Page, card: int) -> dict[int, str]:
     hrefs = {node: tree.get(node, "href").strip() for node in nodes if node != NOWHERE}
     leading = {h for h in hrefs.values() if h[:1] not in "#" and not h.startswith("javascript:")}
     # Whatever its address says, a link that both picture and name share leads to the product.
-    usable = {href for href in leading if not is_action(href)} or {
+    usable = {href for href in leading if not may_act(href)} or {
         href
         for node, href in hrefs.items()
         if tree.count(node, tree.by_tag["img"]) and href in leading and "?" not in href
@@ -48,4 +49,4 @@ def product_href(page: Page, card: int) -> str:
 
 @memoized
 def card_url(page: Page, card: int) -> str | None:
-    return page.link(product_href(page, card))
+    return page.link(product_href(page, card) or scripted_href(page.tree, card))

@@ -15,17 +15,18 @@ def _words(name: str) -> str:
 
 _STEP_END = r"(?:[-_]?add)?(?:\.\w+)?(?:[/;?]|$)"
 _ACTION_PATH = re.compile(rf"/{_words('actions')}{_STEP_END}", re.I)
-# A bag or a basket is merchandise, except at the top of a site.
+_TOP = rf"(?:/[a-z]{{2}}(?:[-_][a-z]{{2}})?)?(?:/{_words('shop folders')})*/"
 _ACTION_AT_THE_TOP = re.compile(
-    rf"(?:/[a-z]{{2}}(?:[-_][a-z]{{2}})?)?(?:/{_words('shop folders')})*/"
-    rf"(?:{_words('doubtful actions')}{_STEP_END}|{_words('relays')}(?:/\d|/?\?|\.(?!htm)\w))",
+    rf"{_TOP}(?:{_words('top actions')}{_STEP_END}|{_words('relays')}(?:/\d|/?\?|\.(?!htm)\w))",
     re.I,
 )
+_DOUBTFUL = re.compile(rf"{_TOP}{_words('doubtful actions')}{_STEP_END}", re.I)
 _CATALOGUE = re.compile(rf"/{_words('catalogue folders')}/[^/?]+", re.I)
 _ACTION_QUERY = re.compile(
     rf"(?:^|&)(?:{_words('adding parameters')}=|{_words('routing parameters')}="
     r"(?:[^&]*?(?:[/_.]|%2f))?"
-    rf"(?:{_words('actions')}|{_words('doubtful actions')}|{_words('routed actions')})(?![a-z-]))",
+    rf"(?:{_words('actions')}|{_words('top actions')}|{_words('doubtful actions')}"
+    rf"|{_words('routed actions')})(?![a-z-]))",
     re.I,
 )
 _PAGE_NUMBER = re.compile(rf"[?&;/_,-]{_words('page parameters')}[=/_-]?(\d{{1,5}})(?!\d)", re.I)
@@ -36,13 +37,22 @@ _REARRANGING = re.compile(_words("rearranging parameters"), re.I)
 
 
 def is_action(url: str) -> bool:
-    """Whether the link acts, or leads to a cart, a login, a wishlist or a comparison."""
-    address, mark, query = url.partition("?")
-    path = address.partition("//")[2].partition("/")[2] if "//" in address[:8] else address
-    path = "/" + path.lstrip("./") + mark
+    """Whether the link plainly acts, or leads to a cart, a login or a wishlist."""
+    path, query = _path_of(url), url.partition("?")[2]
     if _ACTION_PATH.search(path) and _ACTION_PATH.search(_CATALOGUE.sub("/-", path)):
         return True
     return bool(_ACTION_AT_THE_TOP.match(path) or (query and _ACTION_QUERY.search(query)))
+
+
+def may_act(url: str) -> bool:
+    """Whether it does so plainly, or has a name such as `/bag`, which a category may have too."""
+    return is_action(url) or bool(_DOUBTFUL.match(_path_of(url)))
+
+
+def _path_of(url: str) -> str:
+    address, mark, _ = url.partition("?")
+    path = address.partition("//")[2].partition("/")[2] if "//" in address[:8] else address
+    return "/" + path.lstrip("./") + mark
 
 
 def is_identifying(parameter: str) -> bool:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from urllib.parse import SplitResult, parse_qsl, urljoin, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote, urljoin, urlsplit
 
 from w3lib.url import safe_url_string
 
 _MAX_URL_LENGTH = 4000
 _PLAIN_URL = re.compile(r"(https?://[a-z0-9.-]+)?(/[!\"$-\[\]-~]*)")  # no fragment or backslash
+_HOST = re.compile(r"[\w:-]{1,63}(?:\.[\w-]{1,63})*\.?")
+_ESCAPED = re.compile(r"\s*(?:https?(?:%3A|:))?%2F", re.I)
 
 
 def split(url: str | None) -> SplitResult:
@@ -34,7 +36,8 @@ def absolute(base: str | None, href: str) -> str | None:
         path, mark, query = href.partition("?")
         url = urljoin(base or "", path.replace("\\", "/") + mark + query)
         parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        valid = parts.scheme in ("http", "https") and parts.port != 0
+        valid = valid and bool(_HOST.fullmatch(parts.hostname or ""))
     except ValueError:
         return None
     return url.partition("#")[0] if valid else None
@@ -44,6 +47,11 @@ def absolute(base: str | None, href: str) -> str | None:
 def _plain_origin(url: str | None) -> str | None:
     plain = _PLAIN_URL.match(url or "")
     return plain[1] if plain else None
+
+
+def unescaped(href: str) -> str:
+    """Undo the escaping for a query or a script that templates give a whole URL by mistake."""
+    return unquote(href) if _ESCAPED.match(href) else href.replace("\\/", "/")
 
 
 def escaped(url: str, encoding: str = "utf-8") -> str:

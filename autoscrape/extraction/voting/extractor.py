@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import filterfalse, repeat
 from typing import Any, Generic
 
 from autoscrape.extraction.blocks.blocks import Blocks
@@ -34,6 +34,7 @@ class Contest(Generic[Value]):
 
 # A user's rule for one site. It names an election's winner, or no one; None leaves it to the vote.
 Override = Callable[[Page], "list[Candidate[Any]] | None"]
+Bar = Callable[[Candidate[Any]], bool]
 
 
 class Extractor:
@@ -44,9 +45,16 @@ class Extractor:
     ) -> None:
         self.page, self.tree, self.model = page, page.tree, model
         self._overrides = overrides or {}
+        self._barred: Mapping[str, Bar] = {}
         self.site = domain_of(page.url)
         self.memo: dict[Any, Any] = {}
         self.elections: dict[tuple[Any, ...], Election[Any]] = {}
+
+    def without(self, barred: Mapping[str, Bar]) -> Extractor:
+        """Return the same page for a new vote, in which the barred candidates do not stand."""
+        again = Extractor(self.page, self.model, self._overrides)
+        again._barred = barred
+        return again
 
     @memoized
     def blocks(self, genre: Genre) -> Blocks:
@@ -59,7 +67,10 @@ class Extractor:
             if override and (chosen := override(self.page)) is not None:
                 election = Election(chosen, [OVERRIDE_SCORE] * len(chosen), DEFAULT_THRESHOLD)
             else:
-                election = self.count(contest, contest.nominate(self, *part))
+                candidates = contest.nominate(self, *part)
+                if is_barred := self._barred.get(contest.name):
+                    candidates = [*filterfalse(is_barred, candidates)]
+                election = self.count(contest, candidates)
             self.elections[key] = election
         return self.elections[key]
 

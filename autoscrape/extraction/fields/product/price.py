@@ -161,6 +161,7 @@ PRICE = Field(
     fixed={
         "position": {"struck": -12, "after withheld": -7},
         "amount": {"ends_range": -3},
-        "look": {"red": 0.3},
+        "look": {"red": 0.3, "plain": 0},
+        "partner": {"higher before": 1.3},
     },
 )
