@@ -9,11 +9,12 @@ from scrapy import Request
 from scrapy.settings import BaseSettings
 
 from autoscrape.crawling.answer import Answer
-from autoscrape.crawling.links import indexes, page_links
+from autoscrape.crawling.links import indexes, page_links, places
 from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
 from autoscrape.crawling.spider import SiteSpider
 from autoscrape.crawling.visit import Kind, Lead, Visit
 from autoscrape.extraction.fields.listing.next_page import NEXT_PAGE
+from autoscrape.extraction.text.normalising import squash
 from autoscrape.items import Article
 from autoscrape.plugin.analysis import Analysis
 from autoscrape.urls.page_key import PageKey
@@ -42,7 +43,7 @@ class ArticlesSpider(SiteSpider):
         if not (self.history and items and isinstance(items[0], Article)):
             return super().roles(answer)
         crawl = answer.crawl
-        own = crawl.navigator.tokens.key(items[0].url or "")
+        own = PageKey.of(items[0].url or "")
         for alias in (own, answer.visit.key, PageKey.of(answer.response.url)):
             crawl.record.articles[alias] = own
         return [] if self._was_exported(crawl, own) else super().roles(answer)
@@ -58,9 +59,15 @@ class ArticlesSpider(SiteSpider):
         is_article = analysis.result.page_type == "article"
         if is_article and crawl.plan.strategy.descends:
             return
-        for url, text, *_ in page_links.page_links(analysis.extractor.page):
-            if len(text.encode()) >= _HEADLINE_BYTES or _STORY_PATH.search(url.split("/", 3)[-1]):
-                yield Lead(url, visit, Kind.TARGET)
+        record, links = crawl.record, page_links.page_links(analysis.extractor.page)
+        stories = [link for link in links if _is_a_story(link) and not link.is_spare]
+        for link, key in zip(stories, places.card_keys([s.url for s in stories]), strict=True):
+            look = f"{squash(link.text) or key} {places.without_tokens(link.url)}"
+            is_a_twin = (
+                len(link.text) > _HEADLINE_BYTES and record.card_looks.setdefault(look, key) != key
+            )
+            if not is_a_twin and record.carded.add(key):
+                yield Lead(link.url, visit, Kind.TARGET, key)
 
     def next_page(self, analysis: Analysis) -> str | None:
         is_article = analysis.result.page_type == "article"
@@ -68,3 +75,8 @@ class ArticlesSpider(SiteSpider):
 
     def feeds(self, analysis: Analysis) -> Iterable[str]:
         return indexes.feeds_of(analysis.extractor.page)
+
+
+def _is_a_story(link: page_links.Link) -> bool:
+    is_a_headline = len(link.text.encode()) >= _HEADLINE_BYTES
+    return is_a_headline or bool(_STORY_PATH.search(link.url.split("/", 3)[-1]))

@@ -6,6 +6,7 @@ import difflib
 import logging
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -23,12 +24,12 @@ from autoscrape.crawling.exporting.false_pages import is_challenge
 from autoscrape.crawling.inspection import Finding, Inspection
 from autoscrape.crawling.network.private import allow_hosts
 from autoscrape.crawling.network.robots import CrawlDelays
-from autoscrape.crawling.plan import ARGUMENTS, Plan
+from autoscrape.crawling.plan import ARGUMENTS, Plan, SitePlan
 from autoscrape.crawling.problems import Cause
 from autoscrape.crawling.records.job import Job
 from autoscrape.crawling.requests import request_for
 from autoscrape.crawling.run import Run
-from autoscrape.crawling.scheduling import failures
+from autoscrape.crawling.scheduling import failures, guests
 from autoscrape.crawling.scheduling.pace import Pace
 from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
 from autoscrape.crawling.scheduling.witness import Witness
@@ -113,7 +114,18 @@ class GenericSpider(Spider):
         for site in plan.sites:
             own = plan.of(site, self._registry.site_rules)
             pace = Pace(limits[0], limits[1], own.rules.delay or 0, crawl_delays.of)
-            self.crawls[site] = SiteCrawl(self, own, self.job.record(site), pace)
+            self._open_crawl(own, pace)
+
+    def _open_crawl(self, plan: SitePlan, pace: Pace) -> SiteCrawl:
+        crawl = self.crawls[plan.site] = SiteCrawl(self, plan, self.job.record(plan.site), pace)
+        crawl.last_requests = partial(self._last_requests, crawl)
+        if plan.rules.has_cookies or self.settings.getdict("DEFAULT_REQUEST_HEADERS").get("Cookie"):
+            crawl.record.state.session.has_cookies = crawl.record.state.session.is_chosen = True
+        return crawl
+
+    def _last_requests(self, crawl: SiteCrawl) -> Iterator[Request]:
+        """Yield what follows all of a site's other requests. It is asked until it yields none."""
+        return iter(())
 
     def check_components(self) -> None:
         with _refusing():
@@ -177,7 +189,8 @@ class GenericSpider(Spider):
         if is_put_off or is_unasked or (page and is_challenge(page)):
             self._failures.handle(crawl, request, failures.ChallengeError())
             return None
-        crawl.pace.note_answer(visit.scope, response.url)
+        crawl.pace.note_answer(visit.scope, None if visit.is_guest else response.url)
+        guests.note_answer(crawl.record, response, analysis)
         return Answer(crawl, visit, request, response, analysis)
 
     def _inspect(self, answer: Answer) -> Finding:

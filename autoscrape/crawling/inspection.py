@@ -15,7 +15,7 @@ from autoscrape.crawling.exporting import false_pages
 from autoscrape.crawling.plan import digest
 from autoscrape.crawling.problems import Cause
 from autoscrape.crawling.records.state import Shown
-from autoscrape.crawling.visit import Kind, asked_url
+from autoscrape.crawling.visit import REVISITS, Kind, asked_url
 from autoscrape.items import Product
 from autoscrape.plugin.analysis import Analysis
 from autoscrape.urls.page_key import PageKey
@@ -39,8 +39,10 @@ class Inspection:
         """`known` is what the history last saw at the address."""
         self._crawl, self._visit, self._request, self._response, self._analysis = answer
         self._record = self._crawl.record
-        self._card = self._record.cards.get(self._visit.key)
-        self._promise = self._card if self._card and self._card.name else known or self._card
+        cards = map(self._record.cards.get, (self._visit.key, PageKey(self._visit.stands_in_for)))
+        self._card = next(filter(None, cards), None)
+        shown = self._card and Shown(self._card.name, self._card.price)
+        self._promise = shown if shown and shown.name else known or shown
         self._is_known = known is not None
         self._product = self._analysis and own_product(self._analysis)
         self._asked = PageKey.of(asked_url(self._request))
@@ -55,6 +57,8 @@ class Inspection:
             self._keeps_promise(product) or (self._is_moved_for_good and product.price)
         ):
             return self._accept(product)
+        if self._visit.kind == Kind.STAND_IN:
+            return Finding.NO_PRODUCT
         if not self._is_promised():
             return self._without_promise()
         if not analysis or (not product and self._record.has_problem(asked_url(self._request))):
@@ -86,7 +90,7 @@ class Inspection:
             return True
         if is_listing and not (self._card and self._card.price):  # A tile leads to its category.
             return False
-        return self._card is not None or self._visit.kind in (Kind.TARGET, Kind.KNOWN, Kind.CHECK)
+        return self._card is not None or self._visit.kind in (Kind.TARGET, Kind.STAND_IN, *REVISITS)
 
     def _without_promise(self) -> Finding:
         analysis = self._analysis

@@ -24,7 +24,7 @@ from autoscrape.crawling.records.packing import pack
 from autoscrape.crawling.records.record import SiteRecord
 from autoscrape.crawling.requests import request_for
 from autoscrape.crawling.scheduling.failures import GUESSED_SCHEME
-from autoscrape.crawling.visit import Kind, Visit
+from autoscrape.crawling.visit import Kind, Place, Visit
 from autoscrape.extraction.drafts import Item
 from autoscrape.urls.page_key import PageKey
 from autoscrape.urls.site import Site
@@ -74,7 +74,9 @@ class Migration:
 
     def _queue(self, url: str, priority: int, meta: dict[str, Any]) -> None:
         site, scope, kind, key, *rest = meta["autoscrape_visit"]
-        visit = Visit(site, scope, Kind(kind), key.removeprefix("check "), *rest[:4])
+        kind = Kind.ODD if kind in ("variation", "suspect") else Kind(kind)
+        visit = Visit(site, scope, kind, key.removeprefix("check "), *rest[:4])
+        visit = visit._replace(place=Place.SITEMAP if kind == Kind.MAPPED else Place.MENU)
         request = request_for(self._spider, meta.get("redirect_urls", [url])[0], visit)
         request.meta[GUESSED_SCHEME] = meta.get("guessed_scheme", False)
         if referer := meta.get("autoscrape_referer"):
@@ -103,11 +105,8 @@ class Migration:
     def _take_key(self, key: str, owner: str) -> None:
         """What is not taken here is learned again, or comes from the items."""
         kind, _, rest = key.partition(" ")
-        site, _, tail = rest.partition(" ")
         if kind == "job":
             self._job.set_note(rest, json.loads(owner) if rest == "starts" else owner)
-        elif kind == "switch":
-            self._record(site).switches[tail] = owner
         elif kind in ("card", "listing", "watched"):
             for record in self._records_of(PageKey(rest)):
                 sets = {"card": record.carded, "listing": record.listings}

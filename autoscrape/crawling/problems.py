@@ -35,6 +35,8 @@ class Cause(str, Enum):
     UNRENDERED = "unrendered"
     CUT_SHORT = "cut_short"
 
+    UNREACHED = "unreached"
+    CONTRADICTED = "contradicted"
     NO_ITEM = "no_item"
     PAST_LIMIT = "past_limit"
     EXTRACTION_ERROR = "extraction_error"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 from scrapy import Request
@@ -12,27 +11,19 @@ from scrapy.http import Response
 
 from autoscrape.crawling import revisits
 from autoscrape.crawling.answer import Answer
-from autoscrape.crawling.exporting import once
-from autoscrape.crawling.exporting.list_counts import counted_products
+from autoscrape.crawling.exporting import addresses, once
+from autoscrape.crawling.exporting.list_counts import counted_products, note_shortfalls
 from autoscrape.crawling.exporting.selection import Harvest
 from autoscrape.crawling.inspection import Finding, own_product
-from autoscrape.crawling.links import load_more, places
-from autoscrape.crawling.records.record import SiteRecord
-from autoscrape.crawling.records.state import Shown
+from autoscrape.crawling.links import load_more
+from autoscrape.crawling.links.cards import Cards
 from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
 from autoscrape.crawling.spider import SiteSpider
 from autoscrape.crawling.strategies import STRATEGIES, WATCH, Strategy
 from autoscrape.crawling.visit import LINKS, Kind, Lead, Visit
 from autoscrape.crawling.watch import WatchSpider
-from autoscrape.extraction.blocks.cards import Card, find_cards
-from autoscrape.extraction.fields.listing.card_templates import read_card
-from autoscrape.extraction.fields.shared.image import first_picture
-from autoscrape.extraction.signals.card_links import card_url
-from autoscrape.extraction.text.normalising import squash
 from autoscrape.plugin.analysis import Analysis
 from autoscrape.urls.page_key import PageKey
-
-_NO_VISIT = PageKey("a card")  # A page that is reserved for it is never requested.
 
 
 class ProductsSpider(SiteSpider):
@@ -48,31 +39,24 @@ class ProductsSpider(SiteSpider):
             return WatchSpider.from_crawler(crawler, *args, **inherited | kwargs)
         return super().from_crawler(crawler, *args, **kwargs)
 
-    def _assemble(self, crawler: Crawler) -> None:
-        super()._assemble(crawler)
-        for crawl in self.crawls.values():
-            crawl.last_requests = partial(self._revisits, crawl)
-
     def roles(self, answer: Answer) -> list[str]:
         roles = super().roles(answer)
         return [*roles, "listed"] if answer.crawl.plan.strategy.exports_cards else roles
 
     def targets(self, crawl: SiteCrawl, analysis: Analysis, visit: Visit) -> Iterator[Lead]:
-        page, strategy, record = analysis.extractor.page, crawl.plan.strategy, crawl.record
-        found = [d.card for d in analysis.result.drafts if d.card and _is_listing(analysis)]
-        if strategy.explores:  # It also takes recommendations, and a home page's teasers.
-            found += [card for card in find_cards(page) if page.prices_in(card.node)]
-        cards = {url: card for card in found if (url := card_url(page, card.node))}
-        keys = places.card_keys([*map(crawl.navigator.tokens.removed, cards)])
-        for (url, card), key in zip(cards.items(), keys, strict=True):
-            if not strategy.exports_cards:
-                if key in record.pages or not _has_twin(record, analysis, card, key):
-                    _note_card(record, analysis, card, key, url)
-                    yield Lead(url, visit, Kind.TARGET, key)
-                    continue
-                record.carded.add(key)  # It is then no news when it is shown again.
-            record.reserve(key, _NO_VISIT)
-            record.reserve(PageKey.of(url), _NO_VISIT)
+        strategy, record = crawl.plan.strategy, crawl.record
+        for lead in Cards(record, analysis, visit, teasers=strategy.explores).leads():
+            if not strategy.exports_cards or lead.kind == Kind.LINK:
+                yield lead
+            elif lead.key and lead.kind == Kind.TARGET and _is_listing(analysis):
+                record.kept.add(lead.key)
+
+    def extent(self, analysis: Analysis) -> tuple[int, int]:
+        cards = [draft.card.node for draft in analysis.result.drafts if draft.card]
+        is_a_list = _is_listing(analysis)
+        return (
+            (len(cards), counted_products(analysis.extractor.page, cards)) if is_a_list else (0, 0)
+        )
 
     def next_page(self, analysis: Analysis) -> str | None:
         if not _is_listing(analysis):
@@ -83,7 +67,7 @@ class ProductsSpider(SiteSpider):
         if not strategy.exports_cards:
             return strategy.explores
         if visit.kind != Kind.START:
-            return visit.kind in (*LINKS, Kind.FOREIGN)
+            return visit.kind in (*LINKS, Kind.SHOWN, Kind.FOREIGN)
         path = visit.key.address.partition("/")[2]
         is_home = path in ("", visit.locale) and not visit.key.query
         return is_home or not _is_listing(analysis)
@@ -92,6 +76,17 @@ class ProductsSpider(SiteSpider):
         """Read a known product's page only to learn whether it has gone."""
         if answer := await self._read(response):
             self._inspect(answer)
+
+    async def _read(self, response: Response) -> Answer | None:
+        answer = await super()._read(response)
+        if answer and answer.analysis and own_product(answer.analysis):
+            await addresses.try_canonical(self.crawler, answer, answer.analysis.result.drafts[0])
+        return answer
+
+    def _last_requests(self, crawl: SiteCrawl) -> Iterator[Request]:
+        requests = [*super()._last_requests(crawl)]
+        yield from requests or self._revisits(crawl)
+        note_shortfalls(crawl.record)
 
     def _revisits(self, crawl: SiteCrawl) -> Iterator[Request]:
         """Known products come last, so that their cards can vouch for them."""
@@ -120,35 +115,29 @@ class ProductsSpider(SiteSpider):
         found, record = self.unchanged.products_or_check(answer), answer.crawl.record
         if isinstance(found, Request):
             yield found
-        elif once.is_first(record, once.Find.of(found[0])):
+            return
+        _note_kept(answer)
+        if once.is_first(record, once.Find.of(found[0])):
             record.state.found += 1
             yield from (product for product in found if product.role in self._registry.roles)
 
     def _note_harvest(self, answer: Answer, analysis: Analysis, harvest: Harvest) -> None:
-        crawl, page, state = answer.crawl, analysis.extractor.page, answer.crawl.record.state
+        crawl, state = answer.crawl, answer.crawl.record.state
         if self.unchanged and harvest.has_main:
             self.unchanged.remember(answer)
+        if harvest.has_own:
+            _note_kept(answer)
         if _is_listing(analysis) and crawl.plan.strategy.follows_lists:
-            cards = [draft.card.node for draft in analysis.result.drafts if draft.card]
-            state.largest_count = max(state.largest_count, counted_products(page, cards))
+            state.largest_count = max(state.largest_count, self.extent(analysis)[1])
 
 
 def _is_listing(analysis: Analysis) -> bool:
     return analysis.result.page_type == "listing"
 
 
-def _note_card(record: SiteRecord, analysis: Analysis, card: Card, key: PageKey, url: str) -> None:
-    if key not in record.cards:
-        name, paid, _ = read_card(analysis.extractor, card, not _is_listing(analysis))
-        record.cards[key] = Shown(name, f"{paid.amount.value:f}" if paid else None)
-        if key in record.itemless:
-            record.give_another_chance(key, url)
-
-
-def _has_twin(record: SiteRecord, analysis: Analysis, card: Card, key: PageKey) -> bool:
-    """Tell whether the same card led to the same product under another category's path."""
-    page = analysis.extractor.page
-    name, paid, _ = read_card(analysis.extractor, card, not _is_listing(analysis))
-    looks = squash(name or ""), paid and paid.amount.value, first_picture(page, card.node)
-    place = places.place_of(key, page.url)
-    return bool(name) and record.card_looks.setdefault(f"{place} {looks}", key) != key
+def _note_kept(answer: Answer) -> None:
+    """A card's promise is kept by its own page, or by another address of its product."""
+    record, first = answer.crawl.record, PageKey(answer.visit.stands_in_for)
+    record.kept.add(answer.visit.key)
+    if (card := record.cards.get(first)) and record.kept.add(first):
+        record.made_good.add(PageKey.of(card.url))

@@ -7,7 +7,8 @@ from zlib import crc32
 from scrapy import Request, Spider
 
 from autoscrape.crawling.links.load_more import TURNS_PAGE
-from autoscrape.crawling.visit import INDEXES, VISIT, Kind, Visit
+from autoscrape.crawling.network.site_requests import AS_GUEST
+from autoscrape.crawling.visit import INDEXES, PAGES, VISIT, Kind, Visit
 from autoscrape.plugin.analysis import FROM_CARD
 from autoscrape.urls.routes import as_fragment
 
@@ -16,7 +17,7 @@ _CALLBACKS = {
     Kind.START: "parse_start",
     Kind.PROBE: "parse_probe",
     Kind.CHECK: "parse_check",
-    **dict.fromkeys((Kind.KNOWN, Kind.TARGET), "parse_target"),
+    **dict.fromkeys((Kind.KNOWN, Kind.TARGET, Kind.STAND_IN), "parse_target"),
     **dict.fromkeys(INDEXES, "parse_index"),
 }
 
@@ -30,11 +31,12 @@ def aim(request: Request, spider: Spider, visit: Visit) -> Request:
     request.callback = getattr(spider, _callback_name(visit.kind))
     request.errback = getattr(spider, "parse_failure")  # noqa: B009
     request.meta.update(visit.meta(), dont_retry=True)  # We retry later and more gently.
+    request.meta[AS_GUEST] = visit.is_guest
     if visit.kind in INDEXES:
         request.meta["autoscrape"] = False
     elif getattr(spider, "reads_shops", False):
-        request.meta[FROM_CARD] = visit.kind == Kind.TARGET
-        request.meta[TURNS_PAGE] = visit.kind == Kind.NEXT
+        request.meta[FROM_CARD] = visit.kind in (Kind.TARGET, Kind.STAND_IN)
+        request.meta[TURNS_PAGE] = visit.kind in PAGES
     return request
 
 

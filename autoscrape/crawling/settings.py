@@ -29,6 +29,7 @@ from autoscrape.crawling.network.site_requests import (
 )
 from autoscrape.crawling.results.feeds import Feeds, WholeFileStorage
 from autoscrape.crawling.results.recorder import Recording
+from autoscrape.crawling.scheduling.order import Holding, Replaying
 from autoscrape.crawling.scheduling.scheduler import SiteScheduler
 from autoscrape.crawling.unchanged import Conditional
 from autoscrape.errors import AutoscrapeError
@@ -87,7 +88,7 @@ def configure(settings: BaseSettings) -> None:
     be_polite(settings)
     Addon().update_settings(settings)
     exporters._install(settings)
-    _amend(settings, _MIDDLEWARES, {Fragments: 545, Conditional: 895})
+    _amend(settings, _MIDDLEWARES, {Replaying: 1, Fragments: 545, Conditional: 895, Holding: 990})
     uncached = "HTTPCACHE_IGNORE_HTTP_CODES"
     settings.set(uncached, [*settings.getlist(uncached), 304], settings.getpriority(uncached) or 0)
     _amend(settings, "FEED_STORAGES", dict.fromkeys(("", "file"), WholeFileStorage))
@@ -108,6 +109,7 @@ def configure(settings: BaseSettings) -> None:
 def check_components(crawler: Crawler) -> None:
     """Without one of these, a crawl would go wrong in silence."""
     needed = [PrivateLiterals, PrivateNames, SiteRequests, SiteCookies, Fragments, Conditional]
+    needed += [Holding, Replaying]
     missing = [kind for kind in needed if not crawler.get_downloader_middleware(kind)]
     if crawler.settings.getdict("FEEDS") and not crawler.get_extension(Feeds):
         missing.append(Feeds)

@@ -13,17 +13,16 @@ from autoscrape.crawling.answer import Answer
 from autoscrape.crawling.base import GenericSpider
 from autoscrape.crawling.exporting.neighbours import is_neighbour, note_home
 from autoscrape.crawling.exporting.selection import Harvest, Selection
-from autoscrape.crawling.links import dead_ends, indexes, languages, sitemaps, subcategories
+from autoscrape.crawling.links import indexes, kinds, languages, pagers, sitemaps, subcategories
 from autoscrape.crawling.problems import Cause
 from autoscrape.crawling.requests import request_for
+from autoscrape.crawling.scheduling import guests
 from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
 from autoscrape.crawling.strategies import Strategy
 from autoscrape.crawling.visit import MAX_FRUITLESS_HOPS, Kind, Lead, Visit
 from autoscrape.plugin.analysis import Analysis
 from autoscrape.urls.page_key import PageKey
 from autoscrape.urls.site import Site
-
-_HUB_LINKS = 3
 
 
 class SiteSpider(GenericSpider):
@@ -36,8 +35,12 @@ class SiteSpider(GenericSpider):
         return self._registry.roles
 
     def targets(self, crawl: SiteCrawl, analysis: Analysis, visit: Visit) -> Iterable[Lead]:
-        """Yield the pages that probably hold an item."""
+        """Yield the pages that probably hold an item. A target comes only when it is news."""
         raise NotImplementedError
+
+    def extent(self, analysis: Analysis) -> tuple[int, int]:
+        """Return how many items a list shows on this page, and how many it says that it has."""
+        return 0, 0
 
     def next_page(self, analysis: Analysis) -> str | None:
         raise NotImplementedError
@@ -120,68 +123,71 @@ class SiteSpider(GenericSpider):
             visit = languages.speaking_as(answer.visit, page)
             yield from self._follow(answer.crawl, self._sitemaps.first_leads(page.url or "", visit))
 
+    def _last_requests(self, crawl: SiteCrawl) -> Iterator[Request]:
+        return self._follow(crawl, guests.guesses_to_repeat(crawl.record))
+
     def _from_page(self, answer: Answer) -> Iterator[Any]:
         """Yield a page's items, and then the requests that it leads to."""
-        crawl, visit, request, _, analysis = answer
+        crawl, visit, request, response, analysis = answer
         if not analysis:
             return
-        page, record, tokens = analysis.extractor.page, crawl.record, crawl.navigator.tokens
+        page, record = analysis.extractor.page, crawl.record
         if not visit.language:
             visit = languages.speaking_as(visit, page)
-        tokens.watch(page)
-        record.reserve(tokens.key(page.url or ""), visit.key)
+        record.reserve(PageKey.of(page.url), visit.key)
         if analysis.result.page_type == "listing":
             record.listings.add(PageKey.of(page.url))
 
-        roles = self.roles(answer)
-        harvest = Selection(crawl.plan, record, analysis, visit).harvest(roles)
+        harvest = Selection(crawl.plan, record, analysis, visit).harvest(self.roles(answer))
         self._note_harvest(answer, analysis, harvest)
         for item in harvest.items:
             self._registry.link(item, analysis)
             yield item
-        if harvest.is_capped:  # A higher cap continues from here.
+        if harvest.needs_session:
+            shown = visit._replace(kind=Kind.SHOWN, is_guest=False)
+            yield request_for(self, response.url, shown).replace(dont_filter=True)
+        elif harvest.is_capped:  # A higher cap continues from here.
             crawl.leave(request, Cause.MAX_ITEMS)
         elif crawl.plan.strategy.follows_lists and visit.kind != Kind.KNOWN:
             # A false item of an earlier night must not lead the crawl ever further.
-            yield from self._go_on(crawl, analysis, visit._replace(category=""), harvest)
+            yield from self._follow(crawl, self._leads(crawl, analysis, visit, harvest))
 
     def _note_harvest(self, answer: Answer, analysis: Analysis, harvest: Harvest) -> None:
         """A subclass looks at the harvest here, before the pipelines can change its items."""
 
-    def _go_on(
+    def _leads(
         self, crawl: SiteCrawl, analysis: Analysis, visit: Visit, harvest: Harvest
-    ) -> Iterator[Request]:
-        navigator, page_type = crawl.navigator, analysis.result.page_type
-        own = [Lead(harvest.true_page, visit, Kind.TARGET)] if harvest.true_page else []
-        targets = [*self.targets(crawl, analysis, visit)]
-        promising = targets if harvest.is_repeated else own + targets
-        is_fruitful = navigator.meet(promising) or bool(harvest.items)
-        yield from self._follow(crawl, own + targets)
-        onward = visit._replace(fruitless_hops=0 if is_fruitful else visit.fruitless_hops + 1)
+    ) -> Iterator[Lead]:
+        record, page, onward = crawl.record, analysis.extractor.page, visit.onward()
+        if harvest.true_page:
+            yield Lead(harvest.true_page, onward, Kind.TARGET)
+        targets = [*self.targets(crawl, analysis, onward)]
+        news = len(harvest.items) + sum(lead.kind == Kind.TARGET for lead in targets)
+        yield from targets
+        outcome = kinds.note_page(record, analysis, visit, news, harvest.has_own)
+        hops = 0 if news else visit.fruitless_hops + 1
+        listed = pagers.along_its_list(visit, page, *self.extent(analysis))._replace(
+            fruitless_hops=hops, url_kind=kinds.of_next_page(visit, outcome), stands_in_for=""
+        )
         next_page = self.next_page(analysis)
-        yield from self._follow(crawl, navigator.turn_page(analysis, onward, next_page))
-        explored = [*self._follow(crawl, self._explore(crawl, analysis, onward, next_page))]
-        yield from explored
-
-        url = navigator.tokens.removed(analysis.extractor.page.url or "")
-        if is_fruitful:
-            dead_ends.note_fruitful(crawl.record, url, visit)
-        elif visit.kind != Kind.NEXT:
-            outcome: dead_ends.Outcome = "hub" if len(explored) >= _HUB_LINKS else "other"
-            if harvest.is_repeated or page_type == "product":
-                outcome = "wasted"
-            elif page_type in ("listing", "article"):
-                outcome = "listing" if page_type == "listing" else "article"
-            dead_ends.note_fruitless(crawl.record, url, visit, outcome)
+        if (next_page or analysis.result.page_type == "listing") and pagers.is_new_to_its_list(
+            record, analysis, listed
+        ):
+            if next_page:
+                del record.shortfalls[PageKey.of(listed.list_url)]
+                yield Lead(next_page, listed._replace(category=""), Kind.NEXT)
+            elif self.reads_shops and not analysis.is_rendered:
+                yield from pagers.trials(record, page, listed, news)
+        if hops <= MAX_FRUITLESS_HOPS:
+            onward = onward._replace(fruitless_hops=hops, place=visit.place)
+            yield from self._explore(crawl, analysis, onward, next_page)
 
     def _explore(
         self, crawl: SiteCrawl, analysis: Analysis, visit: Visit, next_page: str | None
     ) -> Iterator[Lead]:
-        if visit.fruitless_hops > MAX_FRUITLESS_HOPS:
-            return
         if self.explores(crawl.plan.strategy, analysis, visit):
             yield from crawl.navigator.explore(analysis, visit, next_page)
             if visit.kind == Kind.START:
                 yield from (Lead(url, visit, Kind.FEED) for url in self.feeds(analysis))
-        elif crawl.plan.strategy.descends and visit.kind in (Kind.START, Kind.LINK):
+        elif crawl.plan.strategy.descends and visit.kind in (Kind.START, Kind.LINK, Kind.SHOWN):
             yield from crawl.navigator.descend(analysis, visit)

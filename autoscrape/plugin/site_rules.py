@@ -33,6 +33,10 @@ class SiteRules:
         return is_allowed and not any(pattern.search(url) for pattern in self.deny)
 
     @property
+    def has_cookies(self) -> bool:
+        return bool(self.cookies) or "cookie" in map(str.lower, self.headers)
+
+    @property
     def overrides(self) -> dict[str, Override]:
         return overrides(self.fields, self.currency)
 

@@ -79,8 +79,6 @@ class Trials:
             is_guessed, has_box = visit.kind in GUESSES, plain.extractor.tree.by_tag["div"]
             if reason == "shell" and (has_box or not is_guessed):
                 crawl.admission.note(request, Cause.NEEDS_BROWSER)
-            elif reason == "button":
-                crawl.admission.note(request, Cause.UNEXPANDED)
             return plain
         limit = _TRIALS * (_ONCE_GAINED if reason in evidence.gainful else 1)
         if not is_forced and evidence.misses.get(reason, 0) >= limit:

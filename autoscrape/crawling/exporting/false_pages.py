@@ -74,6 +74,20 @@ def offers_nothing(analysis: Analysis, product: Product) -> bool:
     return not (page.from_card or is_sold)
 
 
+def is_evident(analysis: Analysis, product: Product) -> bool:
+    """Where nothing promised a product, a buy button is not enough: it may be on every page."""
+    extractor, page = analysis.extractor, analysis.extractor.page
+    is_marked_up = any("product" in kind for kind in page.markup.kinds)
+    is_sold_out = extractor.elect(AVAILABILITY).value == "OutOfStock"
+    return bool(
+        product.price
+        or is_marked_up
+        or is_sold_out
+        or labelled_sku(extractor)
+        or page.mentions["no_price"]
+    )
+
+
 def true_page(analysis: Analysis, product: Product) -> str | None:
     """Return where a review form, a print view or a category of one links its product's name."""
     page, anchor = analysis.extractor.page, anchor_of(analysis.extractor)
@@ -81,7 +95,7 @@ def true_page(analysis: Analysis, product: Product) -> str | None:
     named = [link for link in all_links(page) if link.text and squash(link.text) == name]
     if any(PageKey.of(link.url) in map(PageKey.of, own) for link in named):
         return None
-    for url, _, _, node in named:
+    for url, _, _, node, _ in named:
         is_name = page.tree.contains(anchor, node) or page.tree.contains(node, anchor)
         is_heading = is_name and not _HEADINGS.isdisjoint(page.region(max(anchor, node)))
         is_another = card_around(page, node) and not is_heading

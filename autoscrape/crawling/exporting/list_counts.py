@@ -1,9 +1,11 @@
-"""How many products a listing says that it has."""
+"""How many products a listing says that it has, and what was not reached of them."""
 
 from __future__ import annotations
 
 import re
 
+from autoscrape.crawling.problems import Cause, Problem, Promise
+from autoscrape.crawling.records.record import SiteRecord
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.text.vocabulary import any_of
 
@@ -31,3 +33,18 @@ def counted_products(page: Page, cards: list[int]) -> int:
     stated = [found[1] or found[2] for found in _IN_ALL.finditer(above)]
     totals += stated if len(stated) == 1 else []  # several count other categories
     return max((int(re.sub(r"\D", "", total)) for total in totals), default=0)
+
+
+def note_shortfalls(record: SiteRecord) -> None:
+    """Name the lists that ended too early, unless other ways have led to as many products."""
+    state, shortfalls = record.state, [shortfall for _, shortfall in record.shortfalls.stored()]
+    unlisted = max(state.found - state.listed_cards, 0)
+    if (most := max((shortfall.missing for shortfall in shortfalls), default=0)) <= unlisted:
+        return
+    for url, _, is_counted, _ in shortfalls:
+        record.note(
+            Problem(url, Cause.UNREACHED if is_counted else Cause.UNEXPANDED, Promise.PAGER)
+        )
+    if counted := [shortfall for shortfall in shortfalls if shortfall.is_counted]:
+        apart = sum(shortfall.missing for shortfall in counted if shortfall.is_apart)
+        state.unreached = max(most, apart) - unlisted

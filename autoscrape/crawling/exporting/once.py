@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
-from autoscrape.catalogue.identifiers import Identifiers
-from autoscrape.crawling.links.places import place_of, repeats
+from autoscrape.catalogue.identifiers import Identifiers, names_agree
+from autoscrape.crawling.links.places import parts_of, place_of
 from autoscrape.crawling.records.record import SiteRecord
 from autoscrape.crawling.records.state import FirstSeen
 from autoscrape.extraction.drafts import Draft, Item
 from autoscrape.extraction.fields.product.identifiers import GTIN, labelled_sku
 from autoscrape.extraction.text.normalising import squash
-from autoscrape.extraction.text.url_meaning import is_routing
-from autoscrape.extraction.text.url_parameters import without_parameters
 from autoscrape.items import Product
 from autoscrape.urls.page_key import PageKey
 
@@ -22,40 +21,77 @@ class Find(NamedTuple):
     """An item, with what tells it from others."""
 
     item: Item
-    identifiers: Identifiers
+    identifiers: Identifiers  # Its page is the one that the item calls its own.
     language: str = ""
-    listing: str | None = None  # A card was found on the page at this URL.
-    link_ids: Sequence[str] = ()  # These parts of a card's link hold under any category.
+    marks: Sequence[str] | None = None  # They tell its card's address from others, if it has one.
+    is_card: bool = False
 
     @classmethod
     def of(cls, item: Item) -> Find:
         return cls(item, Identifiers.of(vars(item)))
 
     @classmethod
-    def on_page(cls, draft: Draft, link_ids: Sequence[str]) -> Find:
-        item, extractor, page = draft.item, draft.extractor, draft.extractor.page
-        if draft.card:
-            return cls.of(item)._replace(listing=page.url, link_ids=link_ids)
-        if not isinstance(item, Product):
-            return cls.of(item)
+    def on_page(cls, draft: Draft, marks: Sequence[str] | None) -> Find:
+        item, extractor = draft.item, draft.extractor
+        if draft.card or not isinstance(item, Product):
+            return cls.of(item)._replace(marks=marks, is_card=bool(draft.card))
         codes = {"sku": labelled_sku(extractor), "gtin": extractor.elect(GTIN).value}
-        return cls(item, Identifiers.of(vars(item) | codes), page.language[:2])
+        return cls(item, Identifiers.of(vars(item) | codes), extractor.page.language[:2], marks)
+
+    @property
+    def seen(self) -> FirstSeen:
+        price = getattr(self.item, "price", None)
+        has_card = self.marks is not None
+        shown = f"{price.normalize():f}" if price else ""
+        return FirstSeen(self.identifiers.sku, shown, self.language, has_card)
+
+
+def is_new(record: SiteRecord, find: Find) -> bool:
+    """Two pages that have a card each and differ in SKU or price are two, whatever they share."""
+    own = find.seen
+    for key in _keys(find):
+        if (first := record.product_keys.get(key)) is None:
+            continue
+        differs = any(a and b and a != b for a, b in zip(first[:2], own[:2], strict=True))
+        is_apart = differs and first.has_card and own.has_card and not find.is_card
+        if not is_apart or f"{key} {own[:2]}" in record.product_keys:
+            return False
+    if not own.has_card and _repeats_a_card(record, find):
+        return False
+    first = record.product_keys.get(f"code {own.sku}")
+    return not (first and len({first.language, own.language} - {""}) == 2)  # It is translated.
+
+
+def _repeats_a_card(record: SiteRecord, find: Find) -> bool:
+    """A page of reviews, for one, holds the id and the name of a product that a card led to."""
+    for part in parts_of(find.identifiers.page) if isinstance(find.item, Product) else ():
+        key = record.marks.get(part)
+        card = record.cards.get(key) if key and key in record.kept else None
+        is_as_dear = card and Decimal(card.price or 0) == Decimal(find.seen.price or 0)
+        if card and ("=" in part or is_as_dear) and names_agree(card.name, vars(find.item)["name"]):
+            return True
+    return False
+
+
+def note(record: SiteRecord, find: Find) -> None:
+    own, item = find.seen, find.item
+    for key in _keys(find):
+        if record.product_keys.setdefault(key, own) != own:
+            record.product_keys[f"{key} {own[:2]}"] = own
+    if isinstance(item, Product):
+        record.namesakes.add(_name_and_price(item))
+        record.marks.setdefault(find.identifiers.name, find.identifiers.page)
+        if find.identifiers.has_real_sku:
+            record.product_keys.setdefault(f"code {own.sku}", own)
+        if item.url:
+            record.product_pages.add(PageKey.of_product(item.url))
 
 
 def is_first(record: SiteRecord, find: Find) -> bool:
-    """Tell whether the item is new. All its keys are noted either way."""
-    item = find.item
-    if not isinstance(item, Product):
-        place = place_of(PageKey.of_ids(item.url))
-        return record.product_keys.add(f"{place} {squash(item.headline or '')}")
-    price = item.price and item.price.normalize()
-    are_new = [record.product_keys.add(key) for key in {*_keys(find, item)}]
-    if item.url:
-        are_new.append(record.product_pages.add(find.identifiers.page))
-    are_new += _unlike_the_first(record, find, item)
-    for link_id in find.link_ids:  # Its reviews' page is then no further product.
-        record.product_keys.add(f"ids {link_id} {price}")
-    return all(are_new)
+    """Tell whether the item is new, and note it either way."""
+    was_new = is_new(record, find)
+    note(record, find)
+    return was_new
 
 
 def has_namesake(record: SiteRecord, product: Product) -> bool:
@@ -67,17 +103,20 @@ def _name_and_price(product: Product) -> str:
     return f"{squash(product.name or '')} {product.price}"
 
 
-def _keys(find: Find, product: Product) -> Iterator[str]:
-    """Two products that share any one of these are the same."""
-    ids, price = find.identifiers, product.price and product.price.normalize()
-    if not product.url:
-        yield f"unlinked {ids.name} {price} {product.image}"
+def _keys(find: Find) -> Iterator[str]:
+    """Two items that share any one of these are the same."""
+    item, ids, price = find.item, find.identifiers, find.seen.price
+    if not isinstance(item, Product):
+        yield f"{parts_of(PageKey.of_ids(item.url))[:1]} {squash(item.headline or '')}"
         return
-    yield f"place {place_of(ids.page, find.listing)} {ids.name} {price} {ids.sku}"
-    yield from (f"link {link_id} {ids.name} {price}" for link_id in find.link_ids)
-    unrouted = without_parameters(product.url, is_routing)
-    if "?" in unrouted and unrouted != product.url and price:  # Its reviews are another route.
-        yield f"ids {PageKey.of(unrouted)} {price}"
+    if not item.url:
+        yield f"unlinked {ids.name} {price} {item.image}"
+        return
+    yield f"page {ids.page}"
+    yield f"place {place_of(ids.page)} {ids.name} {price} {ids.sku}"
+    yield from (f"mark {mark} {ids.name} {price} {ids.sku}" for mark in find.marks or ())
+    if price and item.image:  # A translated copy has another name.
+        yield f"pictured {place_of(ids.page)} {item.image} {price} {ids.sku}"
     # Shops give one code to several products, so a name or a price must agree too.
     if ids.gtin:
         yield f"gtin {ids.gtin} {ids.name}"
@@ -85,18 +124,3 @@ def _keys(find: Find, product: Product) -> Iterator[str]:
             yield f"gtin {ids.gtin} {price}"
     if price and (ids.has_real_sku or ids.sku not in ids.name):  # A word of the name is no code.
         yield f"sku {ids.sku} {ids.name} {price}"
-
-
-def _unlike_the_first(record: SiteRecord, find: Find, product: Product) -> Iterator[bool]:
-    """Compare with the first product of this name and price, and with the first of this SKU."""
-    url, sku = product.url or "", find.identifiers.sku
-    own = FirstSeen(url, sku, find.language, is_card=bool(find.listing))
-    first = record.namesakes.setdefault(_name_and_price(product), own)
-    if first.is_card != own.is_card:  # Either URL may say more than the other.
-        yield not (url and first.url and (repeats(url, first.url) or repeats(first.url, url)))
-    elif first is not own and not own.is_card:
-        yield not (repeats(url, first.url) and sku in ("", first.sku))
-    if find.identifiers.has_real_sku:
-        first = record.skus.setdefault(sku, own)
-        is_translated = len({first.language, own.language} - {""}) == 2
-        yield not is_translated

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from decimal import Decimal
 
-from autoscrape.crawling.exporting import false_pages, once
+from autoscrape.crawling.exporting import addresses, false_pages, once
 from autoscrape.crawling.exporting.neighbours import is_sibling
-from autoscrape.crawling.links import places
-from autoscrape.crawling.links.tokens import Tokens
+from autoscrape.crawling.links import cards, kinds, places
 from autoscrape.crawling.plan import SitePlan
 from autoscrape.crawling.problems import Cause, Problem
 from autoscrape.crawling.records.record import SiteRecord
+from autoscrape.crawling.scheduling import guests
 from autoscrape.crawling.visit import Visit
 from autoscrape.extraction.drafts import Draft, Item
 from autoscrape.extraction.text.url_parameters import without_tracking
@@ -24,9 +25,10 @@ from autoscrape.urls.site import Site
 @dataclass
 class Harvest:
     items: list[Item] = field(default_factory=list)
-    is_repeated: bool = False  # The page's own item was exported before.
     has_main: bool = False  # The page's own item is a new product.
+    has_own: bool = False  # The page has an item of its own, new or not.
     is_capped: bool = False
+    needs_session: bool = False  # A guest saw a new item, whose price may not be the session's.
     true_page: str | None = None  # The page only repeats the product at this URL.
 
 
@@ -35,20 +37,14 @@ class Selection:
 
     def __init__(self, plan: SitePlan, record: SiteRecord, analysis: Analysis, visit: Visit):
         self._plan, self._record, self._analysis, self._visit = plan, record, analysis, visit
-        self._tokens = Tokens(record.state.tokens)
 
     def harvest(self, roles: list[str]) -> Harvest:
         harvest, record, analysis = Harvest(), self._record, self._analysis
         considered = {"main" if role == "variant" else role for role in roles}
         drafts = [draft for draft in analysis.result.drafts if role_of(draft.item) in considered]
-        link_ids = places.link_ids([d.item.url for d in drafts if d.card and d.item.url])
-        for draft, key in zip(drafts, self._page_keys(drafts), strict=True):
+        for draft, (key, marks) in zip(drafts, self._keys_and_marks(drafts), strict=True):
             item = draft.item
-            if isinstance(item, Product) and not draft.card and self._plan.strategy.follows_lists:
-                harvest.true_page = false_pages.true_page(analysis, item)
-                if harvest.true_page:
-                    harvest.is_repeated = once.has_namesake(record, item)
-            if harvest.true_page or self._is_false(draft, drafts):
+            if self._is_false(draft, drafts) or self._only_repeats(draft, harvest):
                 continue
             if draft.card and item.url and self._leads_next_door(item.url, drafts):
                 record.note(Problem(item.url, Cause.OTHER_SHOP))
@@ -56,14 +52,33 @@ class Selection:
             if record.state.found >= self._plan.max_items:
                 harvest.is_capped = True
                 break
-            own_ids = link_ids.get(item.url or "", ())
-            item.site, item.url = str(record.site), item.url and self._steady_url(draft, key)
-            if once.is_first(record, once.Find.on_page(draft, own_ids)):
+            find = once.Find.on_page(draft, marks)
+            if not guests.is_like_the_session(record, self._visit) and once.is_new(record, find):
+                harvest.needs_session = True
+                break
+            item.site = str(record.site)
+            item.url = item.url and addresses.address_of(record, draft, key)
+            if once.is_first(record, once.Find.on_page(draft, marks) if draft.card else find):
                 record.state.found += 1
                 self._add(item, roles, harvest)
-            elif not draft.card:
-                harvest.is_repeated = True
+            harvest.has_own |= not draft.card
         return harvest
+
+    def _only_repeats(self, draft: Draft, harvest: Harvest) -> bool:
+        """A page that links its product's name to another is a review form or the like.
+
+        With a price of its own, it is rather a namesake of that other.
+        """
+        item = draft.item
+        if draft.card or not (isinstance(item, Product) and self._plan.strategy.follows_lists):
+            return False
+        if not (url := false_pages.true_page(self._analysis, item)):
+            return False
+        other = self._record.product_keys.get(f"page {PageKey.of_product(url)}")
+        if other and item.price and other.price and Decimal(other.price) != item.price:
+            return places.repeats(item.url or "", url)
+        harvest.true_page = None if once.has_namesake(self._record, item) else url
+        return True
 
     def _add(self, item: Item, roles: list[str], harvest: Harvest) -> None:
         item.url = item.url and as_fragment(item.url)
@@ -74,6 +89,8 @@ class Selection:
         if role_of(item) != "main":
             return
         harvest.has_main = True
+        if isinstance(item, Product) and self._visit.key not in self._record.cards:
+            cards.note_uncarded(self._record, self._visit.key, item)
         if "variant" in roles or self._analysis.is_recorded:
             for variant in self._analysis.variants:
                 self._place_under(item, variant.item)
@@ -83,17 +100,29 @@ class Selection:
     def _place_under(self, parent: Item, variant: Item) -> None:
         assert isinstance(variant, Product)
         own = None if variant.url == variant.parent_url else variant.url
-        variant.url = self._tokens.removed(without_tracking(own)) if own else parent.url
+        variant.url = without_tracking(own) if own else parent.url
         variant.site, variant.parent_url = parent.site, parent.url
 
-    def _page_keys(self, drafts: list[Draft]) -> list[PageKey]:
-        keys = iter(places.card_keys([d.item.url or "" for d in drafts if d.card]))
-        return [next(keys) if draft.card else self._visit.key for draft in drafts]
+    def _keys_and_marks(self, drafts: list[Draft]) -> list[tuple[PageKey, list[str] | None]]:
+        keys = places.card_keys([draft.item.url or "" for draft in drafts if draft.card])
+        of_cards = zip(keys, places.marks(keys), strict=True)
+        card = self._record.cards.get(self._visit.key)
+        own = self._visit.key, card.marks if card else None
+        return [next(of_cards) if draft.card else own for draft in drafts]
 
     def _is_false(self, draft: Draft, drafts: list[Draft]) -> bool:
         item, page = draft.item, draft.extractor.page
         if not draft.card:
             if isinstance(item, Product) and false_pages.offers_nothing(self._analysis, item):
+                return True
+            is_a_guess = self._visit.url_kind and not kinds.is_of_products(
+                self._record, page.url or ""
+            )
+            if (
+                isinstance(item, Product)
+                and is_a_guess
+                and not false_pages.is_evident(self._analysis, item)
+            ):
                 return True
             return false_pages.says_missing(page)
         # Tiles without any price lead to categories.
@@ -106,12 +135,3 @@ class Selection:
         if Site.of(url).domain != self._visit.scope.domain or not is_sibling(self._record, url):
             return False
         return 2 * sum(Site.of(d.item.url or "") == Site.of(url) for d in drafts) <= len(drafts)
-
-    def _steady_url(self, draft: Draft, key: PageKey) -> str:
-        url, fetched = draft.item.url or "", draft.extractor.page.url or ""
-        if not draft.card and PageKey.of(url) in self._record.listings:
-            url = fetched  # Its canonical link carelessly names a category.
-        is_stated = not draft.card and url != fetched
-        is_redirected = not draft.card and PageKey.of(url).address != key.address
-        url = self._tokens.removed(without_tracking(url))
-        return url if is_stated or is_redirected else places.steady(url, key)

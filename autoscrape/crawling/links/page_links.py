@@ -19,10 +19,12 @@ from autoscrape.extraction.text.domains import domain_of
 from autoscrape.extraction.text.normalising import tidy
 from autoscrape.extraction.text.url_meaning import (
     is_action,
+    is_filtering,
     is_identifying,
     is_language,
     is_rearranging,
     is_routing,
+    may_act,
     page_number,
 )
 from autoscrape.extraction.text.url_parameters import (
@@ -51,11 +53,15 @@ class Link(NamedTuple):
     text: str
     element: etree._Element
     node: int  # NOWHERE in a large menu
+    is_spare: bool = False  # It filters, is small print or asks robots to stay away.
 
 
 def is_page(url: str) -> bool:
-    path = urls.split(url).path
-    return not (path.lower().endswith(_FILES) or is_action(url) or _SMALL_PRINT.fullmatch(path))
+    return not (urls.split(url).path.lower().endswith(_FILES) or is_action(url))
+
+
+def is_small_print(url: str) -> bool:
+    return bool(_SMALL_PRINT.fullmatch(urls.split(url).path))
 
 
 @memoized
@@ -96,32 +102,41 @@ def site_parameters(page: Page) -> dict[str, str]:
 
 @memoized
 def page_links(page: Page) -> list[Link]:
-    """None acts, and none sorts, filters or restyles the page that it leads to."""
+    """None plainly acts. Sorting and filters are left out of each, and a filter is a spare."""
     links, own = all_links(page), site_parameters(page)
     heeds_nofollow = sum(map(_is_nofollow, links)) < _NEARLY_ALL * len(links)
-    commands = {link.url for link in links if _is_command(page, link)}
+    acting = {link.url for link in links if _is_command(page, link) or _is_a_cart(page, link)}
 
     def is_idle(name: str, value: str) -> bool:
         is_a_label = is_referral(name) and value.isalpha() and value.islower()
-        return name not in own and not is_language(name) and (is_rearranging(name) or is_a_label)
+        is_arranging = is_rearranging(name) or is_a_label
+        return is_arranging and own.get(name) != value and not is_language(name)
 
-    return [
-        link._replace(url=without_parameters(link.url, is_idle))
-        for link in links
-        if link.url not in commands and is_page(link.url)
-        if not (heeds_nofollow and _is_nofollow(link) and page_number(link.url) is None)
-        if not _switches(link.url, own) and not _relays(page, link)
-    ]
+    found = []
+    for link in links:
+        if link.url in acting or not is_page(link.url) or _relays(page, link):
+            continue
+        plain = without_parameters(link.url, is_idle)
+        dropped = urls.query_of(link.url).keys() - urls.query_of(plain)
+        is_shunned = heeds_nofollow and _is_nofollow(link) and page_number(plain) is None
+        if dropped.isdisjoint(own) and not (is_shunned and "?" in plain):
+            found.append(link._replace(url=plain, is_spare=is_shunned or is_small_print(plain)))
+        if dropped and all(map(is_filtering, dropped)):
+            found.append(link._replace(is_spare=True))
+    return found
 
 
 def _is_nofollow(link: Link) -> bool:
     return "nofollow" in link.element.get("rel", "")
 
 
-def _switches(url: str, own: dict[str, str]) -> bool:
-    """Whether it changes a parameter of the site. Languages are judged elsewhere."""
-    changed = (name for name, value in urls.query_of(url).items() if own.get(name, value) != value)
-    return any(is_rearranging(name) and not is_language(name) for name in changed)
+def _is_a_cart(page: Page, link: Link) -> bool:
+    """A category named `/bag` has plain words for a link. A cart has an icon, a sum or a class."""
+    if not may_act(link.url):
+        return False
+    is_styled = link.node != NOWHERE and "basket" in page.region(link.node)
+    has_icon = next(link.element.iter("i", "svg"), None) is not None
+    return is_styled or has_icon or not link.text or any(map(str.isdigit, link.text))
 
 
 def _relays(page: Page, link: Link) -> bool:
@@ -157,6 +172,10 @@ def is_facet(page: Page, link: Link) -> bool:
     """Sidebars of filters also hold categories, but those have other paths."""
     is_a_filter = link.node != NOWHERE and "filter" in page.region(link.node)
     return is_a_filter and urls.split(link.url).path == urls.split(page.url).path
+
+
+def is_in_footer(page: Page, link: Link) -> bool:
+    return link.node != NOWHERE and not {"footer", "<footer>"}.isdisjoint(page.region(link.node))
 
 
 def is_left_to_the_pager(url: str, listing: str | None, next_page: str | None) -> bool:

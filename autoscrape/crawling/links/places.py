@@ -4,10 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import combinations
 
-from autoscrape.crawling.links.tokens import looks_random
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.url_meaning import (
     is_identifying,
@@ -19,26 +16,45 @@ from autoscrape.extraction.text.url_parameters import is_referral, without_param
 from autoscrape.urls.page_key import PageKey
 
 _DIGIT = re.compile(r"\d")
-_MAX_PARAMETERS, _MAX_ADDED = 6, 2
+_OF_MANY = re.compile(r"^\w+\.(?:php|cgi|do|jsp|cfm)$|=[a-z_/.]*$")  # a script or a route
+_RANDOM = re.compile(r"(?=.*\d)[^-_]{6,}|[\da-f-]{32,}|[a-f]{6,}|(?:[a-z]*[A-Z]){2}\w{4,}")
+
+
+def _may_be_token(name: str, value: str) -> bool:
+    return bool(_RANDOM.fullmatch(value)) and not (is_identifying(name) and value.isdigit())
+
+
+def without_tokens(url: str) -> PageKey:
+    """Leave out what may change on every visit. It may as well be an id, so this is only a hint."""
+    key = PageKey.of(without_parameters(url, _may_be_token))
+    host, *steps = key.address.split("/")
+    return PageKey(
+        "/".join([host, *(s for s in steps if not _RANDOM.fullmatch(s))]) + f"?{key.query}"
+    )
 
 
 def card_keys(cards: list[str]) -> list[PageKey]:
     """Where the rest tells a page's cards apart, other parameters only say what was clicked."""
-    bare, whole = list(map(PageKey.of_ids, cards)), list(map(PageKey.of, cards))
-    return bare if len(set(bare)) == len(set(whole)) > 1 else whole
+    whole = list(map(PageKey.of, cards))
+    for plainer in (PageKey.of_ids, lambda url: PageKey.of(without_parameters(url, _may_be_token))):
+        if len(set(keys := list(map(plainer, cards)))) == len(set(whole)) > 1:
+            return keys
+    return whole
 
 
-def link_ids(cards: list[str]) -> dict[str, list[str]]:
-    """Return for each link what tells its card from the page's others: its key, and any one id."""
-    cards = list(dict.fromkeys(cards))
-    queries = [urls.query_of(f"//{PageKey.of_ids(url)}") for url in cards]
-    uses = Counter(pair for query in queries for pair in query.items())
-    shared = {name for (name, _), count in uses.items() if count > 1}
-    ids_by_link = {}
-    for url, key, query in zip(cards, card_keys(cards), queries, strict=True):
-        ids = (f"{n}={v}" for n, v in query.items() if n not in shared and _DIGIT.search(v))
-        ids_by_link[url] = [key, *(f"{key.address}?{pair}" for pair in ids)]
-    return ids_by_link
+def parts_of(key: PageKey) -> list[str]:
+    """Return the last step of its path, the steps with a number, and its parameters."""
+    *folders, last = key.address.split("/")[1:] or [""]
+    return [*filter(None, [last, *filter(_DIGIT.search, folders), *key.query.split("&")])]
+
+
+def marks(keys: list[PageKey]) -> list[list[str]]:
+    """Return for each of a page's cards the parts of its address that no other card there has."""
+    naming = {key: [p for p in parts_of(key) if not _OF_MANY.search(p)] for key in keys}
+    if len(naming) == 1:  # With nothing to compare, the last id or the path's end must do.
+        return [naming[key][-1:] if key.query else naming[key][:1] for key in keys]
+    uses = Counter(part for parts in naming.values() for part in {*parts})
+    return [[part for part in naming[key] if uses[part] == 1] for key in keys]
 
 
 def steady(url: str, key: PageKey) -> str:
@@ -47,24 +63,15 @@ def steady(url: str, key: PageKey) -> str:
 
     def is_passing(name: str, value: str) -> bool:
         is_arranging = is_rearranging(name) and not is_language(name)
-        is_noise = is_referral(name) or looks_random(value) or page_number(f"?{name}={value}")
+        is_noise = is_referral(name) or _RANDOM.fullmatch(value) or page_number(f"?{name}={value}")
         return name not in needed and not is_identifying(name) and bool(is_arranging or is_noise)
 
     return without_parameters(url, is_passing)
 
 
-def place_of(key: PageKey, listing: str | None = None) -> str:
-    """Return what holds under any category: a path's numbers and end, and its own parameters."""
-    *folders, last = key.address.split("/")[1:] or [""]
-    handed_on = {*PageKey.of(listing).query.split("&")} if listing else set()
-    pairs = [
-        pair
-        for pair in key.query.split("&")
-        if pair not in handed_on and not is_language(pair.partition("=")[0])
-    ]
-    steps = listing and urls.split(listing).path.split("/")
-    numbered = [step for step in folders if _DIGIT.search(step) and step not in (steps or ())]
-    return " ".join([*numbered, last, *filter(None, pairs)])
+def place_of(key: PageKey) -> str:
+    """Return what holds under any category or language: a path's numbers and end, and its query."""
+    return " ".join(part for part in parts_of(key) if not is_language(part.partition("=")[0]))
 
 
 def repeats(url: str, product: str) -> bool:
@@ -75,16 +82,3 @@ def repeats(url: str, product: str) -> bool:
         *query.values(),
     }
     return names <= {*urls.split(url).path.split("/"), *urls.query_of(url).values()}
-
-
-def shorter_forms(url: str) -> Iterator[PageKey]:
-    """Yield the keys that this URL extends by a few parameters, or by a step or two."""
-    names = list(urls.query_of(url))[:_MAX_PARAMETERS]
-    for count in range(_MAX_ADDED + 1):
-        for dropped in map(set, combinations(names, count)):
-            yield PageKey.of(without_parameters(url, lambda name, _: name in dropped))  # noqa: B023
-    path = PageKey.of(url).address
-    for _ in range(_MAX_ADDED):
-        path, _, step = path.rpartition("/")
-        if path.count("/") and not _DIGIT.search(step):
-            yield PageKey(path + "?")

@@ -11,7 +11,7 @@ from scrapy.http import Response
 from autoscrape.crawling.links import indexes, page_links
 from autoscrape.crawling.links.languages import is_foreign_sitemap
 from autoscrape.crawling.network.robots import FOR_ROBOTS
-from autoscrape.crawling.visit import MAX_FRUITLESS_HOPS, Kind, Lead, Visit
+from autoscrape.crawling.visit import MAX_FRUITLESS_HOPS, Kind, Lead, Place, Visit
 from autoscrape.extraction.text import urls
 from autoscrape.urls.site import Site
 
@@ -43,9 +43,9 @@ def leads_in(response: Response, visit: Visit) -> Iterator[Lead]:
         if is_sitemap:
             if hops < MAX_FRUITLESS_HOPS and not is_foreign_sitemap(url, visit):
                 yield Lead(url, visit._replace(fruitless_hops=hops + 1), Kind.SITEMAP)
-        elif page_links.is_page(url):
+        elif page_links.is_page(url) and not page_links.is_small_print(url):
             kind = Kind.TARGET if visit.kind == Kind.FEED else Kind.MAPPED
-            yield Lead(url, visit._replace(fruitless_hops=0), kind)
+            yield Lead(url, visit._replace(fruitless_hops=0, place=Place.SITEMAP), kind)
 
 
 def _leads(url: str, visit: Visit, named: list[str] | None) -> Iterator[Lead]:

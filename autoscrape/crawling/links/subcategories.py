@@ -19,8 +19,8 @@ _SITE_WIDE = frozenset(
 )
 
 
-def subcategories(page: Page) -> Iterator[tuple[str, bool]]:
-    """Each likely one's URL, and whether it surely is one."""
+def subcategories(page: Page) -> Iterator[tuple[Link, bool]]:
+    """Each likely one's link, and whether it surely is one."""
     here = page.url or ""
     entries = {
         entry
@@ -28,16 +28,16 @@ def subcategories(page: Page) -> Iterator[tuple[str, bool]]:
         if PageKey.of_list(link.url) == PageKey.of_list(here) and not _is_crumb(page, link)
         if (entry := next(link.element.iterancestors("li"), None)) is not None
     }
-    for link in page_links(page):
+    for link in (link for link in page_links(page) if not link.is_spare):
         card = card_around(page, link.node)
         if PageKey.of_list(link.url) == PageKey.of_list(here) or (
             card and page.prices_in(card.node)
         ):
             continue
         if _extends(link.url, here) or _is_nested(link.element, entries):
-            yield link.url, True
+            yield link, True
         elif link.node != NOWHERE and _follows_heading(page, link.node):
-            yield link.url, False
+            yield link, False
 
 
 def lies_under(page: Page, category: str) -> bool:

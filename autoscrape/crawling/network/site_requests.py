@@ -7,6 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.redirect import MetaRefreshMiddleware
 from scrapy.http import Response
 
+from autoscrape.crawling.visit import asked_url
 from autoscrape.plugin.component import Component
 from autoscrape.plugin.site_rules import RulesBySite
 from autoscrape.urls.page_key import PageKey
@@ -14,7 +15,8 @@ from autoscrape.urls.site import Site
 
 UNTHROTTLED = "autoscrape unthrottled"  # the slot of requests that keep their pace otherwise
 FOR_BROWSER = "autoscrape_for_browser"  # in a request's meta
-_ADDED = "site_headers"
+AS_GUEST = "autoscrape_as_guest"  # in a request's meta: it goes without the session's cookies
+_OWN_COOKIES, _ADDED = "autoscrape_guest_cookies", "site_headers"
 
 
 class SiteRequests(Component):
@@ -32,6 +34,8 @@ class SiteRequests(Component):
         slot = self._slot_names.get(host) or self._slot_names.get(host.rpartition(":")[0]) or host
         meta["download_slot"] = slot = UNTHROTTLED if is_paced else slot
         meta["autothrottle_dont_adjust_delay"] = "delay" in self._slots.get(slot, ())
+        if meta.get(AS_GUEST):
+            meta["dont_merge_cookies"] = True
         for name in meta.pop(_ADDED, ()):  # a redirect may have left the site
             request.headers.pop(name, None)
         if rules.headers:
@@ -43,6 +47,8 @@ class SiteCookies(SiteRequests):
     """Downloader middleware, after the cookie jar's: the user's cookies win over the site's."""
 
     def process_request(self, request: Request) -> None:
+        if request.meta.get(AS_GUEST):
+            return _as_guest(request)
         rules = self._sites.of(request.url)
         typed = [value for name, value in rules.headers.items() if name.lower() == "cookie"]
         if rules.cookies or typed:
@@ -55,7 +61,18 @@ class SiteCookies(SiteRequests):
         """Ahead of redirects, which would carry them to another port of the host."""
         if self._sites.of(request.url).cookies:
             request.headers.pop("Cookie", None)
+        if request.meta.get(AS_GUEST) and Site.of(request.url) == Site.of(asked_url(request)):
+            given = [line.partition(b";")[0] for line in response.headers.getlist("Set-Cookie")]
+            request.meta[_OWN_COOKIES] = [*request.meta.get(_OWN_COOKIES, ()), *given]
         return response
+
+
+def _as_guest(request: Request) -> None:
+    """Some sites set a cookie and redirect back. Other pages get none, or a switch would hold."""
+    request.headers.pop("Cookie", None)
+    is_back = PageKey.of(request.url) == PageKey.of(asked_url(request))
+    if is_back and (cookies := request.meta.get(_OWN_COOKIES)):
+        request.headers["Cookie"] = b"; ".join(cookies)
 
 
 class Refreshes(MetaRefreshMiddleware):

@@ -4,20 +4,37 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from autoscrape.crawling.problems import Cause, Problem, Promise
 from autoscrape.crawling.records.database import Database, Statement
 from autoscrape.crawling.records.items import StoredItem
 from autoscrape.crawling.records.queue import Queue
-from autoscrape.crawling.records.state import FirstSeen, KindScore, Shown, SiteState, StoredPage
+from autoscrape.crawling.records.state import (
+    FirstSeen,
+    KindScore,
+    SeenCard,
+    Shortfall,
+    SiteState,
+    StoredPage,
+)
 from autoscrape.crawling.records.tables import KeySet, Table
 from autoscrape.plugin.internals import as_json
 from autoscrape.urls.page_key import PageKey
 from autoscrape.urls.site import Site
 
 SCHEMA = ("CREATE TABLE sites (site TEXT PRIMARY KEY, state TEXT)",)
-_OUTCOME = ("token", "began_at", "pages", "found", "largest_count", "skipped", "has_lied")
+_OUTCOME = (
+    "token",
+    "began_at",
+    "pages",
+    "found",
+    "largest_count",
+    "skipped",
+    "has_lied",
+    "unreached",
+)
 
 
 class SiteRecord:
@@ -35,20 +52,28 @@ class SiteRecord:
         self.listings = KeySet[PageKey](db, site, "listings")
         self.grids = KeySet[str](db, site, "grids")  # Each is a digest of a listing's cards.
         self.card_looks = Table[str, PageKey](db, site, "card_looks", PageKey)
+        self.link_looks = Table[str, PageKey](db, site, "link_looks", PageKey)
+        self.marks = Table[str, PageKey](db, site, "marks", PageKey)  # See `SeenCard`.
         self.url_kinds = Table[str, KindScore](db, site, "url_kinds", KindScore._make)
-        self.suspects = Table[str, list[str]](db, site, "suspects", list)
-        self.switches = Table[str, str](db, site, "switches", str)
+        self.item_shapes = KeySet[str](db, site, "item_shapes")
+        self.list_shapes = KeySet[str](db, site, "list_shapes")
+        self.guesses = Table[PageKey, list[Any]](db, site, "guesses", list)  # See `guests`.
 
         # These tell whether a page shows what it should.
-        self.cards = Table[PageKey, Shown](db, site, "cards", Shown._make)
+        self.cards = Table[PageKey, SeenCard](db, site, "cards", SeenCard._make)
+        self.listed = KeySet[PageKey](db, site, "listed")  # These cards are on listings.
+        self.kept = KeySet[str](db, site, "kept")  # These cards have led to a product.
+        self.failed = Table[str, int](db, site, "failed", int)  # So many stand-ins were tried.
+        self.made_good = KeySet[PageKey](db, site, "made_good")  # A stand-in had their product.
+        self.shortfalls = Table[PageKey, Shortfall](db, site, "shortfalls", Shortfall._make)
         self.looks = Table[str, dict[str, str]](db, site, "looks", dict)  # See `Inspection`.
         self.itemless = KeySet[PageKey](db, site, "itemless")  # A card earns each another visit.
 
         # These tell which products have been exported.
         self.product_pages = KeySet[PageKey](db, site, "product_pages")
-        self.product_keys = KeySet[str](db, site, "product_keys")
-        self.namesakes = Table[str, FirstSeen](db, site, "namesakes", FirstSeen._make)
-        self.skus = Table[str, FirstSeen](db, site, "skus", FirstSeen._make)
+        self.product_keys = Table[str, FirstSeen](db, site, "product_keys", FirstSeen._make)
+        self.namesakes = KeySet[str](db, site, "namesakes")
+        self.opens = Table[str, bool](db, site, "opens", bool)  # See `addresses`.
 
         # With the items, these are the outcome.
         self._problems = Table[str, Problem](db, site, "problems", _problem)
@@ -83,8 +108,9 @@ class SiteRecord:
         del self._problems[url]
 
     def problems(self) -> Iterator[Problem]:
-        yield from (problem for _, problem in self._problems.stored())
-        yield from self.queue.unfetched()
+        for problem in chain((p for _, p in self._problems.stored()), self.queue.unfetched()):
+            if problem.promise != Promise.CARD or PageKey.of(problem.url) not in self.made_good:
+                yield problem
 
     def add_item(self, item: StoredItem, is_in_feed: bool) -> None:
         insertion = "INSERT INTO items VALUES (?, ?, ?, ?)"

@@ -11,13 +11,15 @@ from autoscrape.catalogue.sightings import now
 
 
 @dataclass
-class TokenEvidence:
-    """What is known of the parts of a site's URLs that change on every visit."""
+class Session:
+    """What is known of the session in which prices are read, and of guests outside it."""
 
-    pages: int = 0  # So many pages have been compared.
-    parameters: list[str] = field(default_factory=list)
-    steps: list[list[int]] = field(default_factory=list)  # Each is a place and a length.
-    earlier: dict[str, str] = field(default_factory=dict)  # A link's digest gives a part's value.
+    has_cookies: bool = False
+    is_chosen: bool = False  # The user's cookies or start URL may have chosen its prices.
+    guests: int = 0  # So many guesses were fetched outside it.
+    plain_pages: int = 0  # So many of them were no wall, though they had no items.
+    shows_guests: bool = False  # One had items.
+    is_needed: bool = False  # The site shows nothing without it, so guesses use it too.
 
 
 @dataclass
@@ -47,6 +49,10 @@ class SiteState:
     pages: int = 0  # So many were read.
     found: int = 0  # It counts products and articles, but no variants, towards `max_items`.
     largest_count: int = 0  # One of the site's lists says that it has so many products.
+    listed_cards: int = 0  # Its lists had so many different cards.
+    unreached: int = 0  # They count so many more.
+    pager: str = ""  # This guessed form has turned a list's page.
+    pager_tries: dict[str, int] = field(default_factory=dict)
     skipped: int = 0  # So many links led to articles that an earlier crawl exported.
     has_queued_known: bool = False
     has_tight_cap: bool = False  # The known products then go first.
@@ -55,7 +61,7 @@ class SiteState:
     foreign_locales: list[str] = field(default_factory=list)
     fallback_locale: str | None = None  # It is tried where the start page's has no items.
     home: Home = field(default_factory=Home)
-    tokens: TokenEvidence = field(default_factory=TokenEvidence)
+    session: Session = field(default_factory=Session)
     browser: BrowserEvidence = field(default_factory=BrowserEvidence)
 
     def dumps(self) -> str:
@@ -64,7 +70,7 @@ class SiteState:
     @classmethod
     def loads(cls, text: str) -> SiteState:
         values = json.loads(text)
-        parts: dict[str, Any] = {"home": Home, "tokens": TokenEvidence, "browser": BrowserEvidence}
+        parts: dict[str, Any] = {"home": Home, "session": Session, "browser": BrowserEvidence}
         return cls(**values | {name: kind(**values[name]) for name, kind in parts.items()})
 
 
@@ -72,17 +78,36 @@ class KindScore(NamedTuple):
     """How a kind of URL has done. Each page that brings nothing spends part of a budget."""
 
     is_fruitful: bool = False
-    spent_by_links: int = 0
-    spent_by_sitemaps: int = 0
+    spent: int = 0
 
 
 class FirstSeen(NamedTuple):
-    """The first product that had some name and price, or some SKU."""
+    """The first product that had some address, name or code."""
+
+    sku: str
+    price: str
+    language: str
+    has_card: bool
+
+
+class SeenCard(NamedTuple):
+    """The first card that led to a page."""
+
+    name: str | None
+    price: str | None
+    url: str
+    marks: list[str]  # These parts of its address told it from its page's other cards.
+    picture: str
+    listed_prices: list[str]  # Listings, unlike teasers, are expected to agree with the page.
+
+
+class Shortfall(NamedTuple):
+    """A list that ended before it had shown all its products."""
 
     url: str
-    sku: str
-    language: str
-    is_card: bool
+    missing: int
+    is_counted: bool  # If not, only its script's pager tells that it has more.
+    is_apart: bool  # Its products are mostly on no earlier list.
 
 
 class Shown(NamedTuple):

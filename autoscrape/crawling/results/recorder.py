@@ -17,7 +17,6 @@ from scrapy.http import Response
 from autoscrape.catalogue.comparison import Verdict, record_run
 from autoscrape.catalogue.history import History
 from autoscrape.catalogue.sightings import Sighting, SiteRun
-from autoscrape.crawling.links.tokens import Tokens
 from autoscrape.crawling.problems import PASSING, Problem
 from autoscrape.crawling.records.items import StoredItem
 from autoscrape.crawling.records.job import Job
@@ -66,8 +65,7 @@ class Recorder:
         """An article that a cap or a pipeline kept out of the feed is fetched again."""
         if not (aliases := dict(record.articles.stored())):
             return
-        tokens = Tokens(record.state.tokens)
-        exported = {tokens.key(str(item.values().get("url"))) for item in record.items()}
+        exported = {PageKey.of(str(item.values().get("url"))) for item in record.items()}
         earlier = "SELECT 1 FROM articles WHERE site = ? AND key = ?"
         for alias, own in aliases.items():
             if own in exported or db.execute(earlier, (record.site, own)).fetchone():

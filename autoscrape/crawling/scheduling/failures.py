@@ -13,13 +13,13 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.utils.misc import load_object
 
-from autoscrape.crawling.links import dead_ends
+from autoscrape.crawling.links import kinds
 from autoscrape.crawling.network.private import PrivateAddressError
 from autoscrape.crawling.network.robots import DisallowedError, RobotsUnreadableError
 from autoscrape.crawling.problems import PASSING, Cause
 from autoscrape.crawling.requests import request_for
 from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
-from autoscrape.crawling.visit import GUESSES, INDEXES, LINKS, Kind, Visit, asked_url
+from autoscrape.crawling.visit import GUESSES, INDEXES, LINKS, Kind, Visit
 from autoscrape.plugin.internals import is_too_large
 
 logger = logging.getLogger("autoscrape")
@@ -114,9 +114,8 @@ class Failures:
             crawl.retry(request, min(_WAIT_FACTOR**failures, _LONGEST_WAIT))
             return None
         cause = Cause.FORBIDDEN if is_optional else cause
-        if visit.kind not in INDEXES:
-            dead_ends.note_fruitless(crawl.record, asked_url(request), visit, "wasted")
-        if cause in PASSING:
+        kinds.note_fruitless(crawl.record, visit, kinds.Outcome.ERROR)
+        if cause in PASSING and visit.kind not in (Kind.STAND_IN, Kind.TRIAL):
             crawl.leave(request, cause)
             return None
         if visit.kind in (*GUESSES, Kind.KNOWN) and visit.key not in crawl.record.cards:
@@ -143,4 +142,4 @@ class Failures:
             is_probe=visit.kind == Kind.PROBE,
         )
         if url:
-            crawl.enqueue(request_for(self._spider, url, visit._replace(kind=Kind.PROBE)))
+            crawl.enqueue(request_for(self._spider, url, visit.onward()._replace(kind=Kind.PROBE)))

@@ -23,6 +23,7 @@ class Pace:
     crawl_delay: Callable[[Site], float] = lambda _: 0  # A host asks for it in robots.txt.
     clock: Callable[[], float] = monotonic
 
+    in_flight: int = 0
     given_up_for: Cause | None = None
     _host: Site | None = None  # It has answered.
     _working_url: str | None = None

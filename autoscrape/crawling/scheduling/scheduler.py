@@ -30,7 +30,6 @@ class SiteScheduler(Component, BaseScheduler):
         self._spider = cast(Any, crawler.spider)
         self._spider.check_components()  # Only now are the settings final.
         self._crawls: dict[Site, SiteCrawl] = self._spider.crawls
-        self._per_site = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         self._in_flight: dict[Request, tuple[SiteCrawl, int]] = {}
         self._turns = dict.fromkeys(self._crawls.values(), 0)  # These sites may have work.
         self._clock = count(1)
@@ -56,6 +55,7 @@ class SiteScheduler(Component, BaseScheduler):
                 return crawl.follow_up(request)
             if not is_ours(request):
                 self._adopt(request, crawl.record.site)
+                crawl.record.state.session.is_chosen = True  # It may be a login.
             return crawl.enqueue(request)
         return False
 
@@ -91,13 +91,15 @@ class SiteScheduler(Component, BaseScheduler):
     def _next_in_turn(self) -> Request | None:
         active = islice(self._unpaused(), _ACTIVE_SITES)
         for crawl in sorted(active, key=lambda crawl: (crawl.in_flight, self._turns[crawl])):
-            if crawl.in_flight < self._per_site and (request := crawl.next_request()):
+            if request := crawl.next_request():
                 self._in_flight[request] = crawl, request.meta[TICKET]
                 self._turns[crawl] = next(self._clock)
                 return request
             if crawl.is_idle():
                 del self._turns[crawl]
-            if not crawl.in_flight or crawl.pace.time_left():  # No answer will wake the engine.
+            if (
+                not crawl.pace.in_flight or crawl.pace.time_left()
+            ):  # No answer will wake the engine.
                 self._alarm.set(crawl.pace.time_left())
         return None
 

@@ -23,6 +23,7 @@ from autoscrape.crawling.visit import RETRY_PRIORITY, Kind, Visit
 from autoscrape.plugin.analysis import FROM_CARD
 
 TICKET = "autoscrape_ticket"  # In a request's meta, it names the queue's entry.
+HELD = "autoscrape_held"  # In a request's meta, it is a response that came before its turn.
 _MAX_DROPS = 200  # After so many in one go, other sites get their turn.
 
 
@@ -34,6 +35,7 @@ class _Fetch:
     ending: Callable[[], None]  # This removes the entry from the queue, or keeps it.
     open_requests: int = 1
     is_being_read: bool = False
+    held: Request | None = None
 
 
 class SiteCrawl:
@@ -44,6 +46,7 @@ class SiteCrawl:
         self.navigator = Navigator(plan, record)
         self.admission = Admission(plan, record, self.navigator)
         self.in_flight = 0
+        self._window = spider.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         self._fetches: dict[int | None, _Fetch] = {}
         self._follow_ups: deque[Request] = deque()
         self._may_have_more = True
@@ -59,13 +62,21 @@ class SiteCrawl:
 
     def follow_up(self, request: Request) -> bool:
         """It carries the downloader's credentials, so it is never stored."""
-        if "redirect_urls" in request.meta:
+        fetch = self._fetch_of(request)
+        if "redirect_urls" in request.meta and HELD not in request.meta:
             if not self.admission.may_redirect(request):
                 return False
             request.meta[FROM_CARD] = False  # A product that has gone may redirect anywhere.
-        self._fetch_of(request).open_requests += 1
-        self._follow_ups.append(request)
+        fetch.open_requests += 1
+        if HELD in request.meta:
+            fetch.held = request
+        else:
+            self._follow_ups.append(request)
         return True
+
+    def is_turn_of(self, request: Request) -> bool:
+        ticket = request.meta[TICKET]
+        return ticket not in self._fetches or ticket == next(iter(self._fetches))
 
     def enqueue(self, request: Request) -> bool:
         visit, pages = Visit.of(request), self.record.pages
@@ -81,11 +92,22 @@ class SiteCrawl:
         return True
 
     def next_request(self) -> Request | None:
-        if self.in_flight and self.pace.is_single_file():
+        self._choose_further()
+        if self.pace.in_flight >= (1 if self.pace.is_single_file() else self._window):
             return None
-        request = self._follow_ups.popleft() if self._follow_ups else self._next_stored()
+        request = self._follow_ups.popleft() if self._follow_ups else None
+        if not request and (first := next(iter(self._fetches.values()), None)):
+            request, first.held = first.held, None
         self.in_flight += request is not None
+        self.pace.in_flight += request is not None
         return request
+
+    def _choose_further(self) -> None:
+        """Requests are chosen as soon as a page has been read, so timing plays no part in it."""
+        while len(self._fetches) < (1 if self.pace.is_single_file() else self._window):
+            if not (request := self._next_stored()):
+                break
+            self._follow_ups.append(request)
 
     def _next_stored(self) -> Request | None:
         if not (self._may_have_more and self.commit()):
@@ -94,8 +116,8 @@ class SiteCrawl:
         for _ in range(_MAX_DROPS):
             if not (entry := queue.take() or self._first_of_the_last()):
                 break
-            if entry.priority == Kind.SUSPECT.priority and self._fetches:
-                queue.put_back(entry)  # A page under way may yet show it to be a switch.
+            if entry.priority <= Kind.STAND_IN.priority and self._fetches:
+                queue.put_back(entry)  # A page under way may yet make it needless.
                 break
             if not (request := self._admitted(entry)):
                 queue.remove(entry)
@@ -157,12 +179,14 @@ class SiteCrawl:
     def leave(self, request: Request, cause: Cause) -> None:
         """Keep the request for the job's next run."""
         fetch, priority = self._fetch_of(request), priority_of(Visit.of(request))
+        self.record.failed.setdefault(Visit.of(request).key, 0)
         fetch.ending = partial(self.record.queue.leave, fetch.entry, cause, priority)
 
     def finish(self, ticket: int) -> None:
         """A request has ended, and its items and links are all through."""
         fetch = self._fetches[ticket]
         self.in_flight -= 1
+        self.pace.in_flight -= 1
         fetch.open_requests -= 1
         fetch.is_being_read = False
         if not fetch.open_requests:
@@ -171,6 +195,7 @@ class SiteCrawl:
         self.pace.wait(self.pace.gap())
         self._may_have_more = True
         self.commit()
+        self._choose_further()
 
     def commit(self) -> bool:
         """Commit the record unless a page is half read, and tell whether it was."""

@@ -33,6 +33,7 @@ _PAGE_NUMBER = re.compile(rf"[?&;/_,-]{_words('page parameters')}[=/_-]?(\d{{1,5
 _IDENTIFYING = re.compile(_words("identifying parameters"), re.I)
 _ROUTING = re.compile(_words("routing parameters"), re.I)
 _LANGUAGE = re.compile(_words("language parameters"), re.I)
+_FILTERING = re.compile(_words("filtering parameters"), re.I)
 _REARRANGING = re.compile(_words("rearranging parameters"), re.I)
 
 
@@ -72,6 +73,10 @@ def is_language(parameter: str) -> bool:
 def is_rearranging(parameter: str) -> bool:
     """Whether it sorts, filters or restyles a page."""
     return bool(_REARRANGING.search(parameter))
+
+
+def is_filtering(parameter: str) -> bool:
+    return bool(_FILTERING.search(parameter))
 
 
 def without_referrals(url: str) -> str:

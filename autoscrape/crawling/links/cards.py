@@ -1,0 +1,132 @@
+"""From a page's cards to the products that they promise. One product may have many addresses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from autoscrape.catalogue.identifiers import names_agree
+from autoscrape.crawling.links import kinds, places
+from autoscrape.crawling.records.record import SiteRecord
+from autoscrape.crawling.records.state import SeenCard
+from autoscrape.crawling.visit import Kind, Lead, Place, Visit
+from autoscrape.extraction.blocks.cards import Card, find_cards
+from autoscrape.extraction.fields.listing.card_templates import read_card
+from autoscrape.extraction.fields.shared.image import first_picture
+from autoscrape.extraction.signals.card_links import card_links, card_url
+from autoscrape.extraction.text import urls
+from autoscrape.extraction.text.normalising import squash
+from autoscrape.items import Product
+from autoscrape.plugin.analysis import Analysis
+from autoscrape.urls.page_key import PageKey
+
+_MAX_PRICES = 4  # So many of a product's cards are remembered where they differ.
+
+
+class Cards:
+    """Notes one page's cards in its site's record."""
+
+    def __init__(self, record: SiteRecord, analysis: Analysis, visit: Visit, teasers: bool) -> None:
+        """With `teasers`, recommendations and a home page's offers count too."""
+        self._record, self._extractor, self._visit = record, analysis.extractor, visit
+        page, result = analysis.extractor.page, analysis.result
+        self._listed = [d.card for d in result.drafts if d.card and result.page_type == "listing"]
+        others = [card for card in find_cards(page) if page.prices_in(card.node) and teasers]
+        by_url = {
+            url: card for card in (*others, *self._listed) if (url := card_url(page, card.node))
+        }
+        keys = places.card_keys([*by_url])
+        self._cards = [*zip(by_url.items(), keys, places.marks(keys), strict=True)]
+
+    def leads(self) -> Iterator[Lead]:
+        record, visit = self._record, self._visit
+        for (url, card), key, marks in self._cards:
+            if not self._extractor.page.prices_in(card.node) and _leads_to_lists(record, url):
+                yield Lead(url, visit._replace(place=Place.DEEP), Kind.LINK)
+                continue
+            known = record.cards.get(key)
+            if known and (card not in self._listed or len(known.listed_prices) >= _MAX_PRICES):
+                continue
+            seen = self._read(card, url, marks)
+            twin = None if known else self._twin(seen, key)
+            self._note(key, seen, known, is_listed=card in self._listed, is_twin=bool(twin))
+            if twin:
+                yield Lead(url, twin, Kind.STAND_IN, key)
+            elif not known:
+                yield Lead(url, visit, Kind.TARGET, key)
+                for other in self._other_addresses(card, url):
+                    yield Lead(other, visit._replace(stands_in_for=key), Kind.STAND_IN)
+
+    def _read(self, card: Card, url: str, marks: list[str]) -> SeenCard:
+        name, paid, _ = read_card(self._extractor, card, card not in self._listed)
+        picture = urls.split(first_picture(self._extractor.page, card.node)).path
+        return SeenCard(name, f"{paid.amount.value:f}" if paid else None, url, marks, picture, [])
+
+    def _note(
+        self, key: PageKey, seen: SeenCard, known: SeenCard | None, is_listed: bool, is_twin: bool
+    ) -> None:
+        record, card = self._record, known or seen
+        # What the user's own cookies choose, a guest's list does not show.
+        is_a_witness = not (self._visit.is_guest and record.state.session.is_chosen)
+        if is_listed and is_a_witness and seen.price and seen.price not in card.listed_prices:
+            card.listed_prices.append(seen.price)
+        record.state.listed_cards += is_listed and not is_twin and record.listed.add(key)
+        record.cards[key] = card
+        record.carded.add(key)
+        for mark in (*seen.marks, squash(seen.name or "")):
+            record.marks.setdefault(mark, key)
+        if not known and key in record.itemless:
+            record.give_another_chance(key, seen.url)
+
+    def _twin(self, seen: SeenCard, key: PageKey) -> Visit | None:
+        """Return the visit for a card that has the price of another, and two more of its signs."""
+        record = self._record
+        for sign in filter(None, (*seen.marks, squash(seen.name or ""))):
+            first_key = record.card_looks.setdefault(_look(sign, seen.price), key)
+            if first_key == key or not (first := record.cards.get(first_key)):
+                continue
+            is_named = names_agree(first.name, seen.name)
+            is_marked = not {*first.marks}.isdisjoint(seen.marks)
+            is_pictured = first.picture == seen.picture != ""
+            is_elsewhere = kinds.shape_of(first.url) != kinds.shape_of(seen.url)
+            if (is_named and (is_marked or is_elsewhere)) or (is_marked and is_pictured):
+                signs = is_named, is_marked, is_pictured
+                kind = "" if all(signs) else kinds.kind_of(Place.ALIAS, seen.url) + repr(signs)
+                return self._visit._replace(stands_in_for=first_key, url_kind=kind)
+        return None
+
+    def _other_addresses(self, card: Card, url: str) -> list[str]:
+        """A card's picture and its name may lead to different addresses."""
+        page = self._extractor.page
+        links = (page.link(href) for href in card_links(page, card.node).values())
+        return [other for other in dict.fromkeys(links) if other and other != url][:2]
+
+
+def note_uncarded(record: SiteRecord, key: PageKey, product: Product) -> None:
+    """A later card may show a product that a plain link has led to, under another address."""
+    price = f"{product.price:f}" if product.price else None
+    (marks,) = places.marks([key])
+    record.cards[key] = SeenCard(product.name, price, product.page_url or "", marks, "", [])
+    for sign in (*marks, squash(product.name or "")):
+        record.card_looks.setdefault(_look(sign, price), key)
+
+
+def _look(sign: str, price: str | None) -> str:
+    return f"{sign} {Decimal(price or 0).normalize():f}"
+
+
+def is_a_tile(record: SiteRecord, key: PageKey) -> bool:
+    """A box with no price, among filters or categories, may pass for a card. It is only a guess."""
+    card = record.cards.get(key)
+    return bool(card and not card.price) and _leads_to_lists(record, key.url)
+
+
+def _leads_to_lists(record: SiteRecord, url: str) -> bool:
+    return kinds.is_of_lists(record, url) and not kinds.is_of_products(record, url)
+
+
+def names_a_known_product(record: SiteRecord, url: str) -> bool:
+    """Tell whether the URL holds what tells some card from others, or spells a card's name."""
+    parts = places.parts_of(PageKey.of(url))
+    slug = squash(parts[0].removesuffix(".html")) if parts else ""
+    return any(part in record.marks for part in (*parts, slug) if part)
