@@ -46,6 +46,7 @@ def main():
     examples = read_corpus(arguments.corpus, None)
     whole, bare = cross_validate(examples, Recipe(), arguments.folds, lambda *_: None)
     if folder := arguments.predictions:
+        folder.mkdir(parents=True, exist_ok=True)
         for name, answers, told in (
             ("told", whole, True),
             ("untold", whole, False),

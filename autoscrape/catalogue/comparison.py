@@ -8,7 +8,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from autoscrape.catalogue import doubts, following
+from autoscrape.catalogue import doubts, following, stores
 from autoscrape.catalogue.absences import absences
 from autoscrape.catalogue.products import Known, products_of
 from autoscrape.catalogue.sightings import WHOLE_SITE, Sighting, SiteRun, now, parent_of
@@ -35,6 +35,9 @@ class _Change(NamedTuple):
 def record_run(db: sqlite3.Connection, number: int, run: SiteRun) -> Verdict:
     """Call it within a transaction. A complete record is written once, however often it comes."""
     db.execute("DELETE FROM pending WHERE site = ? AND origin = ?", (run.site, run.origin))
+    if run.site.folder:
+        db.execute("DELETE FROM pending WHERE site = ? AND run = ?", (run.site.host, number))
+        stores.take_over_from_mall(db, run.site)
     written = "SELECT 1 FROM site_runs WHERE site = ? AND token = ? AND complete"
     if db.execute(written, (run.site, run.token)).fetchone():
         return Verdict()

@@ -24,7 +24,7 @@ from autoscrape.crawling.exporting.false_pages import is_challenge
 from autoscrape.crawling.inspection import Finding, Inspection
 from autoscrape.crawling.network.private import allow_hosts
 from autoscrape.crawling.network.robots import CrawlDelays
-from autoscrape.crawling.plan import ARGUMENTS, Plan, SitePlan
+from autoscrape.crawling.plan import ARGUMENTS, Plan
 from autoscrape.crawling.problems import Cause
 from autoscrape.crawling.records.job import Job
 from autoscrape.crawling.requests import request_for
@@ -33,9 +33,10 @@ from autoscrape.crawling.scheduling import failures, guests
 from autoscrape.crawling.scheduling.pace import Pace
 from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
 from autoscrape.crawling.scheduling.witness import Witness
+from autoscrape.crawling.stores import store_of
 from autoscrape.crawling.strategies import CATEGORY, SITE, URLS, Strategy
 from autoscrape.crawling.unchanged import UnchangedPages, is_conditional
-from autoscrape.crawling.visit import GUESSES, Visit, asked_url
+from autoscrape.crawling.visit import GUESSES, Kind, Visit, asked_url
 from autoscrape.errors import AutoscrapeError
 from autoscrape.plugin.analysis import AnalysisRegistry
 from autoscrape.plugin.internals import is_run_by_scrapy_crawl, is_run_by_scrapy_parse
@@ -111,13 +112,23 @@ class GenericSpider(Spider):
             self.unchanged = UnchangedPages(crawler, self.history)
         limits = [crawler.settings.getfloat(f"AUTOSCRAPE_MAX_{n}") for n in ("PAUSE", "OUTAGE")]
         crawl_delays = CrawlDelays(crawler)
-        for site in plan.sites:
-            own = plan.of(site, self._registry.site_rules)
-            pace = Pace(limits[0], limits[1], own.rules.delay or 0, crawl_delays.of)
-            self._open_crawl(own, pace)
+        for host in plan.sites:
+            delay = self._registry.site_rules.delay_of(host)
+            mall = self._open_crawl(host, Pace(limits[0], limits[1], delay, crawl_delays.of))
+            known = revisits.known_stores(self.history, host) if self.history else []
+            for store in filter(plan.starts, sorted({*self.job.stores(host), *known})):
+                self._open_store(mall, store)
 
-    def _open_crawl(self, plan: SitePlan, pace: Pace) -> SiteCrawl:
-        crawl = self.crawls[plan.site] = SiteCrawl(self, plan, self.job.record(plan.site), pace)
+    def _open_store(self, mall: SiteCrawl, store: Site) -> SiteCrawl:
+        """Politeness goes by host, so a store keeps its mall's pace."""
+        mall.admission.stores.append(store)
+        crawl = self._open_crawl(store, mall.pace)
+        crawl.commit()
+        return crawl
+
+    def _open_crawl(self, site: Site, pace: Pace) -> SiteCrawl:
+        plan = self.plan.of(site, self._registry.site_rules)
+        crawl = self.crawls[site] = SiteCrawl(self, plan, self.job.record(site), pace)
         crawl.last_requests = partial(self._last_requests, crawl)
         if plan.rules.has_cookies or self.settings.getdict("DEFAULT_REQUEST_HEADERS").get("Cookie"):
             crawl.record.state.session.has_cookies = crawl.record.state.session.is_chosen = True
@@ -134,11 +145,17 @@ class GenericSpider(Spider):
     async def start(self) -> AsyncIterator[Any]:
         if self.run and self.run.coordinator:
             await self.run.coordinator.lead()
-        for site, crawl in self.crawls.items():
-            for url, guessed_scheme in self.plan.listed[site]:
-                for request in self._requests(crawl, url, Visit.to_start(url)):
-                    request.meta[failures.GUESSED_SCHEME] = guessed_scheme
-                    yield request
+        for crawl in [*self.crawls.values()]:
+            for request in self._start_requests(crawl):
+                yield request
+
+    def _start_requests(self, crawl: SiteCrawl) -> Iterator[Request]:
+        site = crawl.record.site
+        for url, guessed_scheme in self.plan.starts(site, self.crawls[site.host].admission.stores):
+            visit = Visit.to_start(url)._replace(site=site, scope=site)
+            for request in self._requests(crawl, url, visit):
+                request.meta[failures.GUESSED_SCHEME] = guessed_scheme
+                yield request
 
     def _requests(self, crawl: SiteCrawl, url: str, visit: Visit) -> Iterator[Request]:
         """Yield the request for a visit, unless the history makes it needless."""
@@ -201,8 +218,25 @@ class GenericSpider(Spider):
         """Accept a page, count it, and render it if that gains anything."""
         if not (answer := self._accept(response)):
             return None
+        if answer.analysis:
+            best = await self._trials.best_reading(answer.crawl, response, answer.analysis)
+            answer = answer._replace(analysis=best)
+        if answer.visit.kind == Kind.START and self._leaves_to_a_store(answer):
+            return None
         answer.crawl.record.state.pages += 1
-        if not answer.analysis:
-            return answer
-        best = await self._trials.best_reading(answer.crawl, response, answer.analysis)
-        return answer._replace(analysis=best)
+        return answer
+
+    def _leaves_to_a_store(self, answer: Answer) -> bool:
+        """A listed page that lies in a store of a mall is read again by that store's own crawl."""
+        mall, url = answer.crawl, asked_url(answer.request)
+        if mall.record.site.folder or Site.of(url) != mall.record.site:
+            return False
+        if not mall.admission.is_in_a_store(url):
+            store = answer.analysis and store_of(mall.plan, url, answer.analysis.extractor.page)
+            if not (store and self.reads_shops and self.plan.starts(store)):
+                return False
+            assert self.crawler.engine
+            for request in self._start_requests(self._open_store(mall, store)):
+                self.crawler.engine.crawl(request)
+        mall.record.state.requested -= 1
+        return True

@@ -11,10 +11,10 @@ from enum import Enum, auto
 
 from autoscrape.catalogue.identifiers import names_agree
 from autoscrape.crawling.answer import Answer
-from autoscrape.crawling.exporting import false_pages
+from autoscrape.crawling.exporting import false_pages, vouching
 from autoscrape.crawling.plan import digest
 from autoscrape.crawling.problems import Cause
-from autoscrape.crawling.records.state import Shown
+from autoscrape.crawling.records.state import SeenCard, Shown
 from autoscrape.crawling.visit import REVISITS, Kind, asked_url
 from autoscrape.items import Product
 from autoscrape.plugin.analysis import Analysis
@@ -23,6 +23,9 @@ from autoscrape.urls.page_key import PageKey
 _PERMANENT = (301, 308)
 _KEPT = 20  # So many addresses of one look are enough to know it again.
 _LAST_LOOK = 2  # A page that differs each time is not asked for more often.
+_SECOND_LOOKS = 10  # So many pages that contradict their cards get one, and then one in so many.
+_EARLY = 2  # Later pages know from these which heading is the template's.
+_TRUST_IN_DOUBT = 0.5
 
 
 class Finding(Enum):
@@ -73,7 +76,7 @@ class Inspection:
         if self._is_moved:
             return self._reject(Cause.REDIRECTED)
         if product and (product.price or not (self._promise and self._promise.price)):
-            return Finding.SOUND  # Another product stands there now.
+            return self._doubt(product) if self._card else Finding.SOUND  # It is another product.
         if self._card and not self._is_known and (is_hub or not self._card.price):
             return Finding.SOUND  # The card stands for a range of products, or offers none.
         return self._reject(Cause.NO_ITEM)
@@ -105,6 +108,26 @@ class Inspection:
             self._record.moved[self._asked] = self._landing
         if self._card and not self._keeps_promise(product):
             self._crawl.admission.note(self._request, Cause.REDIRECTED)
+        elif self._card and self._analysis:
+            return self._compare(self._analysis, product, self._card)
+        return Finding.SOUND
+
+    def _compare(self, analysis: Analysis, product: Product, card: SeenCard) -> Finding:
+        """By the second look, other pages have shown which names and amounts are the template's."""
+        state, is_contradicted = self._record.state, vouching.contradicts(analysis, card)
+        is_misnamed = state.found < _EARLY and vouching.prefers_another_name(analysis, card)
+        may_look = state.second_looks < _SECOND_LOOKS + state.found / _SECOND_LOOKS
+        is_first_look = not self._crawl.failures_of(self._request)
+        if (is_contradicted or is_misnamed) and may_look and is_first_look:
+            state.second_looks += 1
+            self._crawl.retry(self._request, 0)
+            return Finding.UNDECIDED
+        return self._doubt(product) if is_contradicted else Finding.SOUND
+
+    def _doubt(self, product: Product) -> Finding:
+        if self._card and self._card.listed_prices:
+            product.confidence = round((product.confidence or 0) * _TRUST_IN_DOUBT, 3)
+            self._crawl.admission.note(self._request, Cause.CONTRADICTED)
         return Finding.SOUND
 
     def _reject(self, cause: Cause) -> Finding:

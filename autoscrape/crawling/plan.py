@@ -25,8 +25,8 @@ ARGUMENTS = ("urls", "strategy", "max_pages", "max_items", "shard")
 
 @dataclass(frozen=True)
 class Plan:
-    listed: dict[Site, list[Start]]  # This is the whole list, whatever the shard.
-    sites: list[Site]  # These are this shard's.
+    listed: dict[Site, list[Start]]  # This is the whole list by host, whatever the shard.
+    sites: list[Site]  # These are this shard's hosts. Their stores are found during the crawl.
     bad_lines: list[str]
     strategy: Strategy
     max_pages: int  # Zero means no limit.
@@ -68,7 +68,16 @@ class Plan:
         return cls(dict(listed), [*filter(is_in_shard, listed)], bad_lines, chosen, *caps, watched)
 
     def start_keys(self, sites: Sequence[Site]) -> list[PageKey]:
-        return sorted(PageKey.of(start.url) for site in sites for start in self.listed[site])
+        return sorted(PageKey.of(start.url) for site in sites for start in self.starts(site))
+
+    def starts(self, site: Site, stores: Sequence[Site] = ()) -> list[Start]:
+        """Return the site's listed URLs, but for those that lie in one of these stores under it."""
+        within = [store for store in stores if site in store.lineage()[1:]]
+        return [
+            start
+            for start in self.listed[site.host]
+            if site.holds(start.url) and not any(store.holds(start.url) for store in within)
+        ]
 
     @cached_property
     def listed_pages(self) -> set[PageKey]:
@@ -82,11 +91,6 @@ class Plan:
         if rules.strategy and strategy != WATCH:
             strategy = STRATEGIES[rules.strategy]
         return SitePlan(site, strategy, pages or math.inf, items or math.inf, rules, self)
-
-    def site_of(self, url: str) -> Site | None:
-        """Return the listed site that is nearest to the URL's host."""
-        hosts = Site.of(url).lineage()
-        return next((host for host in hosts if host in self.listed and host.holds(url)), None)
 
 
 class SitePlan(NamedTuple):
@@ -110,7 +114,7 @@ class SitePlan(NamedTuple):
         Only the list decides it, so the answer is the same in every worker.
         """
         other = Site.of(url)
-        if other == self.site or other not in self.whole.listed or self.strategy == WATCH:
+        if other == self.site.host or other not in self.whole.listed or self.strategy == WATCH:
             return False
         return self.strategy.covers_site or PageKey.of(url) in self.whole.listed_pages
 

@@ -11,7 +11,7 @@ from scrapy.http import Response
 
 from autoscrape.crawling import revisits
 from autoscrape.crawling.answer import Answer
-from autoscrape.crawling.exporting import addresses, once
+from autoscrape.crawling.exporting import addresses, once, vouching
 from autoscrape.crawling.exporting.list_counts import counted_products, note_shortfalls
 from autoscrape.crawling.exporting.selection import Harvest
 from autoscrape.crawling.inspection import Finding, own_product
@@ -79,7 +79,12 @@ class ProductsSpider(SiteSpider):
 
     async def _read(self, response: Response) -> Answer | None:
         answer = await super()._read(response)
-        if answer and answer.analysis and own_product(answer.analysis):
+        if not (answer and answer.analysis):
+            return answer
+        record = answer.crawl.record
+        with answer.analysis.guard():
+            vouching.vouch(record, answer.analysis, record.cards.get(answer.visit.key))
+        if own_product(answer.analysis):
             await addresses.try_canonical(self.crawler, answer, answer.analysis.result.drafts[0])
         return answer
 

@@ -32,6 +32,12 @@ def known_leads(history: History, crawl: SiteCrawl) -> Iterator[Lead]:
             yield Lead(as_query(url), visit, kind, PageKey(key))
 
 
+def known_stores(history: History, host: Site) -> list[Site]:
+    """A store stays a site of its own, also on a night when its start page cannot be read."""
+    query = "SELECT DISTINCT site FROM site_runs WHERE site > ? AND site < ?"
+    return [Site(site) for (site,) in history.rows(query, f"{host}/", f"{host}0")]
+
+
 def has_tight_cap(history: History, plan: SitePlan) -> bool:
     """Tell whether a cap may end the crawl before it has met the known products."""
     known: int = history.rows(f"SELECT count(*) {_KNOWN}", plan.site)[0][0]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +12,7 @@ from typing import Any
 from scrapy import signals
 
 from autoscrape.crawling import old_jobs
-from autoscrape.crawling.plan import Plan
+from autoscrape.crawling.plan import Plan, SitePlan
 from autoscrape.crawling.problems import LEFT_FOR_LATER
 from autoscrape.crawling.records.database import FILE_NAME
 from autoscrape.crawling.records.job import Job
@@ -22,6 +23,7 @@ from autoscrape.crawling.results.summary import SiteSummary, announce
 from autoscrape.crawling.workers.coordinator import Coordinator
 from autoscrape.plugin.analysis import AnalysisRegistry
 from autoscrape.plugin.halt import halted, halting
+from autoscrape.urls.site import Site
 
 logger = logging.getLogger("autoscrape")
 _INTERRUPTIONS = ("shutdown", "memusage_exceeded")
@@ -42,7 +44,6 @@ class Run:
         job.renew()
         purpose = f"{spider.name} with strategy={plan.strategy.name}"
         job.check_purpose(purpose, plan.start_keys(plan.sites), plan.sites)
-        self._plans = [plan.of(site, self._registry.site_rules) for site in plan.sites]
         self._recorder: Recorder | None = None
         self.coordinator = Coordinator(spider, plan, job, workers) if workers else None
         spider.crawler.signals.connect(self._begin, signals.engine_started)
@@ -68,7 +69,7 @@ class Run:
             if feeds := self._crawler.get_extension(Feeds):
                 feeds.catch_up(self.job)
             if history := self._spider.history:
-                origins = {plan.site: plan.origin for plan in self._plans}
+                origins = {site: self._plan_of(site).origin for site in self._plan.sites}
                 self._recorder = Recorder(self._crawler, history, origins)
 
     async def end(self, reason: str) -> None:
@@ -95,8 +96,20 @@ class Run:
                 feeds.item_scraped(item, self._spider)
         wanted, is_shop = self._registry.wanted, self._spider.reads_shops
         self.summaries = [
-            SiteSummary(self.job.record(plan.site), plan, wanted, is_shop) for plan in self._plans
+            SiteSummary(self.job.record(site), self._plan_of(site), wanted, is_shop)
+            for site in self._sites()
         ]
+
+    def _sites(self) -> Iterator[Site]:
+        """A mall is no site itself where only its stores are listed."""
+        for host in self._plan.sites:
+            stores = self.job.stores(host)
+            if self._plan.starts(host, stores) or any(self.job.record(host).items()):
+                yield host
+            yield from stores
+
+    def _plan_of(self, site: Site) -> SitePlan:
+        return self._plan.of(site, self._registry.site_rules)
 
     def _conclude(self, reason: str, is_kept: bool) -> None:
         if self._recorder:

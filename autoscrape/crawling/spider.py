@@ -54,8 +54,10 @@ class SiteSpider(GenericSpider):
 
     async def parse_start(self, response: Response) -> Iterable[Any]:
         """Read a listed URL. Where it ends decides the site's scope and language."""
-        visit = Visit.of(response.request)._replace(scope=Site.of(response.url))
+        visit = Visit.of(response.request)
         crawl = self.crawls[visit.site]
+        is_in_store = visit.site.folder and visit.site.holds(response.url)
+        visit = visit._replace(scope=visit.site if is_in_store else Site.of(response.url))
         if visit.scope != visit.site and self._is_another_sites(crawl, response.url):
             assert response.request
             crawl.admission.note(response.request, Cause.DUPLICATE)

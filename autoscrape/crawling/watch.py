@@ -87,7 +87,7 @@ class WatchSpider(GenericSpider):
     def last_items(self) -> Iterator[WatchRow]:
         """Yield the rows that got no answer. They are not stored, so a job tries again."""
         answered, causes = set[PageKey](), dict[PageKey, Cause]()
-        for record in map(self.job.record, self.plan.sites):
+        for record in map(self.job.record, self.job.sites()):
             answered.update(key for key, _ in record.watched.stored())
             causes.update((PageKey.of(problem.url), problem.cause) for problem in record.problems())
         for key in self._entries:
@@ -104,16 +104,16 @@ class WatchSpider(GenericSpider):
         self, crawl: SiteCrawl, key: PageKey, status: str, product: Product | None = None
     ) -> Iterator[WatchRow]:
         crawl.record.watched.add(key)
-        return self._rows(key, status, product)
+        return self._rows(key, status, product, crawl.record.site)
 
     def _rows(
-        self, key: PageKey, status: str, product: Product | None = None
+        self, key: PageKey, status: str, product: Product | None = None, site: str = ""
     ) -> Iterator[WatchRow]:
         found: dict[str, Any] = vars(product) if product else {"scraped_at": now()}
         for entry in self._entries.get(key, ()):
             cells = {name: entry.cells.get(heading, "") for heading, name in self._names.items()}
             cells = {_CLASH_PREFIX + name: getattr(entry, name) for name in self._origins} | cells
-            values = self._blank | found | {"site": str(entry.site) or None}
+            values = self._blank | found | {"site": str(site or entry.site) or None}
             yield WatchRow({"input_url": entry.text, **cells, "status": status, **values})
 
 

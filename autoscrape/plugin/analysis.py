@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from datetime import datetime, timezone
@@ -25,7 +25,7 @@ from autoscrape.extraction.drafts import Draft, Item
 from autoscrape.extraction.fields.registry import taught_names
 from autoscrape.extraction.results import DraftResult, draft_result
 from autoscrape.extraction.text.lexicon import load_lexicon
-from autoscrape.extraction.voting.extractor import Extractor
+from autoscrape.extraction.voting.extractor import Bar, Extractor
 from autoscrape.extraction.voting.model_file import load_model
 from autoscrape.extraction.wanted import read_wanted
 from autoscrape.items import Product
@@ -80,6 +80,13 @@ class Analysis:
             registry.count("items/low_confidence", len(result.drafts) - len(trusted))
             return replace(result, drafts=trusted)
         return DraftResult("other", [], None)
+
+    def vote_again(self, barred: Mapping[str, Bar]) -> None:
+        """Read the page anew, without the candidates that other pages speak against."""
+        self._registry.count(f"pages/{self.result.page_type}", -1)
+        self.extractor = self.extractor.without(barred)
+        for name in ("result", "variants"):
+            vars(self).pop(name, None)
 
     @cached_property
     def variants(self) -> list[Draft]:

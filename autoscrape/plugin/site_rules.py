@@ -46,23 +46,28 @@ NO_RULES = SiteRules()
 
 class RulesBySite:
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        self.by_host: dict[Site, SiteRules] = {}
+        self.tables: dict[Site, SiteRules] = {}
         if path:
             from autoscrape.plugin.sites_file import read_sites_file  # It is slow to import.
 
             tables = read_sites_file(Path(path))
-            self.by_host = {host: SiteRules(**values) for host, values in tables.items()}
+            self.tables = {site: SiteRules(**values) for site, values in tables.items()}
 
     def of(self, url: str | None) -> SiteRules:
-        """Return the rules of the URL's host, or of the nearest domain above it."""
-        hosts = Site.of(url or "").lineage() if self.by_host else []
-        return next((self.by_host[host] for host in hosts if host in self.by_host), NO_RULES)
+        """Return the rules of the nearest folder, host or domain that the URL lies in."""
+        sites = Site.at(url or "").lineage() if self.tables else []
+        return next((self.tables[site] for site in sites if site in self.tables), NO_RULES)
+
+    def delay_of(self, host: Site) -> float:
+        """The stores of a mall share its server, so the longest of their delays holds."""
+        stores = (rules for site, rules in self.tables.items() if site.host == host)
+        return max(rules.delay or 0 for rules in (self.of(f"//{host}"), *stores))
 
     def unmatched(self, listed: Collection[Site]) -> list[Site]:
-        """Return the hosts whose tables are neither for a listed site nor for a part of one."""
-        covered = {host for site in listed for host in site.lineage()}
+        """Return the sites whose tables are neither for a listed host nor for a part of one."""
+        covered = {above for host in listed for above in host.lineage()}
         return [
-            host
-            for host in self.by_host
-            if host not in covered and not any(site in listed for site in host.lineage())
+            site
+            for site in self.tables
+            if site not in covered and not any(above in listed for above in site.lineage())
         ]

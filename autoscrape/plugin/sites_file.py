@@ -75,10 +75,10 @@ def read_sites_file(path: Path) -> dict[Site, dict[str, Any]]:
     try:
         document = tomllib.loads(read_text(path, "the sites file", _MAX_SIZE))
         for name, table in _tables(document.pop("sites", {}) | document, ""):
-            host = Site.of(name if "://" in name else f"https://{name.strip()}")
-            if host in sites:
+            site = Site.at(name if "://" in name else f"https://{name.strip()}")
+            if site in sites:
                 raise ValueError(f"{name} has two tables")
-            sites[host] = dict(_Table.model_validate(table), written=repr(table))
+            sites[site] = dict(_Table.model_validate(table), written=repr(table))
     except ValidationError as error:
         first = error.errors()[0]  # Its input is not shown, since it may be a cookie.
         place, message = (

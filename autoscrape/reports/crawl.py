@@ -14,7 +14,9 @@ from autoscrape.reports.html import render
 
 def _notes(summary: SiteSummary) -> list[str]:
     failed = [f"{cause}\xa0{count}" for cause, count in summary.failures.items()]
+    account = summary.account
     notes = {
+        "account": [str(account)] if summary.is_shop and summary.found else [],
         "failed requests": failed,
         "caps hit": summary.caps,
         "never filled": summary.never_filled,
@@ -56,6 +58,7 @@ def summary_json(summaries: list[SiteSummary], _noun: str) -> str:
             "pages": summary.pages,
             "items": summary.items,
             "incomplete": summary.trouble or None,
+            "account": summary.account.figures(),
             "warnings": [warning._asdict() for warning in summary.warnings],
             "problems": [{"url": p.url, "cause": p.cause.value} for p in summary.problems],
             "failed_requests": summary.failures,

@@ -3,12 +3,12 @@
 from decimal import Decimal
 
 import pytest
+from autoscrape.crawling.links.tokens import Tokens
 from scrapy import FormRequest, Request, Spider
 
 import autoscrape
 from autoscrape import AutoscrapeError, Product
 from autoscrape.crawling.exporting import once
-from autoscrape.crawling.links.tokens import Tokens
 from autoscrape.crawling.plan import Plan
 from autoscrape.crawling.problems import Cause, Problem, Promise
 from autoscrape.crawling.records.database import Database

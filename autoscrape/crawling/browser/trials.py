@@ -61,7 +61,7 @@ def _worth(analysis: Analysis) -> tuple[int, int, int]:
 class Trials:
     def __init__(self, crawler: Crawler) -> None:
         self._registry = AnalysisRegistry.of(crawler)
-        all_rules = self._registry.site_rules.by_host.values()
+        all_rules = self._registry.site_rules.tables.values()
         program = find_program(crawler.settings, any(r.browser == "always" for r in all_rules))
         self._chromium = Chromium(crawler, program) if program else None
 

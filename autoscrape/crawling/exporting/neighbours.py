@@ -27,7 +27,7 @@ def is_sibling(record: SiteRecord, url: str | None) -> bool:
 def is_neighbour(record: SiteRecord, page: Page) -> bool:
     """A shop's own page gives the shop's name, or its first link to a home page leads there."""
     home = record.state.home
-    if not is_sibling(record, page.url):
+    if record.site.folder or not is_sibling(record, page.url):  # A store's folder tells it.
         return False
     if home.stated_name and (name := _stated_name(page)):
         return name != home.stated_name

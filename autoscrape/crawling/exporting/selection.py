@@ -132,6 +132,9 @@ class Selection:
 
     def _leads_next_door(self, url: str, drafts: list[Draft]) -> bool:
         """A shop that keeps its products on a sibling host has most of its cards lead there."""
-        if Site.of(url).domain != self._visit.scope.domain or not is_sibling(self._record, url):
+        scope = self._visit.scope
+        if scope.folder:
+            return Site.of(url).domain == scope.domain and not scope.names(url)
+        if Site.of(url).domain != scope.domain or not is_sibling(self._record, url):
             return False
         return 2 * sum(Site.of(d.item.url or "") == Site.of(url) for d in drafts) <= len(drafts)

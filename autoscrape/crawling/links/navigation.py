@@ -13,7 +13,6 @@ from autoscrape.crawling.visit import GUESSES, INDEXES, REVISITS, Kind, Lead, Pl
 from autoscrape.extraction.blocks.cards import find_cards
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.signals.card_links import card_url
-from autoscrape.extraction.text.domains import domain_of
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.extraction.text.url_meaning import may_act, without_referrals
 from autoscrape.extraction.text.url_parameters import without_tracking
@@ -43,9 +42,7 @@ class Navigator:
     def may_reach(self, url: str, visit: Visit, kind: Kind) -> bool:
         """A shop may keep its product pages on a sibling host."""
         is_on_site = visit.scope.holds(url) or (
-            kind == Kind.TARGET
-            and visit.kind != Kind.TARGET
-            and domain_of(url) == visit.scope.domain
+            kind == Kind.TARGET and visit.kind != Kind.TARGET and visit.scope.names(url)
         )
         plan = self._plan
         return is_on_site and plan.rules.permits(url) and not plan.leaves_to_another(url)

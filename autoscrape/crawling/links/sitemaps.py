@@ -15,6 +15,8 @@ from autoscrape.crawling.visit import MAX_FRUITLESS_HOPS, Kind, Lead, Place, Vis
 from autoscrape.extraction.text import urls
 from autoscrape.urls.site import Site
 
+_FEW_SITEMAPS = 10
+
 
 class Sitemaps:
     def __init__(self, crawler: Crawler) -> None:
@@ -27,7 +29,7 @@ class Sitemaps:
             self._named[Site.of(origin)] = indexes.sitemaps_in_robots(response)
 
     def first_leads(self, url: str, visit: Visit) -> Iterator[Lead]:
-        return _leads(url, visit, self._named.get(visit.scope))
+        return _leads(url, visit, self._named.get(visit.scope.host))
 
 
 def without_robots_txt(url: str, visit: Visit) -> Iterator[Lead]:
@@ -38,17 +40,24 @@ def without_robots_txt(url: str, visit: Visit) -> Iterator[Lead]:
 def leads_in(response: Response, visit: Visit) -> Iterator[Lead]:
     if visit.key.endswith("/robots.txt?"):
         yield from _leads(response.url, visit, indexes.sitemaps_in_robots(response))
-    hops = visit.fruitless_hops
-    for url, is_sitemap in indexes.entries(response):
-        if is_sitemap:
-            if hops < MAX_FRUITLESS_HOPS and not is_foreign_sitemap(url, visit):
-                yield Lead(url, visit._replace(fruitless_hops=hops + 1), Kind.SITEMAP)
-        elif page_links.is_page(url) and not page_links.is_small_print(url):
+    hops, entries = visit.fruitless_hops, [*indexes.entries(response)]
+    for url in _of_its_store([url for url, is_sitemap in entries if is_sitemap], visit):
+        if hops < MAX_FRUITLESS_HOPS and not is_foreign_sitemap(url, visit):
+            yield Lead(url, visit._replace(fruitless_hops=hops + 1), Kind.SITEMAP)
+    for url, is_sitemap in entries:
+        if not is_sitemap and page_links.is_page(url) and not page_links.is_small_print(url):
             kind = Kind.TARGET if visit.kind == Kind.FEED else Kind.MAPPED
             yield Lead(url, visit._replace(fruitless_hops=0, place=Place.SITEMAP), kind)
 
 
 def _leads(url: str, visit: Visit, named: list[str] | None) -> Iterator[Lead]:
     """`named` holds the sitemaps in robots.txt, and is None while that is unread."""
-    for href in ["/robots.txt"] if named is None else named or ["/sitemap.xml"]:
+    usual = [f"{visit.scope.folder}/sitemap.xml"]
+    for href in ["/robots.txt"] if named is None else _of_its_store(named, visit) or usual:
         yield Lead(urls.absolute(url, href) or url, visit._replace(fruitless_hops=0), Kind.SITEMAP)
+
+
+def _of_its_store(sitemaps: list[str], visit: Visit) -> list[str]:
+    """A mall may have thousands. Unless they are few, a store reads those that bear its name."""
+    name = visit.scope.folder.rpartition("/")[2]
+    return [url for url in sitemaps if name in url or len(sitemaps) <= _FEW_SITEMAPS]

@@ -77,7 +77,8 @@ class Job:
         place = self._db.place
         if (earlier := self.note("purpose") or purpose) != purpose:
             raise AutoscrapeError(f"{place} is for {earlier}: use a new folder")
-        missing = set(self.note("starts") or ()) - set(starts) or set(self.sites()) - set(sites)
+        hosts = {site.host for site in self.sites()}
+        missing = set(self.note("starts") or ()) - set(starts) or hosts - set(sites)
         if missing:
             raise AutoscrapeError(
                 f"{place} is for another list, which held {min(missing).rstrip('?')}: "
@@ -102,6 +103,10 @@ class Job:
 
     def sites(self) -> list[Site]:
         return [Site(site) for (site,) in self._db.rows("SELECT site FROM sites")]
+
+    def stores(self, host: Site) -> list[Site]:
+        query = "SELECT site FROM sites WHERE site > ? AND site < ? ORDER BY site"
+        return [Site(site) for (site,) in self._db.rows(query, f"{host}/", f"{host}0")]
 
     def record(self, site: Site) -> SiteRecord:
         """Read the site's record as it was last committed."""

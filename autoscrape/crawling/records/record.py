@@ -34,6 +34,7 @@ _OUTCOME = (
     "skipped",
     "has_lied",
     "unreached",
+    "listed_cards",
 )
 
 
@@ -67,6 +68,8 @@ class SiteRecord:
         self.made_good = KeySet[PageKey](db, site, "made_good")  # A stand-in had their product.
         self.shortfalls = Table[PageKey, Shortfall](db, site, "shortfalls", Shortfall._make)
         self.looks = Table[str, dict[str, str]](db, site, "looks", dict)  # See `Inspection`.
+        self.frame = Table[str, int](db, site, "frame", int)  # So many witnesses show each mark.
+        self.strays = Table[str, str](db, site, "strays", str)  # Each won against what a card said.
         self.itemless = KeySet[PageKey](db, site, "itemless")  # A card earns each another visit.
 
         # These tell which products have been exported.

@@ -51,6 +51,8 @@ class SiteState:
     largest_count: int = 0  # One of the site's lists says that it has so many products.
     listed_cards: int = 0  # Its lists had so many different cards.
     unreached: int = 0  # They count so many more.
+    witnesses: int = 0  # So many pages have shown what the site's frame is.
+    second_looks: int = 0  # So many pages were asked for again, since their cards disagreed.
     pager: str = ""  # This guessed form has turned a list's page.
     pager_tries: dict[str, int] = field(default_factory=dict)
     skipped: int = 0  # So many links led to articles that an earlier crawl exported.

@@ -11,13 +11,14 @@ _CHOSEN = (
     *CAPS,
     Cause.INTERRUPTED,
 )  # An early end that the user did not choose has its own status.
-_HARMLESS = (*_CHOSEN, Cause.DUPLICATE, Cause.OTHER_SHOP, Cause.DROPPED)
+_HARMLESS = (*_CHOSEN, Cause.DUPLICATE, Cause.OTHER_SHOP, Cause.DROPPED, Cause.CONTRADICTED)
 # With these, any page may have held products or led to them.
 _BLINDING = (
     *PASSING,
     *(Cause.NOTICE, Cause.NOT_RESUMABLE, Cause.UNEXPANDED, Cause.CUT_SHORT, Cause.PAST_LIMIT),
     *(Cause.EXTRACTION_ERROR, Cause.SPIDER_ERROR, Cause.PIPELINE_ERROR),
 )
+_OF_A_PRODUCT = (Promise.CARD, Promise.SITEMAP, Promise.HISTORY)
 
 
 class Account:
@@ -25,10 +26,32 @@ class Account:
         self, record: SiteRecord, strategy: Strategy, problems: list[Problem], is_shop: bool
     ) -> None:
         self._record, self._strategy, self._is_shop = record, strategy, is_shop
-        self.lost = [*filter(self._is_lost, problems)]
+        self._problems, self.lost = problems, [*filter(self._is_lost, problems)]
         self.is_capped = any(problem.cause in _CHOSEN for problem in problems)
         self.unread = {PageKey.of(p.url) for p in self.lost if self._is_of_one_product(p)}
         self.has_read_lists = not self.is_capped and all(map(self._is_of_one_product, self.lost))
+
+    def figures(self) -> dict[str, int]:
+        """Count the products that cards, counts, sitemaps and the history promised, by their fate."""
+        state = self._record.state
+        missed = [p for p in self._problems if p.promise in _OF_A_PRODUCT]
+        failed = sum(map(self._is_lost, missed))
+        left = sum(problem.cause in _CHOSEN for problem in missed)
+        return {
+            "promised": state.found + failed + left + state.unreached,
+            "exported": state.found,
+            "failed": failed,
+            "not_reached": left + state.unreached,
+        }
+
+    def __str__(self) -> str:
+        promised, exported, failed, not_reached = self.figures().values()
+        source = "its pages promise" if failed or self.is_capped else "its lists count"
+        parts = {f"{exported} exported": 1, f"{failed} failed": failed}
+        parts[f"{not_reached} not reached"] = not_reached
+        return "; ".join(
+            [f"{source} {promised}", *(text for text, count in parts.items() if count)]
+        )
 
     def _is_lost(self, problem: Problem) -> bool:
         url, cause, promise = problem
@@ -46,7 +69,7 @@ class Account:
 
     def _is_of_one_product(self, problem: Problem) -> bool:
         return (
-            problem.promise in (Promise.CARD, Promise.SITEMAP, Promise.HISTORY)
+            problem.promise in _OF_A_PRODUCT
             or problem.cause == Cause.PIPELINE_ERROR
             or not self._strategy.follows_lists
         )

@@ -14,6 +14,7 @@ _AGAIN = "run it again later (with --job, only these are fetched)"
 _LEFT = "incomplete: {} pages were left because "
 _BROWSER = "install the browser extra and Chromium, and leave AUTOSCRAPE_BROWSER on"
 _LOGGED = "the log has the error"
+_EXPLAIN = "see what `autoscrape explain` makes of one"
 _WARNINGS = {
     Cause.BLOCKED: ("blocked", f"{_LEFT}the site refused them: raise its delay, and {_AGAIN}"),
     Cause.SERVER_ERROR: ("failed", f"{_LEFT}the site answered with errors: {_AGAIN}"),
@@ -34,6 +35,8 @@ _WARNINGS = {
     ),
     Cause.UNRENDERED: ("browser", "{} pages could not be rendered, and were read as fetched"),
     Cause.CUT_SHORT: ("browser", "{} lists ran out of time: raise AUTOSCRAPE_BROWSER_TIMEOUT"),
+    Cause.UNREACHED: ("fewer", "{} lists count more products than their pages showed"),
+    Cause.CONTRADICTED: ("contradicted", f"{{}} pages contradict their cards: {_EXPLAIN}"),
     Cause.OTHER_SHOP: ("other_shop", "{} cards lead to other shops: list those that you want"),
     Cause.PRIVATE: ("failed", "{} requests led to a private address: list the host if it is yours"),
     Cause.TOO_LARGE: ("failed", "{} pages were past the size limit"),
@@ -42,7 +45,6 @@ _WARNINGS = {
     Cause.SPIDER_ERROR: ("failed", f"the spider failed on {{}} pages: {_LOGGED}"),
     Cause.PIPELINE_ERROR: ("failed", f"a pipeline failed on {{}} items: {_LOGGED}"),
 }
-_EXPLAIN = "see what `autoscrape explain` makes of one"
 _FAR_FEWER, _LEAST_MISSING = 0.75, 3
 _FEW_SHELLS = 0.05  # This is a share of the pages.
 _MANY_UNPRICED, _NEARLY_ALL, _LEAST_ALIKE = 0.3, 0.9, 5

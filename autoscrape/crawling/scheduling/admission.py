@@ -15,6 +15,7 @@ from autoscrape.crawling.visit import GUESSES, INDEXES, REVISITS, Kind, Place, V
 from autoscrape.extraction.text.url_meaning import is_action
 from autoscrape.urls.page_key import PageKey
 from autoscrape.urls.routes import as_query
+from autoscrape.urls.site import Site
 
 _PROMISES = {
     Kind.START: Promise.LIST,
@@ -30,10 +31,18 @@ _STAND_INS = 3  # So many other addresses are tried for a card whose own has fai
 class Admission:
     def __init__(self, plan: SitePlan, record: SiteRecord, navigator: Navigator) -> None:
         self._plan, self._record, self._navigator = plan, record, navigator
+        self.stores: list[Site] = []  # These folders of the host have crawls of their own.
+
+    def is_in_a_store(self, url: str) -> bool:
+        return any(store.holds(url) for store in self.stores)
 
     def admit(self, url: str, visit: Visit) -> Visit | None:
         """Return the visit as it stands just before its download, or None if it is not wanted."""
         url, record = as_query(url), self._record
+        if (visit.kind == Kind.START or self._plan.strategy.covers_site) and self.is_in_a_store(
+            url
+        ):
+            return None if visit.kind != Kind.CUSTOM else visit
         is_carded = visit.key in record.carded
         if (
             is_carded

@@ -48,11 +48,11 @@ class Pace:
     def wait(self, seconds: float) -> None:
         self._ready_at = max(self._ready_at, self.clock() + seconds)
 
-    def note_answer(self, host: Site, working_url: str | None = None) -> None:
+    def note_answer(self, site: Site, working_url: str | None = None) -> None:
         """The site is alive, even if the answer was an error."""
         self._failures, self._pauses, self._is_probed = 0, 0, False
         self._slowing = self._slowing * _RECOVERY if self._slowing > _LEAST_SLOWING / 2 else 0
-        self._host = Site.of(working_url) if working_url else self._host or host
+        self._host = Site.of(working_url) if working_url else self._host or site.host
         self._working_url = working_url or self._working_url
 
     def note_failure(

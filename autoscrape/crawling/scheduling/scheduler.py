@@ -63,9 +63,9 @@ class SiteScheduler(Component, BaseScheduler):
         """A request of the user's own to an unlisted host counts for the first site."""
         if VISIT in request.meta:
             return self._crawls.get(Visit.of(request).site)
-        return self._crawls.get(
-            self._spider.plan.site_of(request.url) or next(iter(self._crawls), Site())
-        )
+        sites = (site for site in Site.at(request.url).lineage() if site.holds(request.url))
+        crawls = filter(None, map(self._crawls.get, sites))
+        return next(crawls, None) or next(iter(self._crawls.values()), None)
 
     def _adopt(self, request: Request, site: Site) -> None:
         """Give a visit to a request of the user's own. One without a callback is a start page."""

@@ -5,6 +5,7 @@ A message holds only a batch's number. No actor is looked up, so nothing in Redi
 
 from __future__ import annotations
 
+import json
 import logging
 import socket
 import threading
@@ -24,6 +25,7 @@ from scrapy.settings import BaseSettings
 from autoscrape.crawling.records.job import Job
 from autoscrape.crawling.workers.batches import Batch, Batches
 from autoscrape.errors import AutoscrapeError
+from autoscrape.urls.site import Site
 
 logger = logging.getLogger("autoscrape")
 
@@ -135,19 +137,20 @@ class SharedBatches(Batches):
         return bool(self._redis.hexists(self._records, _field(batch[0])))
 
     def _publish(self, batch: Batch) -> None:
-        outcomes = {site: self._job.record(site).outcome() for site in batch}
-        packed = {
-            _field(site): zlib.compress(text.encode(errors="replace"))
-            for site, text in outcomes.items()
-        }
+        packed = {}
+        for host in batch:
+            sites = host, *self._job.stores(host)
+            outcomes = {site: self._job.record(site).outcome() for site in sites}
+            packed[_field(host)] = zlib.compress(json.dumps(outcomes).encode())
         self._redis.hset(self._records, mapping=packed)
         self._consumer.ack(self._messages[batch])
         del self._messages[batch]
 
     def _fetch(self, batch: Batch) -> None:
         packed = self._redis.hmget(self._records, [*map(_field, batch)])
-        for site, outcome in zip(batch, packed, strict=True):
-            self._job.record(site).take_over(zlib.decompress(outcome).decode())
+        for outcomes in packed:
+            for site, outcome in json.loads(zlib.decompress(outcomes)).items():
+                self._job.record(Site(site)).take_over(outcome)
         self.unfinished.remove(batch)
         self._last_work = time.monotonic()
 
