@@ -42,6 +42,11 @@ def read_feed(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()] if path.exists() else []
 
 
+def read_report(folder):
+    """The first site of `report.json`."""
+    return json.loads((folder / "report.json").read_text())["sites"][0]
+
+
 def crawl(folder, *arguments):
     """The finished process, and the items."""
     feed = folder / "feed.jsonl"

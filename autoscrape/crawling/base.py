@@ -220,6 +220,8 @@ class GenericSpider(Spider):
             return None
         if answer.analysis:
             best = await self._trials.best_reading(answer.crawl, response, answer.analysis)
+            if not best:
+                return None
             answer = answer._replace(analysis=best)
         if answer.visit.kind == Kind.START and self._leaves_to_a_store(answer):
             return None

@@ -40,8 +40,16 @@ class ProductsSpider(SiteSpider):
         return super().from_crawler(crawler, *args, **kwargs)
 
     def roles(self, answer: Answer) -> list[str]:
-        roles = super().roles(answer)
-        return [*roles, "listed"] if answer.crawl.plan.strategy.exports_cards else roles
+        """Where a script shop's products have no pages, its cards are all that there is."""
+        roles, analysis, strategy = (
+            super().roles(answer),
+            answer.analysis,
+            answer.crawl.plan.strategy,
+        )
+        is_pageless = (
+            analysis and analysis.is_rendered and not any(i.url for i in analysis.result.items)
+        )
+        return [*roles, "listed"] if strategy.exports_cards or is_pageless else roles
 
     def targets(self, crawl: SiteCrawl, analysis: Analysis, visit: Visit) -> Iterator[Lead]:
         strategy, record = crawl.plan.strategy, crawl.record
@@ -52,11 +60,11 @@ class ProductsSpider(SiteSpider):
                 record.kept.add(lead.key)
 
     def extent(self, analysis: Analysis) -> tuple[int, int]:
+        if not _is_listing(analysis):
+            return 0, 0
         cards = [draft.card.node for draft in analysis.result.drafts if draft.card]
-        is_a_list = _is_listing(analysis)
-        return (
-            (len(cards), counted_products(analysis.extractor.page, cards)) if is_a_list else (0, 0)
-        )
+        later = sum(len(page.result.drafts) for page in analysis.later_pages)
+        return len(cards) + later, counted_products(analysis.extractor.page, cards)
 
     def next_page(self, analysis: Analysis) -> str | None:
         if not _is_listing(analysis):

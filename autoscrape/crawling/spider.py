@@ -140,14 +140,17 @@ class SiteSpider(GenericSpider):
         if analysis.result.page_type == "listing":
             record.listings.add(PageKey.of(page.url))
 
-        harvest = Selection(crawl.plan, record, analysis, visit).harvest(self.roles(answer))
+        harvest = Harvest()
+        for shown in (analysis, *analysis.later_pages):
+            earlier = len(harvest.items)
+            Selection(crawl.plan, record, shown, visit).gather(self.roles(answer), harvest)
+            for item in harvest.items[earlier:]:
+                self._registry.link(item, shown)
         self._note_harvest(answer, analysis, harvest)
-        for item in harvest.items:
-            self._registry.link(item, analysis)
-            yield item
+        yield from harvest.items
         if harvest.needs_session:
-            shown = visit._replace(kind=Kind.SHOWN, is_guest=False)
-            yield request_for(self, response.url, shown).replace(dont_filter=True)
+            again = visit._replace(kind=Kind.SHOWN, is_guest=False)
+            yield request_for(self, response.url, again).replace(dont_filter=True)
         elif harvest.is_capped:  # A higher cap continues from here.
             crawl.leave(request, Cause.MAX_ITEMS)
         elif crawl.plan.strategy.follows_lists and visit.kind != Kind.KNOWN:
@@ -163,7 +166,8 @@ class SiteSpider(GenericSpider):
         record, page, onward = crawl.record, analysis.extractor.page, visit.onward()
         if harvest.true_page:
             yield Lead(harvest.true_page, onward, Kind.TARGET)
-        targets = [*self.targets(crawl, analysis, onward)]
+        shown = analysis, *analysis.later_pages
+        targets = [lead for each in shown for lead in self.targets(crawl, each, onward)]
         news = len(harvest.items) + sum(lead.kind == Kind.TARGET for lead in targets)
         yield from targets
         outcome = kinds.note_page(record, analysis, visit, news, harvest.has_own)
@@ -178,8 +182,8 @@ class SiteSpider(GenericSpider):
             if next_page:
                 del record.shortfalls[PageKey.of(listed.list_url)]
                 yield Lead(next_page, listed._replace(category=""), Kind.NEXT)
-            elif self.reads_shops and not analysis.is_rendered:
-                yield from pagers.trials(record, page, listed, news)
+            elif self.reads_shops:
+                yield from pagers.trials(record, analysis, listed, news)
         if hops <= MAX_FRUITLESS_HOPS:
             onward = onward._replace(fruitless_hops=hops, place=visit.place)
             yield from self._explore(crawl, analysis, onward, next_page)

@@ -59,6 +59,7 @@ class Analysis:
         self.aliases: list[str] = request.meta.get("redirect_urls", [])
         self.is_recorded = registry.has_history
         self.is_rendered = False
+        self.later_pages: list[Analysis] = []  # A script's pager drew them at the same address.
         self.scraped_at = datetime.now(timezone.utc)
         self.linked: list[Any] = []  # keeps the ids of the callback's items in use
 

@@ -8,13 +8,14 @@ import os
 from contextlib import suppress
 from importlib.resources import files
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
 
 from autoscrape.crawling.browser.loops import loop_in_a_thread, run_on
+from autoscrape.crawling.browser.tab import Rendering, Tab, Task
 from autoscrape.crawling.browser.traffic import Traffic, resource_cache
 from autoscrape.plugin.site_rules import SiteRules
 
@@ -32,16 +33,8 @@ _SEALED = [
 _WITHOUT_SANDBOX = ". If this system allows it no sandbox, see AUTOSCRAPE_BROWSER_SANDBOX"
 _PAGES_AT_ONCE = 4
 _SCREEN = {"width": 1440, "height": 900}
-_QUIET, _POLL = 0.3, 0.05  # seconds
-_MAX_TIMERS = 4  # seconds for which a page's timers are waited for; some poll forever
 _TO_CLOSE = 5  # seconds
 _READING_SHARE = 0.2  # of the time limit, kept for reading the page
-
-
-class Rendering(NamedTuple):
-    html: str
-    url: str
-    is_cut_short: bool  # whether the list was still growing
 
 
 class Chromium:
@@ -58,24 +51,21 @@ class Chromium:
         self._browser: Any = None
         crawler.signals.connect(self._close, signals.spider_closed)
 
-    async def render(
-        self, page: TextResponse, url: str, rules: SiteRules, more: list[str] | None
-    ) -> Rendering | None:
-        """With the phrases for `more`, a list is extended to its end. None if it fails."""
+    async def render(self, page: TextResponse, task: Task, rules: SiteRules) -> Rendering | None:
+        """Return None if it fails."""
         self._loop = self._loop or loop_in_a_thread()
         traffic = Traffic(self._crawler, page, rules, self._cache)
-        return await run_on(self._loop, self._render(page, traffic, url, more))
+        return await run_on(self._loop, self._render(page, traffic, task))
 
-    async def _render(
-        self, page: TextResponse, traffic: Traffic, url: str, more: list[str] | None
-    ) -> Rendering | None:
+    async def _render(self, page: TextResponse, traffic: Traffic, task: Task) -> Rendering | None:
         async with self._room:
             context = None
             try:
                 context = await asyncio.wait_for(self._context(page), self._limit + _TO_CLOSE)
-                return await asyncio.wait_for(self._read(context, traffic, url, more), self._limit)
+                return await asyncio.wait_for(self._read(context, traffic, task), self._limit)
             except Exception as error:  # whatever it is, the page as it was fetched is used
-                logger.info("Could not render %s: %s", url, str(error)[:200] or "it took too long")
+                cause = str(error)[:200] or "it took too long"
+                logger.info("Could not render %s: %s", task.url, cause)
                 return None
             finally:
                 if context:
@@ -114,22 +104,12 @@ class Chromium:
             self._has_failed_to_start = True
             raise
 
-    async def _read(
-        self, context: Any, traffic: Traffic, url: str, more: list[str] | None
-    ) -> Rendering:
+    async def _read(self, context: Any, traffic: Traffic, task: Task) -> Rendering:
         deadline = monotonic() + self._limit * (1 - _READING_SHARE)
-        await context.add_init_script(files(__package__).joinpath("page.js").read_text())
-        await context.route("**", traffic.answer)
-        tab = await context.new_page()
-        await tab.goto(url, wait_until="commit", timeout=0)
-        await _settle(tab, traffic, deadline)
-        traffic.may_navigate, links = False, -1
-        while more and links < (links := await tab.evaluate("__autoscrape.links()")):
-            if monotonic() > deadline:
-                return Rendering(await tab.evaluate("__autoscrape.html()"), tab.url, True)
-            await tab.evaluate("phrases => __autoscrape.askForMore(phrases)", more)
-            await _settle(tab, traffic, deadline)
-        return Rendering(await tab.evaluate("__autoscrape.html()"), tab.url, False)
+        for script in ("page.js", "lists.js"):
+            await context.add_init_script(files(__package__).joinpath(script).read_text())
+        await traffic.attach(context)
+        return await Tab(await context.new_page(), traffic, deadline).read(task)
 
     async def _close(self) -> None:
         if loop := self._loop:
@@ -143,20 +123,3 @@ class Chromium:
         ):
             with suppress(Exception):
                 await asyncio.wait_for(stop(), _TO_CLOSE) if stop else None
-
-
-async def _settle(tab: Any, traffic: Traffic, deadline: float) -> None:
-    """Until no request and no short timer has been open for a moment."""
-    from playwright.async_api import Error
-
-    began = quiet_since = monotonic()
-    count = traffic.count
-    while (now := monotonic()) < deadline and now - quiet_since < _QUIET:
-        await asyncio.sleep(_POLL)
-        is_early = now - began < _MAX_TIMERS
-        try:
-            is_waiting = await tab.evaluate("__autoscrape.isWaiting()")
-        except Error:  # between two documents
-            is_waiting = True
-        if traffic.pending or (is_early and (is_waiting or count != traffic.count)):
-            quiet_since, count = monotonic(), traffic.count

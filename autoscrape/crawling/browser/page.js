@@ -3,6 +3,7 @@
   const SHORT_TIMER = 3000;
   const VOID = new Set("area base br col embed hr img input link meta source track wbr".split(" "));
   const timers = new Set();
+  const addresses = new WeakMap(); // It has those of the cards that have no link.
   const [setTimer, clearTimer] = [window.setTimeout, window.clearTimeout];
 
   window.setTimeout = (task, delay, ...rest) => {
@@ -12,6 +13,14 @@
     return timer;
   };
   window.clearTimeout = (timer) => (timers.delete(timer), clearTimer(timer));
+
+  // Frameworks spread their work over messages to themselves.
+  let isBusy = false;
+  const post = MessagePort.prototype.postMessage;
+  MessagePort.prototype.postMessage = function (...message) {
+    isBusy = true;
+    return post.apply(this, message);
+  };
 
   const escape = (text) => text.replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
 
@@ -45,6 +54,7 @@
     const tag = node.localName;
     if (tag === "style" && node.getRootNode() !== document) return "";
     const attributes = Object.fromEntries([...node.attributes].map((a) => [a.name, a.value]));
+    if (addresses.has(node)) attributes["data-href"] = address(addresses.get(node));
     if (tag === "a" && attributes.href) attributes.href = address(attributes.href);
     if (look(node)) attributes.style = (attributes.style || "") + look(node);
     const pairs = Object.entries(attributes).map(([name, value]) => ` ${name}="${escape(value)}"`);
@@ -60,24 +70,25 @@
     }
   }
 
-  function isMoreButton(element, phrases) {
-    if (!element.matches("button, [role=button], [onclick], a:not([href]), a[href^='#'], a[href^='javascript']")) return false;
-    const text = element.textContent.trim().toLowerCase();
-    const isNamed = /load.?more/i.test(element.id + element.className);
-    const isWorded = text.length < 50 && phrases.some((phrase) => text.includes(phrase));
-    return (isNamed || isWorded) && !element.disabled && element.getClientRects().length;
+  function text(node) {
+    if (node.nodeType === Node.TEXT_NODE) return node.data;
+    return ["script", "style", "title", "noscript"].includes(node.localName) ? "" : children(node).map(text).join("");
   }
 
+  const squash = (words) => words.normalize("NFKC").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+
   window.__autoscrape = {
-    isWaiting: () => timers.size > 0,
+    elements: () => [...elements(document)],
+    addresses,
     html: () => html(document.documentElement),
-    links: () => [...elements(document)].filter((element) => element.localName === "a").length,
-    askForMore(phrases) {
-      const all = [...elements(document)];
-      all.findLast((element) => element.localName === "a" && element.querySelector("img"))?.scrollIntoView();
-      window.scrollTo(0, document.documentElement.scrollHeight);
-      window.dispatchEvent(new Event("scroll"));
-      all.findLast((element) => isMoreButton(element, phrases))?.click();
+    isWaiting() {
+      const wasBusy = isBusy;
+      isBusy = false;
+      return wasBusy || timers.size > 0;
+    },
+    shows(expected, leastText) {
+      const shown = squash(text(document));
+      return expected.length ? expected.some((words) => shown.includes(squash(words))) : shown.length >= leastText;
     },
   };
 })();

@@ -38,8 +38,8 @@ class Selection:
     def __init__(self, plan: SitePlan, record: SiteRecord, analysis: Analysis, visit: Visit):
         self._plan, self._record, self._analysis, self._visit = plan, record, analysis, visit
 
-    def harvest(self, roles: list[str]) -> Harvest:
-        harvest, record, analysis = Harvest(), self._record, self._analysis
+    def gather(self, roles: list[str], harvest: Harvest) -> None:
+        record, analysis = self._record, self._analysis
         considered = {"main" if role == "variant" else role for role in roles}
         drafts = [draft for draft in analysis.result.drafts if role_of(draft.item) in considered]
         for draft, (key, marks) in zip(drafts, self._keys_and_marks(drafts), strict=True):
@@ -62,7 +62,6 @@ class Selection:
                 record.state.found += 1
                 self._add(item, roles, harvest)
             harvest.has_own |= not draft.card
-        return harvest
 
     def _only_repeats(self, draft: Draft, harvest: Harvest) -> bool:
         """A page that links its product's name to another is a review form or the like.

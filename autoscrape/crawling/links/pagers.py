@@ -43,12 +43,13 @@ def is_new_to_its_list(record: SiteRecord, analysis: Analysis, visit: Visit) -> 
     return is_new and visit.fruitless_hops <= _MAX_FRUITLESS_TURNS
 
 
-def trials(record: SiteRecord, page: Page, visit: Visit, news: int) -> Iterator[Lead]:
+def trials(record: SiteRecord, analysis: Analysis, visit: Visit, news: int) -> Iterator[Lead]:
     """Where a list has more than it links, try the usual parameters for its next page."""
     state, key = record.state, PageKey.of(visit.list_url)
     if visit.kind == Kind.TRIAL and news:
         state.pager = visit.pager
-    missing = visit.counted - visit.listed if visit.counted else int(needs_a_script(page))
+    has_more = not analysis.is_rendered and needs_a_script(analysis.extractor.page)
+    missing = visit.counted - visit.listed if visit.counted else int(has_more)
     if missing <= 0 or visit.url_kind:  # A barren filter or search promises nothing.
         del record.shortfalls[key]
     else:

@@ -9,13 +9,14 @@ from scrapy.http import Response
 
 from autoscrape.crawling.visit import asked_url
 from autoscrape.plugin.component import Component
-from autoscrape.plugin.site_rules import RulesBySite
+from autoscrape.plugin.site_rules import NO_RULES, RulesBySite
 from autoscrape.urls.page_key import PageKey
 from autoscrape.urls.site import Site
 
 UNTHROTTLED = "autoscrape unthrottled"  # the slot of requests that keep their pace otherwise
 FOR_BROWSER = "autoscrape_for_browser"  # in a request's meta
 AS_GUEST = "autoscrape_as_guest"  # in a request's meta: it goes without the session's cookies
+PAGE_COOKIES = "autoscrape_page_cookies"  # in a request's meta: those that its rendered page has
 _OWN_COOKIES, _ADDED = "autoscrape_guest_cookies", "site_headers"
 
 
@@ -47,19 +48,22 @@ class SiteCookies(SiteRequests):
     """Downloader middleware, after the cookie jar's: the user's cookies win over the site's."""
 
     def process_request(self, request: Request) -> None:
+        is_same_site = Site.of(request.url) == Site.of(asked_url(request))
+        of_page = request.meta.get(PAGE_COOKIES, {}) if is_same_site else {}
+        rules = NO_RULES if request.meta.get(AS_GUEST) else self._sites.of(request.url)
         if request.meta.get(AS_GUEST):
-            return _as_guest(request)
-        rules = self._sites.of(request.url)
+            _as_guest(request)
         typed = [value for name, value in rules.headers.items() if name.lower() == "cookie"]
-        if rules.cookies or typed:
+        if rules.cookies or typed or of_page:
             sent = (request.headers.get("Cookie") or b"").decode("latin-1")
-            pairs = (pair.strip().partition("=") for pair in ";".join([sent, *typed]).split(";"))
+            lines = [sent, *map("=".join, of_page.items()), *typed]
+            pairs = (pair.strip().partition("=") for pair in ";".join(lines).split(";"))
             cookies = {name: value for name, _, value in pairs if name} | rules.cookies
             request.headers["Cookie"] = "; ".join(map("=".join, cookies.items()))
 
     def process_response(self, request: Request, response: Response) -> Response:
         """Ahead of redirects, which would carry them to another port of the host."""
-        if self._sites.of(request.url).cookies:
+        if self._sites.of(request.url).cookies or request.meta.get(PAGE_COOKIES):
             request.headers.pop("Cookie", None)
         if request.meta.get(AS_GUEST) and Site.of(request.url) == Site.of(asked_url(request)):
             given = [line.partition(b";")[0] for line in response.headers.getlist("Set-Cookie")]

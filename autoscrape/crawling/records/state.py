@@ -28,6 +28,7 @@ class BrowserEvidence:
 
     gainful: list[str] = field(default_factory=list)
     misses: dict[str, int] = field(default_factory=dict)  # These count the tries since a gain.
+    needless: list[str] = field(default_factory=list)  # Pages were whole, though these failed.
     longest_list: int = 0
     has_failed: bool = False
 

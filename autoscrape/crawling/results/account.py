@@ -32,7 +32,7 @@ class Account:
         self.has_read_lists = not self.is_capped and all(map(self._is_of_one_product, self.lost))
 
     def figures(self) -> dict[str, int]:
-        """Count the products that cards, counts, sitemaps and the history promised, by their fate."""
+        """Count by their fate the products that cards, counts, sitemaps and the history promise."""
         state = self._record.state
         missed = [p for p in self._problems if p.promise in _OF_A_PRODUCT]
         failed = sum(map(self._is_lost, missed))
