@@ -58,8 +58,8 @@ def grafted_copies(example: Example, page: Page) -> Iterator[Example]:
     grafter = _Grafter(example, page)
     if example.type == "product" and not example.bare:
         grafts = {
-            grafter.with_a_rival: 0.75,
-            grafter.with_the_price_withheld: 0.5,
+            grafter.with_a_rival: 0.5,
+            grafter.with_the_price_withheld: 0.25,
             grafter.under_the_shops_name: 0.45,
             grafter.with_a_badge: 0.15,
         }

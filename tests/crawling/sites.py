@@ -3,7 +3,7 @@
 import re
 import threading
 
-from tests.pages import page, shop
+from tests.pages import page
 
 XML = {"Content-Type": "application/xml"}
 SHELL = """<html><head><title>Paperworks</title></head><body><div id="root"></div><script>
@@ -38,12 +38,6 @@ def with_links(pages, *hrefs):
 def without_cards(pages, *numbers):
     cards = rf'<li class="card"><a href="/p/({"|".join(map(str, numbers))})">.*?</li>'
     return {path: re.sub(cards, "", html, flags=re.S) for path, html in pages.items()}
-
-
-def shop_with_a_switch(query="look=dark"):
-    """No word tells that the link switches the skin."""
-    link = f'<a href="?{query}">Dark</a></main>'
-    return {path: html.replace("</main>", link) for path, html in shop().items()}
 
 
 def sitemap(tag, urls):

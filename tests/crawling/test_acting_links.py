@@ -1,11 +1,11 @@
 """Links that act are left alone, and those that only resemble them are followed."""
 
+import itertools
 import re
-import time
 
 import pytest
 
-from tests.crawling.sites import XML, paths, product_paths, shop_with_a_switch, sitemap, with_links
+from tests.crawling.sites import paths, product_paths, with_links
 from tests.pages import card, listing, page, shop
 from tests.running import crawl
 
@@ -17,35 +17,55 @@ def test_no_link_that_acts_is_followed(site, tmp_path):
     <a href="/x/3">Notify me of updates to this product</a> <a href="/x/4">EUR</a>
     <a href="/x/5" rel="sponsored">Partner</a> <a href="/x/6?to=https://other.example/">Maker</a>
     <a href="/x/7" data-method="post">Yes</a> <a href="?device=phone">Small</a>
-    <div class="banner"><a href="/x/8" target="_blank"><img src="/b.png"></a></div>
-    <a href="?look=dark">Dark</a></main>"""
+    <div class="banner"><a href="/x/8" target="_blank"><img src="/b.png"></a></div></main>"""
     served = site({path: html.replace("</main>", links) for path, html in shop().items()})
     assert len(crawl(tmp_path, served.url)[1]) == 8
-    assert not [path for path in served.asked if re.search("/x/|device|look", path)]
+    assert not [path for path in served.asked if re.search("/x/|device", path)]
 
 
-@pytest.mark.parametrize("others", ["slow", "only in the sitemap", "failing once"])
-def test_a_switch_waits_for_the_pages_that_give_it_away(site, tmp_path, others):
-    pages = shop_with_a_switch()
-    served = site(pages)
-    if others == "slow":
-        served.pages = lambda path: time.sleep(path == "/desk") or pages.get(path)
-    elif others == "only in the sitemap":
-        pages["/"] = pages["/"].replace('href="/', 'title="/')
-        pages["/sitemap.xml"] = 200, XML, sitemap("url", product_paths(8))
-    else:
-        served.pages = lambda path: (
-            (500, {}, "") if path == "/desk" and served.asked.count(path) == 1 else pages.get(path)
-        )
-    assert len(crawl(tmp_path, served.url)[1]) == 8
-    assert not [path for path in served.asked if "look" in path]
+def with_sessions(site, pages, switch):
+    """The shop gives each visitor a cookie, and shows euros to one who has asked for `switch`."""
+    switched, numbers = set(), itertools.count()
+
+    def answer(path):
+        session = served.headers[path].get("Cookie") or f"id={next(numbers)}"
+        if switch in path:
+            switched.add(session)
+        html = pages.get(path.replace(switch, "") or "/")
+        if html and session in switched:
+            html = re.sub(r"\$(\d+)", r"€9\1", html)
+        link = f'<header><a href="{switch}">Europe</a>'
+        return html and (200, {"Set-Cookie": f"{session}; Path=/"}, html.replace("<header>", link))
+
+    served = site(answer)
+    return served
 
 
-@pytest.mark.parametrize("query", ["wide=1", "keep=yes&look=dark", "keep=1&look=dark"])
-def test_a_switch_may_be_a_flag_or_have_two_parameters(site, tmp_path, query):
-    served = site(shop_with_a_switch(query))
-    assert len(crawl(tmp_path, served.url)[1]) == 8
-    assert not [path for path in served.asked if query in path]
+@pytest.mark.parametrize("switch", ["/lists/2", "?look=dark", "?keep=1&zone=b"])
+def test_what_a_guess_switches_is_thrown_away(site, tmp_path, switch):
+    served = with_sessions(site, shop(), switch)
+    _, items = crawl(tmp_path, served.url)
+    assert any(switch in path for path in served.asked)
+    assert sorted(item["price"] for item in items) == [f"{10 + n}.00" for n in range(8)]
+
+
+@pytest.mark.parametrize("is_closed", [False, True])
+def test_the_users_cookies_go_with_a_guess_only_where_guests_see_nothing(site, tmp_path, is_closed):
+    pages, with_cookie = shop(), set()
+
+    def answer(path):
+        if "login=yes" in served.headers[path].get("Cookie", ""):
+            with_cookie.add(path)
+        elif is_closed and path in pages:
+            return page('<h1>Log in</h1><input type="password">', title="Log in")
+        return pages.get(path)
+
+    served = site(answer)
+    (tmp_path / "sites.toml").write_text(f'["{served.host}"]\ncookies = {{login = "yes"}}')
+    _, items = crawl(tmp_path, served.url, "-s", "AUTOSCRAPE_SITES=sites.toml")
+    assert paths(items) == product_paths(8)
+    assert with_cookie >= {*product_paths(8)}
+    assert ("/desk" in with_cookie) == is_closed
 
 
 def shelves(hrefs, below=""):
@@ -86,4 +106,11 @@ def test_one_parameter_of_a_switch_is_no_switch(site, tmp_path):
     pages = shelves(hrefs) | {"/": page(switch, "Home"), "/desk": page(links + switch, "Desk")}
     served = site(pages)
     assert paths(crawl(tmp_path, served.url)[1]) == product_paths(8)
-    assert not [path for path in served.asked if "look" in path]
+
+
+def test_a_doubtful_word_does_not_bar_a_category(site, tmp_path):
+    hrefs = ["/bag", "/switch", "/basket", "/desk"]
+    served = site(with_links(shelves(hrefs), *hrefs, "/cart", "/account/login"))
+    served.pages["/"] = re.sub(r"More \d", "Goods", served.pages["/"])
+    assert paths(crawl(tmp_path, served.url)[1]) == product_paths(8)
+    assert {"/cart", "/account/login"}.isdisjoint(served.asked)

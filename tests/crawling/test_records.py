@@ -3,12 +3,13 @@
 from decimal import Decimal
 
 import pytest
-from autoscrape.crawling.links.tokens import Tokens
 from scrapy import FormRequest, Request, Spider
+from scrapy.settings import Settings
 
 import autoscrape
 from autoscrape import AutoscrapeError, Product
 from autoscrape.crawling.exporting import once
+from autoscrape.crawling.links import kinds
 from autoscrape.crawling.plan import Plan
 from autoscrape.crawling.problems import Cause, Problem, Promise
 from autoscrape.crawling.records.database import Database
@@ -19,10 +20,6 @@ from autoscrape.crawling.scheduling.pace import Pace
 from autoscrape.crawling.scheduling.site_crawl import TICKET, SiteCrawl
 from autoscrape.crawling.strategies import SITE
 from autoscrape.crawling.visit import Visit
-from autoscrape.extraction.document.page import Page
-from autoscrape.extraction.document.parsing import parse
-from autoscrape.extraction.document.tree import Tree
-from autoscrape.extraction.text.lexicon import load_lexicon
 from autoscrape.plugin.site_rules import RulesBySite
 from autoscrape.urls.site import Site
 from tests.pages import product
@@ -82,7 +79,8 @@ def test_a_stored_request_names_no_class_but_a_requests():
 def test_a_page_is_stored_whole_or_not_at_all(tmp_path):
     job = opened(tmp_path)
     plan = Plan.read([SITE], HOME).of(SHOP, RulesBySite())
-    crawl = SiteCrawl(Own(), plan, job.record(SHOP), Pace(1, 1))
+    spider = Own(settings=Settings({"CONCURRENT_REQUESTS_PER_DOMAIN": 2}))
+    crawl = SiteCrawl(spider, plan, job.record(SHOP), Pace(1, 1))
     crawl.pace.note_answer(SHOP, HOME)
     for path in "ab":
         crawl.enqueue(Request(HOME + path, meta=Visit.to_start(HOME + path).meta()))
@@ -103,12 +101,14 @@ def test_a_page_is_stored_whole_or_not_at_all(tmp_path):
 
 def test_what_was_learned_survives_a_resume(tmp_path):
     record = opened(tmp_path).record(SHOP)
-    for token in ("k3j9x2a7", "q8w1e5r4"):
-        menu = "".join(f'<a href="/{name}?v={token}">{name}</a>' for name in ("desk", "pens"))
-        Tokens(record.state.tokens).watch(Page(Tree(parse(menu)), HOME, load_lexicon()))
+    visit = Visit.to_start(HOME)._replace(url_kind=kinds.kind_of("deep", HOME + "day/2026/1"))
+    for _ in range(3):
+        assert not kinds.is_exhausted(record, visit.url_kind)
+        kinds.note_fruitless(record, visit, kinds.Outcome.OTHER)
     record.commit()
-    tokens = Tokens(opened(tmp_path).record(SHOP).state.tokens)
-    assert tokens.removed(HOME + "ink?v=z0z0z0z0") == HOME + "ink"
+    resumed = opened(tmp_path).record(SHOP)
+    assert kinds.is_exhausted(resumed, kinds.kind_of("deep", HOME + "day/2027/12"))
+    assert not kinds.is_exhausted(resumed, kinds.kind_of("deep", HOME + "shelf/2027/12"))
 
 
 def test_another_machine_takes_the_outcome_over():
