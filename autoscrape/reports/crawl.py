@@ -58,7 +58,7 @@ def summary_json(summaries: list[SiteSummary], _noun: str) -> str:
             "pages": summary.pages,
             "items": summary.items,
             "incomplete": summary.trouble or None,
-            "account": summary.account.figures(),
+            "account": summary.account.figures,
             "warnings": [warning._asdict() for warning in summary.warnings],
             "problems": [{"url": p.url, "cause": p.cause.value} for p in summary.problems],
             "failed_requests": summary.failures,

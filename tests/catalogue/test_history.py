@@ -1,6 +1,7 @@
 """What changed overnight, and what only seems to."""
 
 import csv
+import re
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -79,7 +80,8 @@ def test_a_blocked_or_capped_crawl_makes_nothing_gone(site, tmp_path):
 def test_a_sale_is_reported_at_once_with_a_doubt_and_a_warning(site, tmp_path):
     served = site(shop())
     night(tmp_path, served.url)
-    served.pages |= {f"/p/{n}": offer(n, f"${(10 + n) / 2:.2f}") for n in range(8)}
+    for path, html in served.pages.items():
+        served.pages[path] = re.sub(r"\$(\d+)\.00", lambda old: f"${int(old[1]) / 2:.2f}", html)
     process, _ = night(tmp_path, served.url)
     assert process.returncode == 0
     assert "changed at once" in process.stderr

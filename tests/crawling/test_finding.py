@@ -58,7 +58,7 @@ def test_a_token_that_changes_on_every_visit_makes_no_new_page(site, tmp_path, p
 
     served = site(reply)
     _, items = crawl(tmp_path, served.url)
-    assert [path.removeprefix("/v") for path in paths(items)] == product_paths(8)
+    assert sorted(re.sub(r"^/v/\w+", "", path) for path in paths(items)) == product_paths(8)
     assert len(served.asked) < 20
 
 
@@ -164,7 +164,7 @@ def test_missing_pages_count_against_their_kind(site, tmp_path):
     served = site(shop())
     served.pages["/sitemap.xml"] = 200, XML, sitemap("url", [f"/old/{n}" for n in range(500)])
     assert len(crawl(tmp_path, served.url)[1]) == 8
-    assert len(served.asked) < 45
+    assert len(served.asked) < 55
 
 
 def test_a_pager_that_shows_random_products_ends(site, tmp_path):

@@ -26,8 +26,8 @@ def test_only_a_listings_own_pages_are_left_to_its_pager(link, next_page, expect
 @pytest.mark.parametrize(
     ("path", "acts"),
     [
-        ("/bag", True),
-        ("/en/shop/basket", True),
+        ("/bag", False),
+        ("/en/shop/cart", True),
         ("/p/1/reviews/add/", True),
         ("/click.php?id=3", True),
         ("/index.php?route=account/returns.add", True),

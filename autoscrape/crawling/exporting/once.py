@@ -94,6 +94,12 @@ def is_first(record: SiteRecord, find: Find) -> bool:
     return was_new
 
 
+def is_another_view(record: SiteRecord, find: Find) -> bool:
+    """A switch adds to a known product's address, and may change its price but not its name."""
+    known = record.marks.get(find.identifiers.name)
+    return bool(known) and {*parts_of(known or PageKey())} <= {*parts_of(find.identifiers.page)}
+
+
 def has_namesake(record: SiteRecord, product: Product) -> bool:
     """Tell whether a product of this name and price was exported."""
     return _name_and_price(product) in record.namesakes

@@ -54,7 +54,8 @@ class Selection:
                 break
             find = once.Find.on_page(draft, marks)
             if not guests.is_like_the_session(record, self._visit) and once.is_new(record, find):
-                harvest.needs_session = True
+                if draft.card or not once.is_another_view(record, find):
+                    harvest.needs_session = True
                 break
             item.site = str(record.site)
             item.url = item.url and addresses.address_of(record, draft, key)

@@ -42,8 +42,16 @@ def vouch(record: SiteRecord, analysis: Analysis, card: SeenCard | None) -> None
         is_common = pages >= 2 and 2 * pages > record.state.witnesses
         return (is_common or record.strays.get(mark) == _OF_SEVERAL) and not _says(card, candidate)
 
-    if any(map(is_the_sites, (*_elected(analysis, NAME), *_elected(analysis, PRICE)))):
-        analysis.vote_again(dict.fromkeys((NAME.name, PRICE.name), is_the_sites))
+    has_its_name, has_its_price = (
+        not any(map(is_the_sites, _elected(analysis, contest))) for contest in (NAME, PRICE)
+    )
+    if has_its_name and has_its_price:
+        return
+    if card or (product.price and has_its_price):
+        analysis.page_type = "product"
+    analysis.vote_again(dict.fromkeys((NAME.name, PRICE.name), is_the_sites))
+    if card and not has_its_name and (again := _product_of(analysis)):
+        again.name = card.name if prefers_another_name(analysis, card) else again.name
 
 
 def contradicts(analysis: Analysis, card: SeenCard) -> bool:
@@ -60,10 +68,10 @@ def contradicts(analysis: Analysis, card: SeenCard) -> bool:
 
 
 def prefers_another_name(analysis: Analysis, card: SeenCard) -> bool:
-    """Tell whether the card's name stood in the election, and lost to a quite different one."""
-    election = analysis.extractor.elect(NAME)
-    has_stood = squash(card.name or "") in election.shares
-    return has_stood and not names_agree(card.name, election.value)
+    """Tell whether the page shows its card's name, and has elected a quite different one."""
+    extractor = analysis.extractor
+    is_other = card.name and not names_agree(card.name, extractor.elect(NAME).value)
+    return bool(is_other) and squash(card.name or "") in squash(extractor.tree.text)
 
 
 def _holds_any(amounts: list[Decimal], said: list[Decimal]) -> bool:
@@ -96,7 +104,7 @@ def _note_stray(record: SiteRecord, analysis: Analysis, product: Product, card: 
     is_named = names_agree(card.name, product.name)
     is_priced = bool(card.price) and Decimal(card.price or 0) == product.price
     contest, said = (PRICE, card.price) if is_named else (NAME, card.name)
-    if is_named != is_priced and said:
+    if said and is_named != is_priced and (is_named or prefers_another_name(analysis, card)):
         for candidate in _elected(analysis, contest):
             mark = _mark(analysis.extractor.page, candidate)
             if mark and record.strays.setdefault(mark, said) != said:
@@ -125,5 +133,5 @@ def _amount_mark(page: Page, price: Price) -> str:
     """A product may cost as much as free delivery needs, but not in the same words."""
     context = page.tree.text_of(or_root(page.tree.parents[price.node]))
     own = page.tree.text_of(price.node)
-    words = own if len(own) > 2 * (price.amount.stop - price.amount.start) else context
+    words = own if len(own) > price.amount.stop - price.amount.start + 1 else context
     return f"{price.amount.value} {squash(words[:_MAX_CONTEXT])}"

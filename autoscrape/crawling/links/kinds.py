@@ -118,18 +118,19 @@ def of_next_page(visit: Visit, outcome: Outcome | None) -> str:
 def note_fruitless(record: SiteRecord, visit: Visit, outcome: Outcome) -> None:
     if kind := visit.url_kind:
         is_fruitful, spent = _score(record, kind)
-        record.url_kinds[kind] = KindScore(is_fruitful, spent + _BUDGET // _streak(kind, outcome))
+        streak = _streak(kind, outcome, is_needed=is_fruitful or not record.state.listed_cards)
+        record.url_kinds[kind] = KindScore(is_fruitful, spent + _BUDGET // streak)
 
 
-def _streak(kind: str, outcome: Outcome) -> int:
+def _streak(kind: str, outcome: Outcome, is_needed: bool) -> int:
     """Return how many such pages in a row close the kind. Menus and sitemaps have an end."""
     place, _, shape = kind.partition(":")
     if place == Place.TWIN or (place == Place.ALIAS and outcome == Outcome.OTHER):
         return 2
     if outcome == Outcome.SECTION:
         return 120
-    if place == Place.SITEMAP:
-        return 4 if outcome == Outcome.OTHER and shape != _TOP else 30
+    if place == Place.SITEMAP:  # It is needed where it has products that no list has.
+        return 30 if is_needed or outcome != Outcome.OTHER or shape == _TOP else 4
     if place == Place.MENU and outcome == Outcome.LISTING and not shape.startswith("?"):
         return 30
     return 15 if place == Place.MENU and shape == _TOP else 3

@@ -26,15 +26,15 @@ class Account:
         self, record: SiteRecord, strategy: Strategy, problems: list[Problem], is_shop: bool
     ) -> None:
         self._record, self._strategy, self._is_shop = record, strategy, is_shop
-        self._problems, self.lost = problems, [*filter(self._is_lost, problems)]
+        self.lost, self.figures = [*filter(self._is_lost, problems)], self._figures(problems)
         self.is_capped = any(problem.cause in _CHOSEN for problem in problems)
         self.unread = {PageKey.of(p.url) for p in self.lost if self._is_of_one_product(p)}
         self.has_read_lists = not self.is_capped and all(map(self._is_of_one_product, self.lost))
 
-    def figures(self) -> dict[str, int]:
+    def _figures(self, problems: list[Problem]) -> dict[str, int]:
         """Count by their fate the products that cards, counts, sitemaps and the history promise."""
         state = self._record.state
-        missed = [p for p in self._problems if p.promise in _OF_A_PRODUCT]
+        missed = [p for p in problems if p.promise in _OF_A_PRODUCT]
         failed = sum(map(self._is_lost, missed))
         left = sum(problem.cause in _CHOSEN for problem in missed)
         return {
@@ -45,7 +45,7 @@ class Account:
         }
 
     def __str__(self) -> str:
-        promised, exported, failed, not_reached = self.figures().values()
+        promised, exported, failed, not_reached = self.figures.values()
         source = "its pages promise" if failed or self.is_capped else "its lists count"
         parts = {f"{exported} exported": 1, f"{failed} failed": failed}
         parts[f"{not_reached} not reached"] = not_reached

@@ -162,6 +162,6 @@ PRICE = Field(
         "position": {"struck": -12, "after withheld": -7},
         "amount": {"ends_range": -3},
         "look": {"red": 0.3, "plain": 0},
-        "partner": {"higher before": 1.3},
+        "partner": {"higher before": 1.7},
     },
 )
