@@ -130,7 +130,8 @@ class ProductsSpider(SiteSpider):
             yield found
             return
         _note_kept(answer)
-        if once.is_first(record, once.Find.of(found[0])):
+        card = record.cards.get(answer.visit.key)
+        if once.is_first(record, once.Find.of(found[0])._replace(marks=card and card.marks)):
             record.state.found += 1
             yield from (product for product in found if product.role in self._registry.roles)
 

@@ -45,6 +45,7 @@ def test_an_unchanged_page_is_exported_from_the_history(site, tmp_path):
     tagged = Tagged(site)
     first = tagged.night(tmp_path)
     tagged.pages["/p/0"] = offer(0, "$9.00")
+    tagged.reprice_card("$10.00", "$9.00")
     second = tagged.night(tmp_path)
     assert 3 < len(tagged.sent) <= 6  # One has changed, and a few are checked.
     assert second.pop("0")["price"] == "9.00"
@@ -63,6 +64,7 @@ def test_a_card_exposes_a_tag_that_never_changes_and_the_site_stays_distrusted(s
     tagged.reprice_card("$11.00", "$7.00")
     items = tagged.night(tmp_path)
     assert (items["1"]["price"], items["2"]["price"]) == ("7.00", "8.00")
+    tagged.reprice_card("$12.00", "$8.00")
     tagged.night(tmp_path)
     assert len(tagged.sent) == COUNT
 

@@ -87,7 +87,9 @@ class Trials:
         if rules.browser == "never" or not (chromium := self._usable_chromium()):
             # A link to a page with no box for its script to fill only raises an alert.
             is_guessed, has_box = visit.kind in GUESSES, plain.extractor.tree.by_tag["div"]
-            if reason == "shell" and (has_box or not is_guessed):
+            is_a_home = visit.kind == Kind.START and crawl.plan.strategy.covers_site
+            leads_on = is_a_home and len(all_links(plain.extractor.page)) > _FEW_LINKS
+            if reason == "shell" and (has_box or not is_guessed) and not leads_on:
                 crawl.admission.note(request, Cause.NEEDS_BROWSER)
             return plain
         limit = _TRIALS * (_ONCE_GAINED if reason in evidence.gainful else 1)

@@ -7,6 +7,7 @@ from autoscrape.crawling.links.places import repeats
 from autoscrape.extraction.blocks.cards import card_around
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.document.tree import NOWHERE
+from autoscrape.extraction.fields.page_type import PAGE_TYPE
 from autoscrape.extraction.fields.product.availability import AVAILABILITY
 from autoscrape.extraction.fields.product.identifiers import labelled_sku
 from autoscrape.extraction.fields.product.offer_area import main_button
@@ -19,6 +20,7 @@ from autoscrape.urls.page_key import PageKey
 
 _HEADINGS = frozenset({"<h1>", "<h2>", "<h3>", "<h4>"})
 _FRAME = frozenset({"<header>", "<nav>", "<footer>", "<aside>", "popup"})
+_SURE = 0.9
 _OPENING = 200  # characters
 _MAX_CHALLENGE_TEXT, _MAX_CHALLENGE_LINKS = 1500, 10
 
@@ -78,11 +80,11 @@ def is_evident(analysis: Analysis, product: Product) -> bool:
     """Where nothing promised a product, a buy button is not enough: it may be on every page."""
     extractor, page = analysis.extractor, analysis.extractor.page
     is_marked_up = any("product" in kind for kind in page.markup.kinds)
-    is_sold_out = extractor.elect(AVAILABILITY).value == "OutOfStock"
+    is_sure = extractor.elect(PAGE_TYPE).share >= _SURE
     return bool(
         product.price
         or is_marked_up
-        or is_sold_out
+        or is_sure
         or labelled_sku(extractor)
         or page.mentions["no_price"]
     )

@@ -37,14 +37,17 @@ def counted_products(page: Page, cards: list[int]) -> int:
 
 def note_shortfalls(record: SiteRecord) -> None:
     """Name the lists that ended too early, unless other ways have led to as many products."""
-    state, shortfalls = record.state, [shortfall for _, shortfall in record.shortfalls.stored()]
+    state = record.state
+    shortfalls = [
+        shortfall
+        for _, shortfall in record.shortfalls.stored()
+        if not (shortfall.is_near_its_end and 0 < shortfall.counted <= state.found)
+    ]
     unlisted = max(state.found - state.listed_cards, 0)
     if (most := max((shortfall.missing for shortfall in shortfalls), default=0)) <= unlisted:
         return
-    for url, _, is_counted, _ in shortfalls:
-        record.note(
-            Problem(url, Cause.UNREACHED if is_counted else Cause.UNEXPANDED, Promise.PAGER)
-        )
-    if counted := [shortfall for shortfall in shortfalls if shortfall.is_counted]:
+    for url, _, count, *_ in shortfalls:
+        record.note(Problem(url, Cause.UNREACHED if count else Cause.UNEXPANDED, Promise.PAGER))
+    if counted := [shortfall for shortfall in shortfalls if shortfall.counted]:
         apart = sum(shortfall.missing for shortfall in counted if shortfall.is_apart)
         state.unreached = max(most, apart) - unlisted

@@ -127,6 +127,6 @@ def _keys(find: Find) -> Iterator[str]:
     if ids.gtin:
         yield f"gtin {ids.gtin} {ids.name}"
         if price:
-            yield f"gtin {ids.gtin} {price}"
+            yield f"gtin {ids.gtin} {price} {ids.sku}"
     if price and (ids.has_real_sku or ids.sku not in ids.name):  # A word of the name is no code.
         yield f"sku {ids.sku} {ids.name} {price}"

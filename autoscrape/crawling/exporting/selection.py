@@ -12,7 +12,7 @@ from autoscrape.crawling.plan import SitePlan
 from autoscrape.crawling.problems import Cause, Problem
 from autoscrape.crawling.records.record import SiteRecord
 from autoscrape.crawling.scheduling import guests
-from autoscrape.crawling.visit import Visit
+from autoscrape.crawling.visit import Kind, Visit
 from autoscrape.extraction.drafts import Draft, Item
 from autoscrape.extraction.text.url_parameters import without_tracking
 from autoscrape.items import Product
@@ -113,22 +113,21 @@ class Selection:
     def _is_false(self, draft: Draft, drafts: list[Draft]) -> bool:
         item, page = draft.item, draft.extractor.page
         if not draft.card:
-            if isinstance(item, Product) and false_pages.offers_nothing(self._analysis, item):
-                return True
-            is_a_guess = self._visit.url_kind and not kinds.is_of_products(
-                self._record, page.url or ""
-            )
-            if (
-                isinstance(item, Product)
-                and is_a_guess
-                and not false_pages.is_evident(self._analysis, item)
-            ):
+            if isinstance(item, Product) and not self._is_on_offer(item):
                 return True
             return false_pages.says_missing(page)
         # Tiles without any price lead to categories.
         return not any(isinstance(d.item, Product) and d.item.price for d in drafts) and not (
             page.mentions["sort"] or page.mentions["sold_out"]
         )
+
+    def _is_on_offer(self, product: Product) -> bool:
+        analysis, url = self._analysis, self._analysis.extractor.page.url or ""
+        is_a_guess = self._visit.url_kind and not kinds.is_of_products(self._record, url)
+        is_home = self._visit.kind == Kind.START and false_pages.is_hub(analysis)
+        if (is_a_guess or is_home) and not false_pages.is_evident(analysis, product):
+            return False
+        return not false_pages.offers_nothing(analysis, product)
 
     def _leads_next_door(self, url: str, drafts: list[Draft]) -> bool:
         """A shop that keeps its products on a sibling host has most of its cards lead there."""

@@ -51,6 +51,7 @@ class Cards:
             twin = None if known else self._twin(seen, key)
             self._note(key, seen, known, is_listed=card in self._listed, is_twin=bool(twin))
             if twin:
+                record.twins[key] = [twin.stands_in_for, twin.url_kind]
                 yield Lead(url, twin, Kind.STAND_IN, key)
             elif not known:
                 yield Lead(url, visit, Kind.TARGET, key)
@@ -79,10 +80,12 @@ class Cards:
             record.give_another_chance(key, seen.url)
 
     def _twin(self, seen: SeenCard, key: PageKey) -> Visit | None:
-        """Return the visit for a card that has the price of another, and two more of its signs."""
+        """Return the visit for a card that has two signs of another, and no other price."""
         record = self._record
         for sign in filter(None, (*seen.marks, squash(seen.name or ""))):
             first_key = record.card_looks.setdefault(_look(sign, seen.price), key)
+            if not seen.price and sign in seen.marks:
+                first_key = record.marks.get(sign) or key
             if first_key == key or not (first := record.cards.get(first_key)):
                 continue
             is_named = names_agree(first.name, seen.name)

@@ -25,7 +25,7 @@ from autoscrape.extraction.text.url_meaning import (
 from autoscrape.plugin.analysis import Analysis
 from autoscrape.urls.page_key import PageKey
 
-_SCRIPT = re.compile(r"\w+\.(?:php|aspx?|jsp|cgi|do|cfm)$")
+_SCRIPT = re.compile(r"(?<=/)\w+\.(?:php|aspx?|jsp|cgi|do|cfm)$")
 _ROUTE = re.compile(r"[a-z_]+/[a-z_./]+")
 _LOCALE = re.compile(r"^/[a-z]{2}(?:[-_][a-z]{2})?(?=/.)", re.I)
 _DIGITS = re.compile(r"\w*\d\w*")
@@ -56,9 +56,8 @@ def shape_of(url: str) -> str:
     if unknown := [name for name in names if not is_identifying(name)]:
         return "?" + unknown[0]  # Their combinations have no end.
     first, *deeper = _DIGITS.sub("0", path).strip("/").split("/")
-    return " ".join(
-        [f"{first * bool(deeper)}/{len(deeper)}", *_SCRIPT.findall(path), *routes, *names]
-    )
+    place = _SCRIPT.findall(path) or [f"{first * bool(deeper)}/{len(deeper)}"]
+    return " ".join([*place, *routes, *names])
 
 
 def kind_of(place: str, url: str) -> str:
@@ -103,7 +102,7 @@ def _bears_name(page: Page, label: str) -> bool:
     """A category is named as its link is, but for a count. A filter keeps its list's name."""
     tree, name = page.tree, label.rstrip("0123456789")
     headings = [*map(tree.text_of, [*tree.by_tag["h1"][:2], *tree.by_tag["h2"][:2]])]
-    texts = (squash(text) for text in (*headings, *title_parts(page.title)))
+    texts = (squash(text) for text in (*headings, *title_parts(page.title)[:1]))
     return bool(name) and any(text.rstrip("0123456789") == name for text in texts)
 
 

@@ -54,7 +54,9 @@ def trials(record: SiteRecord, analysis: Analysis, visit: Visit, news: int) -> I
         del record.shortfalls[key]
     else:
         is_apart = 2 * news * visit.turns >= visit.listed
-        record.shortfalls[key] = Shortfall(visit.list_url, missing, bool(visit.counted), is_apart)
+        is_near_its_end = visit.turns > 1 and missing < visit.listed / visit.turns
+        figures = missing, visit.counted, is_apart, is_near_its_end
+        record.shortfalls[key] = Shortfall(visit.list_url, *figures)
     is_linked = visit.turns > 1 and not visit.pager  # Its own pager has come to an end.
     is_open = visit.kind == Kind.TRIAL and news and not visit.counted
     if (missing > 0 or is_open) and not (is_linked or visit.url_kind):

@@ -53,6 +53,7 @@ class SiteRecord:
         self.listings = KeySet[PageKey](db, site, "listings")
         self.grids = KeySet[str](db, site, "grids")  # Each is a digest of a listing's cards.
         self.card_looks = Table[str, PageKey](db, site, "card_looks", PageKey)
+        self.twins = Table[PageKey, list[str]](db, site, "twins", list)  # See `Cards`.
         self.link_looks = Table[str, PageKey](db, site, "link_looks", PageKey)
         self.marks = Table[str, PageKey](db, site, "marks", PageKey)  # See `SeenCard`.
         self.url_kinds = Table[str, KindScore](db, site, "url_kinds", KindScore._make)

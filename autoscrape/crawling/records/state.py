@@ -109,8 +109,9 @@ class Shortfall(NamedTuple):
 
     url: str
     missing: int
-    is_counted: bool  # If not, only its script's pager tells that it has more.
+    counted: int  # If it is zero, only the list's script tells that it has more.
     is_apart: bool  # Its products are mostly on no earlier list.
+    is_near_its_end: bool  # Its pager worked, and less than a page is missing.
 
 
 class Shown(NamedTuple):

@@ -54,7 +54,9 @@ class Admission:
         if visit.kind in GUESSES and is_carded:
             if self._plan.strategy.exports_cards:
                 return None
-            return visit.onward()._replace(kind=Kind.TARGET, is_guest=False)
+            visit = visit.onward()._replace(kind=Kind.TARGET, is_guest=False)
+            if twin := record.twins.get(visit.key):
+                visit = visit._replace(kind=Kind.STAND_IN, stands_in_for=twin[0], url_kind=twin[1])
         if visit.kind in (*GUESSES, Kind.FOREIGN):
             return self._admit_guess(url, visit)
         if not self._is_wanted(url, visit):
