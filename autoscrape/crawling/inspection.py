@@ -12,6 +12,7 @@ from enum import Enum, auto
 from autoscrape.catalogue.identifiers import names_agree
 from autoscrape.crawling.answer import Answer
 from autoscrape.crawling.exporting import false_pages, vouching
+from autoscrape.crawling.links import cards
 from autoscrape.crawling.plan import digest
 from autoscrape.crawling.problems import Cause
 from autoscrape.crawling.records.state import SeenCard, Shown
@@ -42,8 +43,8 @@ class Inspection:
         """`known` is what the history last saw at the address."""
         self._crawl, self._visit, self._request, self._response, self._analysis = answer
         self._record = self._crawl.record
-        cards = map(self._record.cards.get, (self._visit.key, PageKey(self._visit.stands_in_for)))
-        self._card = next(filter(None, cards), None)
+        seen = map(self._record.cards.get, (self._visit.key, PageKey(self._visit.stands_in_for)))
+        self._card = next(filter(None, seen), None)
         shown = self._card and Shown(self._card.name, self._card.price)
         self._promise = shown if shown and shown.name else known or shown
         self._is_known = known is not None
@@ -93,6 +94,10 @@ class Inspection:
             return True
         if is_listing and not (self._card and self._card.price):  # A tile leads to its category.
             return False
+        is_article = self._analysis and self._analysis.result.page_type == "article"
+        is_teaser = self._card and self._visit.key not in self._record.listed
+        if (is_teaser and is_article) or cards.leads_to_lists(self._record, self._response.url):
+            return self._is_moved
         return self._card is not None or self._visit.kind in (Kind.TARGET, Kind.STAND_IN, *REVISITS)
 
     def _without_promise(self) -> Finding:

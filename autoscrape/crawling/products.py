@@ -20,7 +20,7 @@ from autoscrape.crawling.links.cards import Cards
 from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
 from autoscrape.crawling.spider import SiteSpider
 from autoscrape.crawling.strategies import STRATEGIES, WATCH, Strategy
-from autoscrape.crawling.visit import LINKS, Kind, Lead, Visit
+from autoscrape.crawling.visit import LINKS, Kind, Lead, Place, Visit
 from autoscrape.crawling.watch import WatchSpider
 from autoscrape.plugin.analysis import Analysis
 from autoscrape.urls.page_key import PageKey
@@ -53,11 +53,12 @@ class ProductsSpider(SiteSpider):
 
     def targets(self, crawl: SiteCrawl, analysis: Analysis, visit: Visit) -> Iterator[Lead]:
         strategy, record = crawl.plan.strategy, crawl.record
-        for lead in Cards(record, analysis, visit, teasers=strategy.explores).leads():
+        teasers = self.explores(strategy, analysis, visit)
+        for lead in Cards(record, analysis, visit, teasers).leads():
             if not strategy.exports_cards or lead.kind == Kind.LINK:
                 yield lead
-            elif lead.key and lead.kind == Kind.TARGET and _is_listing(analysis):
-                record.kept.add(lead.key)
+            elif lead.kind == Kind.TARGET:  # It is visited, unless some list exports its card.
+                yield lead._replace(kind=Kind.MAPPED, parent=visit._replace(place=Place.SITEMAP))
 
     def extent(self, analysis: Analysis) -> tuple[int, int]:
         if not _is_listing(analysis):

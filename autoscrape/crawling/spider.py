@@ -120,7 +120,9 @@ class SiteSpider(GenericSpider):
 
     def _from_start(self, answer: Answer) -> Iterator[Any]:
         yield from self._from_page(answer)
-        if answer.analysis and answer.crawl.plan.strategy.covers_site:
+        if answer.analysis and self.explores(
+            answer.crawl.plan.strategy, answer.analysis, answer.visit
+        ):
             page = answer.analysis.extractor.page
             visit = languages.speaking_as(answer.visit, page)
             yield from self._follow(answer.crawl, self._sitemaps.first_leads(page.url or "", visit))

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 class Strategy:
     name: str
     follows_lists: bool = False  # It follows cards and next pages.
-    explores: bool = False  # It follows a page's other links too.
+    explores: bool = False  # It follows a page's other links, and the sitemaps.
     descends: bool = False  # Of those, it follows only subcategories.
     exports_cards: bool = False  # It exports a card in place of visiting its page.
-    covers_site: bool = False  # It also reads the sitemaps, and all that the history knows.
+    covers_site: bool = False  # It also visits all that the history knows.
 
 
 SITE = Strategy("site", follows_lists=True, explores=True, covers_site=True)

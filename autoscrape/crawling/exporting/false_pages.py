@@ -20,6 +20,7 @@ from autoscrape.urls.page_key import PageKey
 
 _HEADINGS = frozenset({"<h1>", "<h2>", "<h3>", "<h4>"})
 _FRAME = frozenset({"<header>", "<nav>", "<footer>", "<aside>", "popup"})
+_BESIDE = frozenset({"<aside>", "side", "related"})
 _SURE = 0.9
 _OPENING = 200  # characters
 _MAX_CHALLENGE_TEXT, _MAX_CHALLENGE_LINKS = 1500, 10
@@ -100,7 +101,8 @@ def true_page(analysis: Analysis, product: Product) -> str | None:
     for url, _, _, node, _ in named:
         is_name = page.tree.contains(anchor, node) or page.tree.contains(node, anchor)
         is_heading = is_name and not _HEADINGS.isdisjoint(page.region(max(anchor, node)))
-        is_another = card_around(page, node) and not is_heading
+        is_aside = node != NOWHERE and not _BESIDE.isdisjoint(page.region(node))
+        is_another = (card_around(page, node) or is_aside) and not is_heading
         is_alias = repeats(url, own[1]) and _kind(url) == _kind(own[1])
         is_telling = is_heading or not page.from_card
         if (

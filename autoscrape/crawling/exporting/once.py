@@ -121,6 +121,9 @@ def _keys(find: Find) -> Iterator[str]:
     yield f"page {ids.page}"
     yield f"place {place_of(ids.page)} {ids.name} {price} {ids.sku}"
     yield from (f"mark {mark} {ids.name} {price} {ids.sku}" for mark in find.marks or ())
+    if find.is_card:  # Another list may show it with another price, or with none.
+        yield from (f"card {mark} {ids.name}" for mark in find.marks or ())
+        yield f"card {ids.name} {price} {item.image or ids.page}"
     if price and item.image:  # A translated copy has another name.
         yield f"pictured {place_of(ids.page)} {item.image} {price} {ids.sku}"
     # Shops give one code to several products, so a name or a price must agree too.

@@ -59,10 +59,23 @@ class Selection:
                 break
             item.site = str(record.site)
             item.url = item.url and addresses.address_of(record, draft, key)
+            if draft.card and item.url and not self._note_card(draft, key):
+                continue
             if once.is_first(record, once.Find.on_page(draft, marks) if draft.card else find):
                 record.state.found += 1
                 self._add(item, roles, harvest)
             harvest.has_own |= not draft.card
+
+    def _note_card(self, draft: Draft, key: PageKey) -> bool:
+        """Tell whether it leads anywhere. A menu of currencies only leads back to its page."""
+        record, url = self._record, draft.item.url or ""
+        if PageKey.of(url) == PageKey.of(draft.extractor.page.url):
+            return False
+        if vars(draft.item)["price"]:
+            record.state.has_priced_cards = True
+            record.item_shapes.add(kinds.shape_of(url))
+        record.kept.add(key)
+        return True
 
     def _only_repeats(self, draft: Draft, harvest: Harvest) -> bool:
         """A page that links its product's name to another is a review form or the like.
@@ -72,6 +85,12 @@ class Selection:
         item = draft.item
         if draft.card or not (isinstance(item, Product) and self._plan.strategy.follows_lists):
             return False
+        if (
+            self._plan.strategy.exports_cards
+            and item.price
+            and once.has_namesake(self._record, item)
+        ):
+            return True
         if not (url := false_pages.true_page(self._analysis, item)):
             return False
         other = self._record.product_keys.get(f"page {PageKey.of_product(url)}")
@@ -111,15 +130,25 @@ class Selection:
         return [next(of_cards) if draft.card else own for draft in drafts]
 
     def _is_false(self, draft: Draft, drafts: list[Draft]) -> bool:
-        item, page = draft.item, draft.extractor.page
-        if not draft.card:
-            if isinstance(item, Product) and not self._is_on_offer(item):
-                return True
-            return false_pages.says_missing(page)
-        # Tiles without any price lead to categories.
-        return not any(isinstance(d.item, Product) and d.item.price for d in drafts) and not (
-            page.mentions["sort"] or page.mentions["sold_out"]
-        )
+        item = draft.item
+        if draft.card:
+            return self._is_a_tile(draft, drafts)
+        if isinstance(item, Product) and not self._is_on_offer(item):
+            return True
+        return false_pages.says_missing(draft.extractor.page)
+
+    def _is_a_tile(self, draft: Draft, drafts: list[Draft]) -> bool:
+        """A box without a price leads to a category, unless its address is like a priced card's."""
+        record, page, url = self._record, draft.extractor.page, draft.item.url
+        if url and cards.leads_to_lists(record, url):
+            return True
+        if vars(draft.item)["price"]:
+            return False
+        priced = {kinds.shape_of(d.item.url or "") for d in drafts if vars(d.item).get("price")}
+        if priced or record.state.has_priced_cards:
+            shape = kinds.shape_of(url or "")
+            return shape not in priced and shape not in record.item_shapes
+        return not (url and (page.mentions["sort"] or page.mentions["sold_out"]))
 
     def _is_on_offer(self, product: Product) -> bool:
         analysis, url = self._analysis, self._analysis.extractor.page.url or ""

@@ -41,7 +41,7 @@ class Cards:
     def leads(self) -> Iterator[Lead]:
         record, visit = self._record, self._visit
         for (url, card), key, marks in self._cards:
-            if not self._extractor.page.prices_in(card.node) and _leads_to_lists(record, url):
+            if not self._extractor.page.prices_in(card.node) and leads_to_lists(record, url):
                 yield Lead(url, visit._replace(place=Place.DEEP), Kind.LINK)
                 continue
             known = record.cards.get(key)
@@ -121,10 +121,10 @@ def _look(sign: str, price: str | None) -> str:
 def is_a_tile(record: SiteRecord, key: PageKey) -> bool:
     """A box with no price, among filters or categories, may pass for a card. It is only a guess."""
     card = record.cards.get(key)
-    return bool(card and not card.price) and _leads_to_lists(record, key.url)
+    return bool(card and not card.price) and leads_to_lists(record, key.url)
 
 
-def _leads_to_lists(record: SiteRecord, url: str) -> bool:
+def leads_to_lists(record: SiteRecord, url: str) -> bool:
     return kinds.is_of_lists(record, url) and not kinds.is_of_products(record, url)
 
 

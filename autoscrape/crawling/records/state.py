@@ -51,6 +51,7 @@ class SiteState:
     found: int = 0  # It counts products and articles, but no variants, towards `max_items`.
     largest_count: int = 0  # One of the site's lists says that it has so many products.
     listed_cards: int = 0  # Its lists had so many different cards.
+    has_priced_cards: bool = False  # Such cards were exported.
     unreached: int = 0  # They count so many more.
     witnesses: int = 0  # So many pages have shown what the site's frame is.
     second_looks: int = 0  # So many pages were asked for again, since their cards disagreed.

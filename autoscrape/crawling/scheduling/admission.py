@@ -52,7 +52,8 @@ class Admission:
             place = visit.place or Place.DEEP
             return self._admit_guess(url, visit._replace(kind=Kind.LINK, place=place))
         if visit.kind in GUESSES and is_carded:
-            if self._plan.strategy.exports_cards:
+            is_exported = visit.key in record.kept or visit.key in record.twins
+            if self._plan.strategy.exports_cards and is_exported:
                 return None
             visit = visit.onward()._replace(kind=Kind.TARGET, is_guest=False)
             if twin := record.twins.get(visit.key):
