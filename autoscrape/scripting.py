@@ -32,6 +32,7 @@ def crawl(
     *,
     spider: str = "products",
     strategy: str = "site",
+    search: PathLike | None = None,
     max_pages: int = 0,
     max_items: int = 0,
     fields: Iterable[str] | None = None,
@@ -48,6 +49,7 @@ def crawl(
     sources = [sites] if isinstance(sites, str | os.PathLike) else sites
     names = fields if isinstance(fields, str | None) else ",".join(fields)
     flags = {"spider": spider, "fields": names, "history": history, "job": job, "workers": workers}
+    flags["search"] = search
     options = {"strategy": strategy, "max_pages": max_pages, "max_items": max_items}
     with TemporaryDirectory() as folder:
         feed, report = Path(folder, "items.jsonl"), Path(folder, "report.json")

@@ -20,6 +20,7 @@ QUICK = [
         "AUTOTHROTTLE_ENABLED=0",
         "AUTOSCRAPE_BROWSER=0",
         "RETRY_TIMES=1",
+        "LOG_LEVEL=INFO",
     )
     for argument in ("-s", setting)
 ]

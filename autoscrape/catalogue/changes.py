@@ -11,7 +11,7 @@ from autoscrape.catalogue.period import Period
 
 _CHANGES = """
 SELECT c.change, c.site, p.url, p.variant, p.name, c.old, c.new, c.currency, c.at,
-       NULL, p.sku, p.gtin, c.confidence, c.doubt, c.product
+       NULL, p.sku, p.gtin, c.confidence, c.doubt, c.product, c.id
 FROM changes c CROSS JOIN products p ON p.id = c.product"""
 
 
@@ -31,12 +31,20 @@ class Change(NamedTuple):
     confidence: float | None
     doubt: str | None
     product: int
+    id: int
+
+    @property
+    def kind(self) -> str:
+        """Tell a price's drop from its rise."""
+        if isinstance(self.old, Decimal) and isinstance(self.new, Decimal):
+            return "drop" if self.new < self.old else "rise"
+        return self.change
 
     def row(self) -> dict[str, object]:
         return dict(zip(FIELDS, self, strict=False))
 
 
-FIELDS = Change._fields[:-1]
+FIELDS = Change._fields[:-2]
 
 
 def changes(history: History, period: Period) -> Iterator[Change]:

@@ -15,6 +15,12 @@ from autoscrape.catalogue.sightings import WHOLE_SITE, Sighting, SiteRun, now, p
 from autoscrape.urls.page_key import PageKey
 from autoscrape.urls.site import Site
 
+# This is the first run of the last day before a run's own on which its site was crawled.
+_YESTERDAYS_FIRST = """
+SELECT min(id) FROM runs WHERE substr(started_at, 1, 10) = (
+    SELECT max(substr(started_at, 1, 10)) FROM site_runs JOIN runs ON id = run WHERE site = ?
+    AND started_at < (SELECT substr(started_at, 1, 10) FROM runs WHERE id = ?))"""
+
 
 class Verdict(NamedTuple):
     """What only the history can tell of a run."""
@@ -66,6 +72,9 @@ class _Comparison:
             "AND has_explored AND products ORDER BY serial DESC",
             (run.site, run.origin, run.token),
         ).fetchone()
+        self._yesterdays_first = (
+            db.execute(_YESTERDAYS_FIRST, (run.site, number)).fetchone()[0] or 0
+        )
 
     def apply(self) -> Verdict:
         for old, new in [*following.moves(self._known, self._seen, self._run)]:
@@ -130,6 +139,9 @@ class _Comparison:
         if news is not None:
             arrivals.add(key)
             self._changes.append(_Change(product, "new", None, seen.price, news))
+        if product.id and product.last_run < self._yesterdays_first:
+            gap = product.id, product.last_run, self._number
+            self._db.execute("INSERT INTO gaps VALUES (?, ?, ?)", gap)
         product.take(seen, setup)
         product.origin, product.last_run = run.origin, self._number
         product.is_untold = product.is_untold and run.origin != WHOLE_SITE

@@ -27,14 +27,14 @@ class HistoryError(AutoscrapeError):
 
 
 class History:
-    def __init__(self, path: str | os.PathLike[str], *, writes: bool) -> None:
+    def __init__(self, path: str | os.PathLike[str], *, writes: bool, creates: bool = True) -> None:
         """A writer creates or migrates the file. A reader never changes it."""
         self.path = Path(path)
-        if not (writes or self.path.is_file()):
+        if not ((writes and creates) or self.path.is_file()):
             raise HistoryError(f"there is no history {path}: crawl with --history first")
         with self.failures_named():
             self.db = _connect(self.path)
-            self._check(may_be_blank=writes)
+            self._check(may_be_blank=writes and creates)
             if writes:
                 self._let_readers_pass()
             if self._pragma("user_version") < FORMAT_VERSION:

@@ -38,7 +38,7 @@ class Identifiers:
         """Read an item's fields."""
         texts = {n: squash(str(values.get(n) or "")) for n in ("name", "sku", "brand", "mpn")}
         page = PageKey.of_product(values["url"]) if values.get("url") else PageKey()
-        return cls(page, gtin=_as_gtin(str(values.get("gtin") or "")), **texts)
+        return cls(page, gtin=as_gtin(str(values.get("gtin") or "")), **texts)
 
     @property
     def has_real_sku(self) -> bool:
@@ -54,7 +54,7 @@ def names_agree(one: str | None, other: str | None) -> bool:
     return bool(short) and is_alike and (numbers[0] <= numbers[1] or numbers[1] <= numbers[0])
 
 
-def _as_gtin(text: str) -> str:
+def as_gtin(text: str) -> str:
     digits = squash(text).lstrip("0")
     telling = digits[:-1] if len(set(digits)) < 4 else digits[:8]
     return digits.zfill(_GTIN_DIGITS) if digits and not _PLACEHOLDER.search(telling) else ""

@@ -35,6 +35,7 @@ class Known:
     currency: str | None = None
     availability: str | None = None
     confidence: float | None = None
+    tax_included: bool | None = None
     origin: str = ""
     last_run: int = 0
     last_seen: str = ""
@@ -55,6 +56,7 @@ class Known:
         if seen.price or not self.price:
             self.price, self.regular_price = seen.price, seen.regular_price
             self.currency = seen.currency or self.currency
+            self.tax_included = seen.tax_included
             self.confidence, self.setup = seen.confidence, setup
         self.url, self.page_url, self.variant = seen.url, seen.page_url, seen.variant
         self.last_seen = self.checked_at = seen.at

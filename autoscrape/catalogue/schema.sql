@@ -12,6 +12,7 @@ CREATE TABLE products (
     gtin TEXT, price TEXT, currency TEXT, availability TEXT, page_url TEXT, origin TEXT,
     first_seen TEXT, last_run INTEGER, gone INTEGER DEFAULT 0, last_seen TEXT,
     regular_price TEXT, confidence REAL, brand TEXT, mpn TEXT, condition TEXT,
+    tax_included INTEGER,
     -- Private.
     checked_at TEXT, missing_since TEXT, setup TEXT, is_untold INTEGER DEFAULT 0,
     UNIQUE (site, key));
@@ -38,3 +39,15 @@ CREATE TABLE unread (site TEXT, key TEXT, PRIMARY KEY (site, key)) WITHOUT ROWID
 
 -- These sites belong to runs that have not written them.
 CREATE TABLE pending (site TEXT, origin TEXT, run INTEGER, PRIMARY KEY (site, origin)) WITHOUT ROWID;
+
+-- The site was crawled on some day between these runs, and the product was not seen.
+CREATE TABLE gaps (product INTEGER, after INTEGER, before INTEGER);
+CREATE INDEX gaps_of_product ON gaps (product);
+
+-- The user has said whether each offer is that product of the catalogue.
+CREATE TABLE decisions (
+    product_key TEXT, url TEXT, variant TEXT, is_same INTEGER,
+    PRIMARY KEY (product_key, url, variant));
+
+-- A line is emptied once it has been sent.
+CREATE TABLE alerts (address TEXT, subject TEXT, line TEXT, PRIMARY KEY (address, subject));

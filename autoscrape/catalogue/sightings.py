@@ -41,6 +41,7 @@ class Sighting(NamedTuple):
     page_url: str
     at: str
     is_card: bool
+    tax_included: bool | None = None
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Sighting | None:
@@ -79,8 +80,9 @@ class Sighting(NamedTuple):
             availability=stock,
             confidence=confidence if isinstance(confidence, float | int) else None,
             page_url=url if role == "listed" else text("page_url") or url,
-            at=_moment(values.get("scraped_at")),
+            at=as_moment(values.get("scraped_at")) or now(),
             is_card=role == "listed",
+            tax_included=tax if isinstance(tax := values.get("tax_included"), bool) else None,
         )
 
 
@@ -89,12 +91,12 @@ def parent_of(key: str) -> str:
     return key.partition(VARIANT_MARK)[0]
 
 
-def _moment(value: object) -> str:
-    """The user's own item may hold anything. A time that lies ahead would shut out later ones."""
+def as_moment(value: object) -> str:
+    """Return a time in UTC, or nothing. One that lies ahead would shut out later ones."""
     with suppress(ValueError):
         if (given := datetime.fromisoformat(str(value))).tzinfo:
             return min(given.astimezone(timezone.utc).isoformat(timespec="seconds"), now())
-    return now()
+    return ""
 
 
 def _amount(value: object) -> str | None:

@@ -14,6 +14,7 @@ INCOMPLETE = 3  # This is an exit status.
 _EXTRAS = {
     **dict.fromkeys(("deap", "numpy", "scipy"), "train"),
     **dict.fromkeys(("redis", "dramatiq"), "redis"),
+    "apprise": "notify",
 }
 
 

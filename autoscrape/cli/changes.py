@@ -2,80 +2,79 @@
 
 from __future__ import annotations
 
-import re
 from argparse import Namespace
-from contextlib import closing, suppress
-from datetime import date, datetime, timezone
+from collections.abc import Iterator
+from contextlib import closing
+from decimal import Decimal
 from pathlib import Path
 
-from rich.console import Console
-
-from autoscrape import exporters
-from autoscrape.catalogue.changes import FIELDS, changes
+from autoscrape.catalogue.changes import FIELDS, Change, changes
 from autoscrape.catalogue.history import History
 from autoscrape.catalogue.period import Period, period
-from autoscrape.cli import INCOMPLETE
-from autoscrape.errors import AutoscrapeError
-from autoscrape.reports.changes import change_tables, changes_page, plain_text
-from autoscrape.tables.whole_files import writing_whole
-
-_FORMATS = ("csv", "xlsx", "jsonl", "json", "html")
-_SPELLINGS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
+from autoscrape.cli import INCOMPLETE, complain, output
+from autoscrape.comparing import decisions
+from autoscrape.comparing.catalogue import read_catalogue
+from autoscrape.comparing.matching import match_all
+from autoscrape.comparing.offers import offers_in
+from autoscrape.reports.changes import change_tables, changes_page
+from autoscrape.reports.wording import plain_text, printable
 
 
 def run(arguments: Namespace) -> int:
-    since, output = arguments.since and _moment(arguments.since), arguments.output
-    with closing(History(arguments.history, writes=False)) as history:
+    since, path = arguments.since and output.moment_of(arguments.since), arguments.output
+    inputs = {
+        Path(arguments.history): "the history",
+        Path(arguments.catalogue or ""): "the catalogue",
+    }
+    form = path and output.checked_form(path, (*output.TABLES, "html"), inputs)
+    console, recipients = output.console_for(is_aside=bool(path)), []
+    if arguments.notify:
+        from autoscrape.reports.alerts import Recipient  # It needs an extra.
+
+        recipients = [*map(Recipient, dict.fromkeys(arguments.notify))]
+    with closing(History(arguments.history, writes=bool(recipients), creates=False)) as history:
         covered = period(history, since)
-        console = Console(stderr=bool(output))
-        console = console if console.is_terminal else Console(stderr=bool(output), width=300)
-        if output:
-            _export(output, history, covered)
+        chosen = _Selection(history, covered, arguments)
+        if form == "html":
+            output.write_page(path, changes_page(history, covered, chosen))
+        elif form:
+            output.write_rows(path, FIELDS, map(Change.row, chosen))
         else:
-            for table in change_tables(changes(history, covered)):
+            for table in change_tables(iter(chosen)):
                 console.print(table)
+        failed = [r.scheme for r in recipients if not r.tell(history, covered, chosen)]
     for remark in covered.remarks():
         console.print(plain_text(remark))
+    if failed:
+        return complain(
+            f"could not deliver to the {', '.join(failed)} address: the next run tries again"
+        )
     return INCOMPLETE if covered.incomplete else 0
 
 
-def _export(output: Path, history: History, covered: Period) -> None:
-    if (form := output.suffix.lower()[1:]) not in _FORMATS:
-        raise AutoscrapeError(f"-O takes {', '.join('.' + f for f in _FORMATS)}, not {output}")
-    if output.resolve() == history.path.resolve():
-        raise AutoscrapeError(f"-O would overwrite the history {output}: choose another name")
-    with writing_whole(output) as part:
-        _write(part, form, history, covered)
+class _Selection:
+    """The changes that the options ask for. It can be gone through several times."""
 
+    def __init__(self, history: History, covered: Period, arguments: Namespace) -> None:
+        self._history, self._period, self._kinds = history, covered, arguments.only
+        self._least: tuple[Decimal, bool] = arguments.min_change or (Decimal(0), False)
+        self._products = self._matched(arguments.catalogue) if arguments.catalogue else None
 
-def _write(path: Path, form: str, history: History, covered: Period) -> None:
-    with path.open("wb") as file:
-        if form == "html":
-            file.writelines(piece.encode() for piece in changes_page(history, covered))
-            return
-        exporter = exporters._BY_FORMAT[form](file, fields_to_export=list(FIELDS))
-        exporter.start_exporting()
-        is_empty = True
-        for change in changes(history, covered):
-            is_empty = False
-            exporter.export_item(change.row())
-        if is_empty and isinstance(exporter, exporters.CsvItemExporter):
-            exporter.csv_writer.writerow(FIELDS)
-        exporter.finish_exporting()
+    def _matched(self, path: Path) -> set[int]:
+        catalogue, history = read_catalogue(path), self._history
+        for warning in catalogue.warnings:
+            complain(printable(warning))
+        decided = decisions.by_offer(decisions.stored_in(history))
+        found = match_all(catalogue.products, offers_in(history, with_gone=True), decided)
+        return {m.offer.product for matches in found.values() for m in matches if m.is_sure}
 
+    def __iter__(self) -> Iterator[Change]:
+        return filter(self._is_wanted, changes(self._history, self._period))
 
-def _moment(text: str) -> str:
-    """In UTC, as the history's times are."""
-    with suppress(ValueError):
-        given = datetime.fromisoformat(text.strip().replace("Z", "+00:00"))
-        given = given.astimezone(timezone.utc) if given.tzinfo else given
-        return given.replace(tzinfo=None).isoformat(timespec="seconds")
-    words, days = " ".join(re.findall(r"[^\W年月日]+", text)), set[date]()
-    for spelling in _SPELLINGS:
-        with suppress(ValueError):
-            if not ("." in text and spelling == "%m %d %Y"):  # dots put the day first
-                days.add(datetime.strptime(words, spelling).date())
-    if len(days) != 1:
-        problem = f"may mean {' or '.join(map(str, sorted(days)))}" if days else "is not a date"
-        raise AutoscrapeError(f"--since {text!r} {problem}: write it as YYYY-MM-DD")
-    return days.pop().isoformat()
+    def _is_wanted(self, change: Change) -> bool:
+        if isinstance(change.old, Decimal) and isinstance(change.new, Decimal):
+            least, is_percent = self._least
+            if abs(change.new - change.old) < (least * change.old / 100 if is_percent else least):
+                return False
+        is_ours = self._products is None or change.product in self._products
+        return is_ours and (not self._kinds or change.kind in self._kinds)

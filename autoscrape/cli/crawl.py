@@ -26,7 +26,7 @@ from autoscrape.crawling.spider import SiteSpider
 from autoscrape.errors import AutoscrapeError
 from autoscrape.plugin.halt import halted
 from autoscrape.plugin.internals import feeds_from_flags
-from autoscrape.reports.crawl import summary_json, summary_page, summary_table
+from autoscrape.reports.crawl import summary_json, summary_lines, summary_page
 from autoscrape.tables.whole_files import check_writable, writing_whole
 
 _SPIDERS: dict[str, type[SiteSpider]] = {"products": ProductsSpider, "articles": ArticlesSpider}
@@ -39,6 +39,8 @@ def run(arguments: Namespace) -> int:
     if unknown := options.keys() - set(ARGUMENTS):
         raise AutoscrapeError(f"-a takes {', '.join(ARGUMENTS)}, not {', '.join(sorted(unknown))}")
     options["urls"] = [*arguments.sources, *filter(None, [options.get("urls")])]
+    if (search := getattr(arguments, "search", None)) is not None:
+        options["search"] = search
     values, console = _settings(arguments), Console(stderr=True)
     is_live = console.is_terminal and "LOG_LEVEL" not in dict(arguments.settings)
     values.setdefault("LOG_ENABLED", not is_live)
@@ -50,9 +52,8 @@ def run(arguments: Namespace) -> int:
     assert isinstance(launch.crawler.spider, GenericSpider)
     assert launch.crawler.spider.run
     summaries = launch.crawler.spider.run.summaries
-    Console(stderr=True, width=None if console.is_terminal else 200).print(
-        summary_table(summaries, arguments.spider)
-    )
+    for line in summary_lines(summaries, arguments.spider):
+        console.print(line, soft_wrap=True)
     if report := arguments.report:
         write = summary_json if report.suffix.lower() == ".json" else summary_page
         with writing_whole(report) as part:
@@ -104,7 +105,7 @@ def _settings(arguments: Namespace) -> dict[str, Any]:
         "JOBDIR": arguments.job,
         "REDIS_URL": arguments.redis,
     }
-    values = {"LOG_LEVEL": "INFO"} | {name: value for name, value in flags.items() if value}
+    values = {"LOG_LEVEL": "WARNING"} | {name: value for name, value in flags.items() if value}
     values |= dict(arguments.settings)
     settings = Settings(values)
     exporters._install(settings)
@@ -137,7 +138,8 @@ def _as_uri(name: str) -> str:
 
 
 def _check_feed(path: Path, form: str, arguments: Namespace) -> None:
-    lists = (Path(source).resolve() for source in arguments.sources if "://" not in source)
+    sources = [*arguments.sources, getattr(arguments, "search", None) or ""]
+    lists = (Path(source).resolve() for source in sources if "://" not in source)
     if path.resolve() in lists:
         raise AutoscrapeError(f"the feed would overwrite the list {path}: choose another name")
     if arguments.report and arguments.report.resolve() == path.resolve():

@@ -10,10 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autoscrape.cli import crawl
-from autoscrape.demo import NEWS, SHOPS, pages_of, serve
+from autoscrape.demo import NEWS, OWN_PRODUCTS, RATES, SHOPS, pages_of, serve
 
 _QUICK = {
-    "LOG_LEVEL": "WARNING",
     "DOWNLOAD_DELAY": "0",
     "AUTOTHROTTLE_ENABLED": "0",
     "AUTOSCRAPE_BROWSER": "0",
@@ -36,6 +35,7 @@ def run(arguments: Namespace) -> int:
         for name, pages in sites.items():
             pages.update(pages_of(name, day=2))
         _show_second_day(arguments, folder)
+        _show_comparison(arguments.history)
     return 0
 
 
@@ -56,3 +56,9 @@ def _show_second_day(arguments: Namespace, folder: Path) -> None:
     ]
     subprocess.run([*_COMMAND, *again, "-O", str(folder / "later.jsonl")], capture_output=True)
     subprocess.run([*_COMMAND, "changes", arguments.history], stdout=sys.stderr)
+
+
+def _show_comparison(history: str) -> None:
+    print("\nA made-up catalogue of your own, beside those shops:", file=sys.stderr, flush=True)
+    files = ["--catalogue", str(OWN_PRODUCTS), "--rates", str(RATES)]
+    subprocess.run([*_COMMAND, "compare", history, *files], stdout=sys.stderr)

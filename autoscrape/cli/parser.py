@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from argparse import Action, ArgumentParser, ArgumentTypeError
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
 _CORPUS = "a folder with labels.jsonl, or a CSV or Excel file"
 _FIELDS = "the fields to elect and write (default: all)"
 _SITES = "a sites.toml, with rules for single sites"
+_KINDS = ("drop", "rise", "new", "gone", "stock")
 _PAGE_TYPES = ("product", "listing", "article", "other")
 
 
@@ -27,6 +30,8 @@ def build_parser() -> ArgumentParser:
     for name, purpose, add_arguments in (
         ("crawl", "crawl sites into a feed", _crawl),
         ("changes", "show what changed in a history", _changes),
+        ("compare", "compare shops' prices with your own", _compare),
+        ("history", "write each product's price by day", _history),
         ("demo", "crawl the bundled demo sites on this machine", _crawling_options),
         ("extract", "print pages' items as JSON lines", _extract),
         ("explain", "show why each value was chosen", _explain),
@@ -35,7 +40,7 @@ def build_parser() -> ArgumentParser:
     ):
         command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
         add_arguments(command)
-        if name == "changes":
+        if name in ("changes", "compare", "history"):
             continue
         if name != "evaluate":
             command.add_argument("--model", metavar="FILE", help="a model from autoscrape train")
@@ -46,6 +51,8 @@ def build_parser() -> ArgumentParser:
 def _crawl(command: ArgumentParser) -> None:
     sources = "a site, or a text, CSV or Excel list of them"
     command.add_argument("sources", nargs="+", metavar="URL_OR_FILE", help=sources)
+    wanted = "ask each shop's search for this product, or for those of a catalogue"
+    command.add_argument("--search", metavar="TEXT_OR_FILE", help=wanted)
     _crawling_options(command)
 
 
@@ -73,6 +80,27 @@ def _changes(command: ArgumentParser) -> None:
     add("history", metavar="HISTORY", help="the file that crawl --history wrote")
     add("--since", metavar="DATE", help="all changes since then (default: the last run's)")
     add("-O", dest="output", type=_output, metavar="FILE", help=".csv, .xlsx, .jsonl or .html")
+    add("--only", type=_kinds, metavar="KINDS", help=f"some of {', '.join(_KINDS)}")
+    add("--min-change", type=_size, metavar="5%", help="the least move of a price, or an amount")
+    add("--catalogue", type=Path, metavar="FILE", help="only the products of this sheet")
+    add("--notify", action="append", metavar="URL", help="send them to this Apprise address, once")
+
+
+def _compare(command: ArgumentParser) -> None:
+    add, wanted = command.add_argument, command.add_mutually_exclusive_group()
+    add("sources", nargs="+", type=Path, metavar="SOURCE", help="a history or a feed")
+    wanted.add_argument("--catalogue", type=Path, metavar="FILE", help="your products, in a sheet")
+    wanted.add_argument("--find", metavar="TEXT", help="one product's name, code or GTIN")
+    add("--decisions", type=Path, metavar="FILE", help="a workbook that you marked yes or no")
+    add("--rates", type=Path, metavar="FILE", help="what other currencies are worth in yours")
+    add("-O", dest="output", type=_output, metavar="FILE", help=".xlsx, .html, .csv or .jsonl")
+
+
+def _history(command: ArgumentParser) -> None:
+    add, forms = command.add_argument, ".xlsx, .csv, .json or .jsonl"
+    add("history", metavar="HISTORY", help="the file that crawl --history wrote")
+    add("--since", metavar="DATE", help="the first day (default: the history's first)")
+    add("-O", dest="output", type=_output, required=True, metavar="FILE", help=forms)
 
 
 def _extract(command: ArgumentParser) -> None:
@@ -124,6 +152,20 @@ def _pair(text: str) -> tuple[str, str]:
     if not equals:
         raise ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
     return name.strip(), value
+
+
+def _kinds(text: str) -> list[str]:
+    kinds = [word.removesuffix("s") for word in re.findall(r"\w+", text.lower())]
+    if not kinds or not {*kinds} <= {*_KINDS}:
+        raise ArgumentTypeError(f"expected some of {', '.join(_KINDS)}, not {text!r}")
+    return kinds
+
+
+def _size(text: str) -> tuple[Decimal, bool]:
+    """Return the number, and whether it is a percentage."""
+    if not (size := re.fullmatch(r"\s*(\d+(?:[.,]\d{1,2})?)\s*(%?)\s*", text)):
+        raise ArgumentTypeError(f"expected a percentage such as 5% or an amount, not {text!r}")
+    return Decimal(size[1].replace(",", ".")), bool(size[2])
 
 
 def _count(text: str) -> int:

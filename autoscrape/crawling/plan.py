@@ -12,7 +12,9 @@ from functools import cached_property
 from typing import NamedTuple
 from zlib import crc32
 
-from autoscrape.crawling.strategies import STRATEGIES, WATCH, Strategy
+from autoscrape.comparing.goods import OwnProduct
+from autoscrape.comparing.wanted import read_wanted
+from autoscrape.crawling.strategies import CARDS, SEARCH, SITE, STRATEGIES, WATCH, Strategy
 from autoscrape.errors import AutoscrapeError
 from autoscrape.plugin.site_rules import RulesBySite, SiteRules
 from autoscrape.tables.addresses import Start
@@ -20,7 +22,7 @@ from autoscrape.tables.shop_list import Entry, read_shops
 from autoscrape.urls.page_key import PageKey
 from autoscrape.urls.site import Site
 
-ARGUMENTS = ("urls", "strategy", "max_pages", "max_items", "shard")
+ARGUMENTS = ("urls", "strategy", "max_pages", "max_items", "shard", "search")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Plan:
     max_pages: int  # Zero means no limit.
     max_items: int
     entries: list[Entry]  # Only a watch list has them.
+    wanted: list[OwnProduct]  # Only a search has them.
 
     @classmethod
     def read(
@@ -42,9 +45,14 @@ class Plan:
         max_pages: str | int = 0,
         max_items: str | int = 0,
         shard: str = "1/1",
+        search: str | None = None,
     ) -> Plan:
         chosen = STRATEGIES.get(strategy.strip().lower())
-        if chosen is None or chosen not in strategies:
+        if search is not None:
+            if chosen != SITE or {CARDS, SEARCH}.isdisjoint(strategies):
+                raise AutoscrapeError("a search is for products, and takes no strategy")
+            chosen = SEARCH
+        elif chosen is None or chosen not in strategies:
             names = ", ".join(known.name for known in strategies)
             raise AutoscrapeError(f"strategy must be one of {names}, not {strategy!r}")
         split = re.fullmatch(r"\s*(\d+)\s*/\s*(\d+)\s*", shard)
@@ -65,7 +73,17 @@ class Plan:
 
         watched = [entry for entry in entries if chosen == WATCH and is_in_shard(entry.site)]
         caps = _cap("max_pages", max_pages), _cap("max_items", max_items)
-        return cls(dict(listed), [*filter(is_in_shard, listed)], bad_lines, chosen, *caps, watched)
+        sites, wanted = (
+            [*filter(is_in_shard, listed)],
+            [] if search is None else read_wanted(search),
+        )
+        return cls(dict(listed), sites, bad_lines, chosen, *caps, watched, wanted)
+
+    @property
+    def purpose(self) -> str:
+        """Name its strategy, and what it searches for."""
+        names = [(product.description, product.gtin) for product in self.wanted]
+        return f"{self.strategy.name} {digest(names)}" if names else self.strategy.name
 
     def start_keys(self, sites: Sequence[Site]) -> list[PageKey]:
         return sorted(PageKey.of(start.url) for site in sites for start in self.starts(site))
@@ -88,7 +106,7 @@ class Plan:
         rules, strategy = rules_by_site.of(f"//{site}"), self.strategy
         pages = self.max_pages if rules.max_pages is None else rules.max_pages
         items = self.max_items if rules.max_items is None else rules.max_items
-        if rules.strategy and strategy != WATCH:
+        if rules.strategy and strategy not in (WATCH, SEARCH):
             strategy = STRATEGIES[rules.strategy]
         return SitePlan(site, strategy, pages or math.inf, items or math.inf, rules, self)
 
@@ -106,7 +124,8 @@ class SitePlan(NamedTuple):
         """Name what the crawl covers of the site, so that the history compares like with like."""
         if self.strategy.covers_site:
             return self.strategy.name
-        return f"{self.strategy.name} {digest([*map(str, self.whole.start_keys([self.site]))])}"
+        name = self.whole.purpose if self.strategy == SEARCH else self.strategy.name
+        return f"{name} {digest([*map(str, self.whole.start_keys([self.site]))])}"
 
     def leaves_to_another(self, url: str) -> bool:
         """Tell whether the crawl of another listed site reaches the URL.

@@ -2,157 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any
 
-from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import Response
 
-from autoscrape.crawling import revisits
-from autoscrape.crawling.answer import Answer
-from autoscrape.crawling.exporting import addresses, once, vouching
-from autoscrape.crawling.exporting.list_counts import counted_products, note_shortfalls
-from autoscrape.crawling.exporting.selection import Harvest
-from autoscrape.crawling.inspection import Finding, own_product
-from autoscrape.crawling.links import load_more
-from autoscrape.crawling.links.cards import Cards
-from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
-from autoscrape.crawling.spider import SiteSpider
-from autoscrape.crawling.strategies import STRATEGIES, WATCH, Strategy
-from autoscrape.crawling.visit import LINKS, Kind, Lead, Place, Visit
+from autoscrape.crawling.search.spider import SearchSpider
+from autoscrape.crawling.shops import ShopSpider
+from autoscrape.crawling.strategies import WATCH
 from autoscrape.crawling.watch import WatchSpider
-from autoscrape.plugin.analysis import Analysis
-from autoscrape.urls.page_key import PageKey
 
 
-class ProductsSpider(SiteSpider):
+class ProductsSpider(ShopSpider):
     name = "products"
-    strategies = (*STRATEGIES.values(),)
-    reads_shops = True
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Any:
-        """A watch list has a spider of its own, which goes by this one's name."""
-        inherited = {n: getattr(cls, n) for n in ("strategy", "start_urls") if hasattr(cls, n)}
-        if (inherited | kwargs).get("strategy", "").strip().lower() == WATCH.name:
-            return WatchSpider.from_crawler(crawler, *args, **inherited | kwargs)
+        """A watch list and a search have spiders of their own, which go by this one's name."""
+        names = ("strategy", "search", "start_urls")
+        given = {name: getattr(cls, name) for name in names if hasattr(cls, name)} | kwargs
+        if given.get("search") is not None:
+            return SearchSpider.from_crawler(crawler, *args, **given)
+        if given.get("strategy", "").strip().lower() == WATCH.name:
+            return WatchSpider.from_crawler(crawler, *args, **given)
         return super().from_crawler(crawler, *args, **kwargs)
-
-    def roles(self, answer: Answer) -> list[str]:
-        """Where a script shop's products have no pages, its cards are all that there is."""
-        roles, analysis, strategy = (
-            super().roles(answer),
-            answer.analysis,
-            answer.crawl.plan.strategy,
-        )
-        is_pageless = (
-            analysis and analysis.is_rendered and not any(i.url for i in analysis.result.items)
-        )
-        return [*roles, "listed"] if strategy.exports_cards or is_pageless else roles
-
-    def targets(self, crawl: SiteCrawl, analysis: Analysis, visit: Visit) -> Iterator[Lead]:
-        strategy, record = crawl.plan.strategy, crawl.record
-        teasers = self.explores(strategy, analysis, visit)
-        for lead in Cards(record, analysis, visit, teasers).leads():
-            if not strategy.exports_cards or lead.kind == Kind.LINK:
-                yield lead
-            elif lead.kind == Kind.TARGET:  # It is visited, unless some list exports its card.
-                yield lead._replace(kind=Kind.MAPPED, parent=visit._replace(place=Place.SITEMAP))
-
-    def extent(self, analysis: Analysis) -> tuple[int, int]:
-        if not _is_listing(analysis):
-            return 0, 0
-        cards = [draft.card.node for draft in analysis.result.drafts if draft.card]
-        later = sum(len(page.result.drafts) for page in analysis.later_pages)
-        return len(cards) + later, counted_products(analysis.extractor.page, cards)
-
-    def next_page(self, analysis: Analysis) -> str | None:
-        if not _is_listing(analysis):
-            return None
-        return analysis.result.next_page or load_more.more_url(analysis.extractor.page)
-
-    def explores(self, strategy: Strategy, analysis: Analysis, visit: Visit) -> bool:
-        if not strategy.exports_cards:
-            return strategy.explores
-        if visit.kind != Kind.START:
-            return visit.kind in (*LINKS, Kind.SHOWN, Kind.FOREIGN)
-        path = visit.key.address.partition("/")[2]
-        is_home = path in ("", visit.locale) and not visit.key.query
-        return is_home or not _is_listing(analysis)
-
-    async def parse_check(self, response: Response) -> None:
-        """Read a known product's page only to learn whether it has gone."""
-        if answer := await self._read(response):
-            self._inspect(answer)
-
-    async def _read(self, response: Response) -> Answer | None:
-        answer = await super()._read(response)
-        if not (answer and answer.analysis):
-            return answer
-        record = answer.crawl.record
-        with answer.analysis.guard():
-            vouching.vouch(record, answer.analysis, record.cards.get(answer.visit.key))
-        if own_product(answer.analysis):
-            await addresses.try_canonical(self.crawler, answer, answer.analysis.result.drafts[0])
-        return answer
-
-    def _last_requests(self, crawl: SiteCrawl) -> Iterator[Request]:
-        requests = [*super()._last_requests(crawl)]
-        yield from requests or self._revisits(crawl)
-        note_shortfalls(crawl.record)
-
-    def _revisits(self, crawl: SiteCrawl) -> Iterator[Request]:
-        """Known products come last, so that their cards can vouch for them."""
-        if self.history:
-            yield from self._follow(crawl, revisits.known_leads(self.history, crawl))
-
-    def _from_start(self, answer: Answer) -> Iterator[Any]:
-        crawl = answer.crawl
-        if self.history and revisits.has_tight_cap(self.history, crawl.plan):
-            crawl.record.state.has_tight_cap = True
-            yield from self._revisits(crawl)
-        yield from super()._from_start(answer)
-
-    def _from_page(self, answer: Answer) -> Iterator[Any]:
-        if answer.response.status == 304:
-            yield from self._from_unchanged(answer)
-            return
-        finding = self._inspect(answer)
-        has_product = answer.analysis and own_product(answer.analysis)
-        # A page that is not what it should be may still lead on, but its product is false.
-        if finding == Finding.SOUND or not (has_product or finding == Finding.UNDECIDED):
-            yield from super()._from_page(answer)
-
-    def _from_unchanged(self, answer: Answer) -> Iterator[Any]:
-        assert self.unchanged
-        found, record = self.unchanged.products_or_check(answer), answer.crawl.record
-        if isinstance(found, Request):
-            yield found
-            return
-        _note_kept(answer)
-        card = record.cards.get(answer.visit.key)
-        if once.is_first(record, once.Find.of(found[0])._replace(marks=card and card.marks)):
-            record.state.found += 1
-            yield from (product for product in found if product.role in self._registry.roles)
-
-    def _note_harvest(self, answer: Answer, analysis: Analysis, harvest: Harvest) -> None:
-        crawl, state = answer.crawl, answer.crawl.record.state
-        if self.unchanged and harvest.has_main:
-            self.unchanged.remember(answer)
-        if harvest.has_own:
-            _note_kept(answer)
-        if _is_listing(analysis) and crawl.plan.strategy.follows_lists:
-            state.largest_count = max(state.largest_count, self.extent(analysis)[1])
-
-
-def _is_listing(analysis: Analysis) -> bool:
-    return analysis.result.page_type == "listing"
-
-
-def _note_kept(answer: Answer) -> None:
-    """A card's promise is kept by its own page, or by another address of its product."""
-    record, first = answer.crawl.record, PageKey(answer.visit.stands_in_for)
-    record.kept.add(answer.visit.key)
-    if (card := record.cards.get(first)) and record.kept.add(first):
-        record.made_good.add(PageKey.of(card.url))

@@ -42,7 +42,7 @@ class Run:
         job.open(lambda whole: old_jobs.Migration(spider, job, whole).run())
         old_jobs.remove_worker_folders(job.folder)
         job.renew()
-        purpose = f"{spider.name} with strategy={plan.strategy.name}"
+        purpose = f"{spider.name} with strategy={plan.purpose}"
         job.check_purpose(purpose, plan.start_keys(plan.sites), plan.sites)
         self._recorder: Recorder | None = None
         self.coordinator = Coordinator(spider, plan, job, workers) if workers else None

@@ -18,7 +18,6 @@ from autoscrape.crawling.problems import Cause
 from autoscrape.crawling.requests import request_for
 from autoscrape.crawling.scheduling import guests
 from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
-from autoscrape.crawling.strategies import Strategy
 from autoscrape.crawling.visit import MAX_FRUITLESS_HOPS, Kind, Lead, Place, Visit
 from autoscrape.plugin.analysis import Analysis
 from autoscrape.urls.page_key import PageKey
@@ -45,9 +44,9 @@ class SiteSpider(GenericSpider):
     def next_page(self, analysis: Analysis) -> str | None:
         raise NotImplementedError
 
-    def explores(self, strategy: Strategy, analysis: Analysis, visit: Visit) -> bool:
+    def _explores(self, crawl: SiteCrawl, analysis: Analysis, visit: Visit) -> bool:
         """Tell whether to follow this page's other links too."""
-        return strategy.explores
+        return crawl.plan.strategy.explores
 
     def feeds(self, analysis: Analysis) -> Iterable[str]:
         return ()
@@ -120,9 +119,7 @@ class SiteSpider(GenericSpider):
 
     def _from_start(self, answer: Answer) -> Iterator[Any]:
         yield from self._from_page(answer)
-        if answer.analysis and self.explores(
-            answer.crawl.plan.strategy, answer.analysis, answer.visit
-        ):
+        if answer.analysis and self._explores(answer.crawl, answer.analysis, answer.visit):
             page = answer.analysis.extractor.page
             visit = languages.speaking_as(answer.visit, page)
             yield from self._follow(answer.crawl, self._sitemaps.first_leads(page.url or "", visit))
@@ -193,7 +190,7 @@ class SiteSpider(GenericSpider):
     def _explore(
         self, crawl: SiteCrawl, analysis: Analysis, visit: Visit, next_page: str | None
     ) -> Iterator[Lead]:
-        if self.explores(crawl.plan.strategy, analysis, visit):
+        if self._explores(crawl, analysis, visit):
             yield from crawl.navigator.explore(analysis, visit, next_page)
             if visit.kind == Kind.START:
                 yield from (Lead(url, visit, Kind.FEED) for url in self.feeds(analysis))

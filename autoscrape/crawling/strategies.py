@@ -20,5 +20,6 @@ CATEGORY = Strategy("category", follows_lists=True, descends=True)
 URLS = Strategy("urls")
 CARDS = Strategy("cards", follows_lists=True, explores=True, exports_cards=True)
 WATCH = Strategy("watch")
+SEARCH = Strategy("search", follows_lists=True)  # The argument `search` chooses it.
 
 STRATEGIES = {strategy.name: strategy for strategy in (SITE, CATEGORY, URLS, CARDS, WATCH)}

@@ -31,6 +31,7 @@ class Kind(str, Enum):
     KNOWN = "known", 45  # The history has a product there.
     CHECK = "check", 44  # A known product is fetched only to learn whether it has gone.
     SHOWN = "shown", 41  # A guest saw an item there, which is now read in the session.
+    SEARCH = "search", 35  # It is a page of the shop's own search.
     TARGET = "target", 40  # A card or a headline leads there.
     NEXT = "next", 30  # It is a list's next page.
     TRIAL = "trial", 29  # It may be the next page of a list that links none.
@@ -86,6 +87,8 @@ class Visit(NamedTuple):
     listed: int = 0  # They had so many cards.
     counted: int = 0  # The list says that it has so many.
     pager: str = ""  # Its pages are numbered in this form, which we guessed.
+    wanted: int = 0  # The search is for the product with this number.
+    tries: int = 0  # So many other words were tried for it.
 
     @classmethod
     def of(cls, request: Request | None) -> Visit:

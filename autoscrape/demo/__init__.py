@@ -14,6 +14,7 @@ from jinja2 import Environment, PackageLoader
 
 SHOPS = ("japanese", "korean", "english", "german")
 NEWS = ("korean_news",)
+OWN_PRODUCTS, RATES = (Path(__file__).with_name(name) for name in ("mine.csv", "rates.csv"))
 _PAGE_SIZE = 4
 
 Reply = str | bytes | tuple[int, dict[str, str], str | bytes] | None

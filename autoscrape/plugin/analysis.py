@@ -39,7 +39,9 @@ logger = logging.getLogger("autoscrape")
 ROLES = ("main", "listed", "related", "article", "variant")
 FROM_CARD = "autoscrape_from_card"  # in a request's meta: a product's card linked to it
 reading_failed = object()  # This signal carries a `request` and its `error`.
-_RECORDED = "name price regular_price currency availability sku gtin brand mpn condition".split()
+_RECORDED = (
+    "name price regular_price currency availability sku gtin brand mpn condition tax_included"
+).split()
 _LACKS = {
     "BlocksMiddleware": "no page is read, so no item is made or filled",
     "VotingPipeline": "our items hold only name, price and image, and yours stay unfilled",

@@ -1,54 +1,102 @@
-"""What a crawl gave, by site: as a table for the terminal, as a page and as JSON."""
+"""What a crawl gave, by site: in lines for the terminal, as a page and as JSON."""
 
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
+from typing import Any
 
-from rich import box
-from rich.table import Table
 from rich.text import Text
 
+from autoscrape.catalogue.sightings import now
 from autoscrape.crawling.results.summary import SiteSummary
-from autoscrape.reports.html import render
+from autoscrape.reports.html import Cell, Total, render
+from autoscrape.reports.wording import moment, plain_text
+
+_FEW_SITES = 5  # Of more, the healthy ones get no line.
+_SAMPLED = ("price", "regular_price", "currency", "availability", "sku", "brand", "date_published")
 
 
-def _notes(summary: SiteSummary) -> list[str]:
-    failed = [f"{cause}\xa0{count}" for cause, count in summary.failures.items()]
-    account = summary.account
-    notes = {
-        "account": [str(account)] if summary.is_shop and summary.found else [],
-        "failed requests": failed,
-        "caps hit": summary.caps,
-        "never filled": summary.never_filled,
-    }
-    return [f"{heading}: {', '.join(parts)}" for heading, parts in notes.items() if parts]
+def _state(summary: SiteSummary) -> str:
+    return "incomplete" if summary.trouble else "warnings" if summary.warnings else "healthy"
 
 
-def summary_table(summaries: list[SiteSummary], noun: str) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    table.add_column("site", no_wrap=True)
-    for heading in ("pages", noun, "confidence"):
-        table.add_column(heading, justify="right", no_wrap=True)
-    table.add_column("% filled, or why nothing")
-    for summary in summaries:
-        shares = ((name, summary.filled(name)) for name in summary.fields)
-        filled = ", ".join(f"{name}\xa0{share}" for name, share in shares if share)
-        note = Text(summary.cause, "red") if summary.cause else Text(filled)
-        for line in _notes(summary):
-            note.append(f"\n{line}", "dim")
+def _worst_first(summaries: list[SiteSummary]) -> list[SiteSummary]:
+    return sorted(summaries, key=lambda summary: (not summary.trouble, not summary.warnings))
+
+
+def _outcome(summary: SiteSummary, noun: str) -> str:
+    if summary.cause:
+        return f"no {noun}: {summary.cause}"
+    return str(summary.account) if summary.is_shop and summary.found else f"{summary.items} {noun}"
+
+
+def summary_lines(summaries: list[SiteSummary], noun: str) -> Iterator[Text]:
+    for summary in reversed(_worst_first(summaries[::-1])):
+        if _state(summary) != "healthy" or len(summaries) <= _FEW_SITES:
+            style = "red" if summary.trouble else ""
+            yield plain_text(f"{summary.site}: {_outcome(summary, noun)}", style)
         for _, message in summary.warnings:
-            note.append(f"\nwarning: {message}", "yellow")
-        table.add_row(
-            Text(summary.site), str(summary.pages), str(summary.items), summary.confidence, note
-        )
-    return table
+            yield Text("  ") + plain_text(f"warning: {message}", "yellow")
+    items, healthy = sum(s.items for s in summaries), [*map(_state, summaries)].count("healthy")
+    yield Text(f"{items:,} {noun}; {healthy} of {len(summaries)} sites are healthy.")
 
 
 def summary_page(summaries: list[SiteSummary], noun: str) -> str:
-    filled = (name for summary in summaries for name in summary.fields if summary.filled(name))
+    summaries, states = _worst_first(summaries), [*map(_state, summaries)]
+    began = min((summary.began_at for summary in summaries), default=now())
+    sites = {"site": "", "state": "short", noun: "number", "pages": "number"}
+    sites |= {"account": "wide", "fields filled": "wide"}
+    problems = {"site": "", "cause": "short", "page": "wide", "effect": "short"}
+    samples = {"site": "", "item": "wide", "values": "wide"}
     return render(
-        "crawl.html", summaries=summaries, noun=noun, fields=[*dict.fromkeys(filled)], notes=_notes
+        "report.html",
+        title="Health of the crawl",
+        remarks=[f"From {moment(began)} to {moment(now())}."],
+        alerts=[f"{s.site}: {warning.message}" for s in summaries for warning in s.warnings],
+        counts=[
+            Total(sum(summary.items for summary in summaries), noun),
+            Total(states.count("incomplete"), "sites incomplete", "against"),
+            Total(states.count("warnings"), "with warnings", "doubt"),
+            Total(states.count("healthy"), "healthy", "for"),
+        ],
+        tables=[
+            ("Sites", sites, [_site_row(summary, noun) for summary in summaries]),
+            ("Problems", problems, [row for s in summaries for row in _problem_rows(s)]),
+            ("Samples", samples, [_sample_row(s, item) for s in summaries for item in s.samples]),
+        ],
     )
+
+
+def _site_row(summary: SiteSummary, noun: str) -> list[Cell]:
+    state = _state(summary)
+    shares = ((name, summary.filled(name)) for name in summary.fields)
+    filled = ", ".join(f"{name}\xa0{share}%" for name, share in shares if share)
+    return [
+        Cell(summary.site),
+        Cell(state, style={"incomplete": "against", "warnings": "doubt"}.get(state, "for")),
+        Cell(f"{summary.items:,}", summary.items),
+        Cell(f"{summary.pages:,}", summary.pages),
+        Cell(_outcome(summary, noun), note=summary.trouble),
+        Cell(filled, note=summary.confidence and f"mean confidence {summary.confidence}"),
+    ]
+
+
+def _problem_rows(summary: SiteSummary) -> Iterator[list[Cell]]:
+    lost = {*summary.lost}
+    for problem in dict.fromkeys([*summary.lost, *summary.problems]):
+        effect = (
+            Cell("lost", style="against") if problem in lost else Cell("no loss", style="quiet")
+        )
+        url = Cell(problem.url, url=problem.url)
+        yield [Cell(summary.site), Cell(problem.cause.value), url, effect]
+
+
+def _sample_row(summary: SiteSummary, item: dict[str, Any]) -> list[Cell]:
+    url = str(item.get("url") or "")
+    values = ", ".join(f"{name} {item[name]}" for name in _SAMPLED if item.get(name))
+    name = str(item.get("name") or item.get("headline") or url)
+    return [Cell(summary.site), Cell(name, url=url), Cell(values)]
 
 
 def summary_json(summaries: list[SiteSummary], _noun: str) -> str:

@@ -1,4 +1,4 @@
-"""The one reader of tables: lists of shops, watch lists and labels, as people keep them."""
+"""The one reader of tables: lists of shops, catalogues and labels, as people keep them."""
 
 from __future__ import annotations
 
@@ -17,13 +17,13 @@ _ZIP = b"PK\x03\x04"
 _COMMENT = re.compile(r"(?:#+|//)\s+\D")
 
 
-def read_sheets(path: Path, noun: str, fits: RowTest) -> list[Sheet]:
+def read_sheets(path: Path, noun: str, fits: RowTest, max_size: int = MAX_SIZE) -> list[Sheet]:
     """`fits` tells a row that the caller can use, which shows the right separator."""
-    data = _read_bytes(path, noun, MAX_SIZE)
+    data = _read_bytes(path, noun, max_size)
     if data.startswith(_ZIP):
         from autoscrape.tables.xlsx import workbook_sheets  # It is slow to import.
 
-        return workbook_sheets(io.BytesIO(data), path, MAX_SIZE)
+        return workbook_sheets(io.BytesIO(data), path, max_size)
     advice = 'save it as .xlsx or as UTF-8 ("CSV UTF-8" in Excel)'
     return [delimited_sheet(_decoded(data, f"{noun} {path}", advice), path, fits)]
 

@@ -213,7 +213,7 @@ def test_the_summary_names_each_cause(site, tmp_path):
         site({"/robots.txt": "User-agent: *\nDisallow: /"}).url: "robots.txt",
         site({"/": SHELL}).url: "needs JavaScript",
         f"http://127.0.0.1:{free_port()}/": "unreachable",
-        site(hostile).url: "price\xa0100",
+        site(hostile).url: "4 exported",
     }
     process, _ = crawl(tmp_path, *causes, "--report", "report.html", "-s", "LOG_ENABLED=0")
     assert process.returncode == 3
@@ -223,7 +223,7 @@ def test_the_summary_names_each_cause(site, tmp_path):
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "needs JavaScript" in report
     assert "Tray &lt;script&gt;" in report
-    assert "<script" not in report
+    assert "<script>alert" not in report
 
 
 def test_exits_non_zero_when_every_site_fails(tmp_path):

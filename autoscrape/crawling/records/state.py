@@ -57,7 +57,9 @@ class SiteState:
     second_looks: int = 0  # So many pages were asked for again, since their cards disagreed.
     pager: str = ""  # This guessed form has turned a list's page.
     pager_tries: dict[str, int] = field(default_factory=dict)
-    skipped: int = 0  # So many links led to articles that an earlier crawl exported.
+    skipped: int = 0  # So many known articles, or searches, were rightly without an item.
+    search: list[Any] = field(default_factory=list)  # These are the values of its `Search`.
+    is_browsing: bool = False  # It cannot be searched, so its lists are gone through.
     has_queued_known: bool = False
     has_tight_cap: bool = False  # The known products then go first.
     checks_passed: int = 0  # So many pages proved unchanged, as their 304 had said.

@@ -46,7 +46,7 @@ class SiteSummary(Figures):
         super().__init__([*record.problems()], state.pages, state.found, state.largest_count)
         self.site, self.plan, self.items, self.skipped = record.site, plan, 0, state.skipped
         self.account = Account(record, plan.strategy, self.problems, is_shop)
-        self.is_shop, self.lost = is_shop, self.account.lost
+        self.is_shop, self.lost, self.began_at = is_shop, self.account.lost, state.began_at
         self.samples: list[dict[str, Any]] = []
         self._filled, self._total_confidence = Counter[str](), 0.0
         for item in record.items():

@@ -44,7 +44,7 @@ class Coordinator:
         size = max(settings.getint("AUTOSCRAPE_REDIS_BATCH", 10), 1)
         batches = split(sorted(plan.sites), max(-(-len(plan.sites) // size), _LEAST_BATCHES))
         registry = AnalysisRegistry.of(self._crawler)
-        asked = [plan.start_keys(plan.sites), plan.strategy, plan.max_pages, plan.max_items]
+        asked = [plan.start_keys(plan.sites), plan.purpose, plan.max_pages, plan.max_items]
         asked += [[entry.cells for entry in plan.entries], batches, registry.wanted, registry.roles]
         return SharedBatches(batches, self._job, f"{self._spider.name}:{digest(asked)}", settings)
 

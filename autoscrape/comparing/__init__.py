@@ -1,0 +1,1 @@
+"""Matching shops' offers to a user's products, and comparing their prices. It needs no Scrapy."""
