@@ -11,8 +11,8 @@ from autoscrape.comparing.signals import Rarity
 
 _RAREST = 8  # A product is filed under so many of its words.
 _MAX_FILED = 60  # A word of more products tells too little, unless it is a product's rarest.
-_LOOKED_AT, _CANDIDATES = 8, 4
-_LEAST_SHARED = 0.3  # Without a code, two names share this much of the shorter one.
+_LOOKED_AT, _CANDIDATES = 6, 4
+_LEAST_SHARED = 0.35  # Without a code, two names share this much of the shorter one.
 
 
 class Index:
@@ -30,19 +30,28 @@ class Index:
                 self._filed[key].append(product)
 
     def candidates(self, name: Name) -> list[OwnProduct]:
-        rarity, hits = self._rarity, defaultdict[OwnProduct, float](float)
-        codes = name.spellings | {stem_of(code) for code in name.spellings & name.words}
-        coded = set[OwnProduct]()
-        for key in sorted(self._filed.keys() & (name.words | codes)):
-            filed = self._filed[key]
-            weight = rarity.of(key) ** 2
-            if key in codes and len(filed) <= _LOOKED_AT:
-                coded.update(filed)
-            for product in filed:
-                hits[product] += weight
+        rarity, (hits, coded) = self._rarity, self._hits(name)
         total, shares = rarity.total(name.words), {}
-        for product in nlargest(_LOOKED_AT, hits, key=hits.__getitem__):
-            shared = rarity.total(name.words & self.names[product].words)
-            if product in coded or shared > _LEAST_SHARED * min(total, self._totals[product]):
-                shares[product] = (hits[product] + shared) / (total + self._totals[product])
-        return nlargest(_CANDIDATES, shares, key=shares.__getitem__)
+        for product in sorted(hits, key=hits.__getitem__, reverse=True)[:_LOOKED_AT]:
+            shared, own_total = (
+                rarity.total(name.words & self.names[product].words),
+                self._totals[product],
+            )
+            if product in coded or shared > _LEAST_SHARED * min(total, own_total):
+                shares[product] = (hits[product] + shared) / (total + own_total)
+        return sorted(shares, key=shares.__getitem__, reverse=True)[:_CANDIDATES]
+
+    def _hits(self, name: Name) -> tuple[dict[OwnProduct, float], set[OwnProduct]]:
+        """Return how much each product shares, and those that share a code with letters in it."""
+        codes = name.spellings | {stem_of(code) for code in name.spellings & name.words}
+        keys = self._filed.keys() & (name.words | codes)
+        hits, coded, looked_at = defaultdict[OwnProduct, float](float), set(), 0
+        for size, key in sorted((len(self._filed[key]), key) for key in keys):
+            if hits and (looked_at := looked_at + size) > _MAX_FILED:
+                break  # The commonest keys tell too little for their cost.
+            weight = self._rarity.of(key) ** 2
+            for product in self._filed[key]:
+                hits[product] += weight
+            if key in codes and not key.isdecimal():
+                coded.update(self._filed[key])
+        return hits, coded

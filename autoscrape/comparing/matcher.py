@@ -52,7 +52,7 @@ class Matcher:
 
     def matches(self, offer: Offer) -> list[Match]:
         name = Name(offer.description)
-        found = [*self._by_code(offer, name)]
+        found = [*self._by_code(offer, name)] if offer.gtin or offer.mpn else []
         if any(match.is_sure for match in found):
             return found
         doubted = {match.product for match in found}

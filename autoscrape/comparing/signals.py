@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 
 from autoscrape.comparing.codes import Codes
 from autoscrape.comparing.names import Name
@@ -25,12 +26,13 @@ class Rarity:
             self._total += 1
         scale = math.log(self._total)
         self._weights = {w: 1 - math.log(count) / scale for w, count in self._counts.items()}
+        self._squares = {word: weight**2 for word, weight in self._weights.items()}
 
     def of(self, word: str) -> float:
         return self._weights.get(word, 1.0)
 
     def total(self, words: Iterable[str]) -> float:
-        return sum(self._weights.get(word, 1.0) ** 2 for word in words)
+        return sum(map(self._squares.get, words, repeat(1.0)))
 
 
 class Pair:

@@ -40,7 +40,7 @@ def totals(comparison: Comparison) -> list[Total]:
     return [
         Total(len(standings), "products"),
         Total(sum(place > 1 for place in places), "undercut", "against"),
-        Total(places.count(1), "cheapest at yours", "for"),
+        Total(places.count(1), "where you are cheapest", "for"),
         Total(sum(not standing.cheapest for standing in standings), "without a comparable offer"),
         Total(sum(standing.waiting for standing in standings), "matches to decide", "doubt"),
     ]

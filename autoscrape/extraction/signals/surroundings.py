@@ -222,12 +222,15 @@ def _partners(page: Page, price: Price) -> Iterator[Vote]:
         side = "lower" if other.amount.value < amount.value else "higher"
         signals = []
         if abs(other.order - price.order) == 1:
+            is_next = page.tree.text[other.amount.stop : amount.start] == " "
             signals += [side, f"{side} {'before' if other.order < price.order else 'after'}"]
             signals.append(f"{side} by {'little' if high < _FAR_APART * low else 'far'}")
             if is_struck(page, other):
                 signals.append(f"{side} struck")
             elif _differ_by_tax(page, *((other, price) if side == "lower" else (price, other))):
                 signals.append("net" if side == "lower" else "gross")
+            elif side == "higher" and is_next and not adds_tax(low, high):
+                signals.append("higher right before")  # A style that we lack may strike it.
         if is_a_saving(page, price) or is_a_saving(page, other):
             yield Vote(other.node, "partner", signals[:2])
             continue

@@ -162,8 +162,6 @@ PRICE = Field(
         "position": {"struck": -12, "after withheld": -7},
         "amount": {"ends_range": -3},
         "look": {"red": 0.3, "plain": 0},
-        # Of two like amounts the second is paid if it is lower, as when a style strikes the first.
-        "partner": {"higher before": 1.5}
-        | dict.fromkeys(("higher", "lower", "lower by little"), 0),
+        "partner": {"higher before": 1.3, "higher right before": 1.0},
     },
 )
