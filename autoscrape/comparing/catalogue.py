@@ -91,7 +91,7 @@ class _SheetReader:
             catalogue.warnings.append(f"{self._sheet.source} has no names, GTINs or MPNs")
             return
         ids = [row.get(roles.get("id", -1), _NOTHING).text for row in self._rows.values()]
-        has_ids = len({*filter(None, ids)}) == len(ids)
+        has_ids = len({*ids} - {""}) == len([*filter(None, ids)]) > len(ids) / 2
         keyed = [roles["id"]] if has_ids else [*telling, *self._variants]
         catalogue.key_headings.append([self._headings[n] for n in keyed if n in self._headings])
         catalogue.products += self._products(catalogue.key_headings[-1])
@@ -111,7 +111,8 @@ class _SheetReader:
             variant = (row[n].text for n in self._variants if n in row)
             product = OwnProduct(
                 tidy(" ".join([text["name"], *variant])),
-                key_of([cells[heading] for heading in key_headings]),
+                key_of([cells[heading] for heading in key_headings])
+                or key_of([text["name"], text["gtin"], text["mpn"]]),
                 self._gtin(line, text["gtin"]),
                 text["brand"],
                 text["mpn"],
@@ -124,7 +125,7 @@ class _SheetReader:
             yield product
 
     def _gtin(self, line: int, text: str) -> str:
-        digits = re.sub(r"[\s'-]|[.,]0+$", "", text)
+        digits = re.sub(r"[\s'-]|[.,]00?$|[.,](?=\d{3}\b)", "", text)
         if digits and not columns.is_gtin(digits):
             cause = "was rounded by a spreadsheet" if _ROUNDED.fullmatch(text) else "is no GTIN"
             self._warn(line, f"{text[:40]!r} {cause}, and is left aside")
