@@ -20,7 +20,7 @@ QUICK = [
         "AUTOTHROTTLE_ENABLED=0",
         "AUTOSCRAPE_BROWSER=0",
         "RETRY_TIMES=1",
-        "LOG_LEVEL=INFO",
+        "LOG_LEVEL=INFO",  # It stands last, so that a test can leave it out.
     )
     for argument in ("-s", setting)
 ]

@@ -291,12 +291,12 @@ def test_a_job_resumes_with_nothing_lost_or_repeated(site, tmp_path, stop, flag,
 
 def test_a_terminal_gets_progress_in_place_of_the_log(site, tmp_path):
     terminal, screen = pty.openpty()
-    command = [*AUTOSCRAPE, "crawl", site(shop()).url, *QUICK, "-O", "a.csv"]
+    command = [*AUTOSCRAPE, "crawl", site(shop()).url, *QUICK[:-2], "-O", "a.csv"]
     shown = b""
     with subprocess.Popen(command, cwd=tmp_path, stderr=screen, env=os.environ | {"TERM": "xterm"}):
-        while b"confidence" not in shown:
+        os.close(screen)  # So reading fails when the command has ended, and cannot hang.
+        while b"healthy" not in shown:
             shown += os.read(terminal, 4096)
-    os.close(screen)
     os.close(terminal)
     assert b"products from" in shown
     assert b"INFO" not in shown
