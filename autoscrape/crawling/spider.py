@@ -18,7 +18,7 @@ from autoscrape.crawling.problems import Cause
 from autoscrape.crawling.requests import request_for
 from autoscrape.crawling.scheduling import guests
 from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
-from autoscrape.crawling.visit import MAX_FRUITLESS_HOPS, Kind, Lead, Place, Visit
+from autoscrape.crawling.visit import MAX_FRUITLESS_HOPS, Kind, Lead, Visit
 from autoscrape.plugin.analysis import Analysis
 from autoscrape.urls.page_key import PageKey
 from autoscrape.urls.site import Site
@@ -164,7 +164,7 @@ class SiteSpider(GenericSpider):
     ) -> Iterator[Lead]:
         record, page, onward = crawl.record, analysis.extractor.page, visit.onward()
         if harvest.true_page:
-            yield Lead(harvest.true_page, onward._replace(place=Place.MENU), Kind.LINK)
+            yield Lead(harvest.true_page, onward, Kind.TARGET)
         shown = analysis, *analysis.later_pages
         targets = [lead for each in shown for lead in self.targets(crawl, each, onward)]
         news = len(harvest.items) + sum(lead.kind == Kind.TARGET for lead in targets)

@@ -213,9 +213,12 @@ def test_the_summary_names_each_cause(site, tmp_path):
         site({"/robots.txt": "User-agent: *\nDisallow: /"}).url: "robots.txt",
         site({"/": SHELL}).url: "needs JavaScript",
         f"http://127.0.0.1:{free_port()}/": "unreachable",
-        site(hostile).url: "4 exported",
     }
-    process, _ = crawl(tmp_path, *causes, "--report", "report.html", "-s", "LOG_ENABLED=0")
+    healthy = site(hostile)
+    options = "--report", "report.html", "-s", "LOG_ENABLED=0"
+    process, _ = crawl(tmp_path, *causes, healthy.url, *options)
+    assert "1 of 6 sites are healthy" in process.stderr
+    assert healthy.host not in process.stderr
     assert process.returncode == 3
     for url, cause in causes.items():
         line = next(line for line in process.stderr.splitlines() if url.split("/")[2] in line)

@@ -214,7 +214,7 @@ def test_the_manuals_recipe_for_scrapyd(site, tmp_path, background):
     (recipe,) = re.findall(r"```python\n# settings.py\n(.*?)```", MANUAL, re.S)
     (form,) = re.findall(r"schedule.json((?:\\\n|.)*)", MANUAL)
     port, urls = free_port(), [site(shop(2)).url for _ in range(4)]
-    quick = "".join(f"{name} = {value}\n" for name, value in QUICK_SETTINGS.items())
+    quick = "".join(f"{name} = {value!r}\n" for name, value in QUICK_SETTINGS.items())
     (tmp_path / "project.py").write_text(recipe + quick)
     (tmp_path / "shops.txt").write_text("\n".join(urls))
     (tmp_path / "scrapy.cfg").write_text("[settings]\ndefault = project")

@@ -54,6 +54,7 @@ def is_new(record: SiteRecord, find: Find) -> bool:
             continue
         differs = any(a and b and a != b for a, b in zip(first[:2], own[:2], strict=True))
         is_apart = differs and first.has_card and own.has_card and not find.is_card
+        is_apart |= key.startswith("gtin") and len({first.sku, own.sku} - {""}) == 2
         if not is_apart or f"{key} {own[:2]}" in record.product_keys:
             return False
     if not own.has_card and _repeats_a_card(record, find):
@@ -130,6 +131,6 @@ def _keys(find: Find) -> Iterator[str]:
     if ids.gtin:
         yield f"gtin {ids.gtin} {ids.name}"
         if price:
-            yield f"gtin {ids.gtin} {price} {ids.sku}"
+            yield f"gtin {ids.gtin} {price}"
     if price and (ids.has_real_sku or ids.sku not in ids.name):  # A word of the name is no code.
         yield f"sku {ids.sku} {ids.name} {price}"
