@@ -54,7 +54,8 @@ def is_new(record: SiteRecord, find: Find) -> bool:
             continue
         differs = any(a and b and a != b for a, b in zip(first[:2], own[:2], strict=True))
         is_apart = differs and first.has_card and own.has_card and not find.is_card
-        is_apart |= key.startswith("gtin") and len({first.sku, own.sku} - {""}) == 2
+        if key.startswith("gtin"):  # A page without a SKU may give its GTIN for one.
+            is_apart |= len({sku for sku in (first.sku, own.sku) if sku not in key}) == 2
         if not is_apart or f"{key} {own[:2]}" in record.product_keys:
             return False
     if not own.has_card and _repeats_a_card(record, find):
