@@ -61,6 +61,12 @@ def test_a_cell_that_cannot_be_read_is_named_and_its_row_is_kept(tmp_path):
     assert ["line 2" in warning for warning in catalogue.warnings] == [True, True]
 
 
+def test_a_row_without_a_number_leaves_the_others_their_keys(tmp_path):
+    text = "Ref;Name;EAN\nK1;Oak tray;4.006.381.333.931\nK2;Felt mat;\n;Pen;\n"
+    products = read_catalogue(saved(tmp_path, text)).products
+    assert [(p.key, p.gtin) for p in products] == [("k1", "4006381333931"), ("k2", ""), ("pen", "")]
+
+
 def test_rates(tmp_path):
     rates = read_rates(saved(tmp_path, "Rates of May\nWährung;Kurs\nusd;0,92\n\nJPY;0,006\n"))
     assert rates == {"USD": Decimal("0.92"), "JPY": Decimal("0.006")}

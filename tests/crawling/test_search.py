@@ -29,6 +29,7 @@ FORM = '<form action="/find"><input type="hidden" name="in" value="all"><input n
             '</select><input name="w"><button>検索</button></form>',
             ("", b"c=0&w=%E8%8C%B6"),
         ),
+        ('<form action="/s"><input name="q" disabled></form>', ("s?q=%92%83", b"")),
         (script(json.dumps(ACTION)), ("s/%E8%8C%B6", b"")),
         ('<form action="/newsletter"><input name="q"></form>', None),
         ('<form action="/store-locator"><input name="near" placeholder="Search"></form>', None),
