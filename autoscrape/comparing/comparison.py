@@ -17,6 +17,7 @@ from autoscrape.comparing.goods import Offer, OwnProduct
 from autoscrape.comparing.matcher import Match
 from autoscrape.comparing.matching import SAMPLE, group, match_all
 from autoscrape.comparing.names import Name
+from autoscrape.tables.headings import names_beside
 
 _OF_THE_OFFER = "site url name variant price currency availability condition scraped_at".split()
 COLUMNS = ("match", "matched_by", *_OF_THE_OFFER, "gap", "rank", "caveat")
@@ -156,11 +157,4 @@ class Comparison:
 
 
 def output_names(headings: Iterable[str]) -> dict[str, str]:
-    """A heading that is one of ours gets a prefix, as in a watch list."""
-    names: dict[str, str] = {}
-    for heading in headings:
-        name = heading
-        while name in (*COLUMNS, ANSWER, KEY) or name in names.values():
-            name = f"input_{name}"
-        names[heading] = name
-    return names
+    return names_beside(headings, (*COLUMNS, ANSWER, KEY))

@@ -46,10 +46,12 @@ class Wanted:
     def may_be(self, text: str, product: OwnProduct | None = None) -> bool:
         """Tell whether the text may name this product, or else any of them."""
         name, names = Name(text), self._index.names
-        if not product and self._gtins & {*map(as_gtin, re.findall(r"\d{8,14}", text))}:
+        if product:
+            return _shows(name, names[product])
+        if self._gtins & {*map(as_gtin, re.findall(r"\d{8,14}", text))}:
             return True
         others = names if len(names) <= _FEW else self._index.candidates(name)
-        return any(_shows(name, names[own]) for own in ([product] if product else others))
+        return any(_shows(name, names[own]) for own in others)
 
 
 def _shows(name: Name, own: Name) -> bool:

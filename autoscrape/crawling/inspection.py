@@ -98,7 +98,7 @@ class Inspection:
         is_teaser = self._card and self._visit.key not in self._record.listed
         if (is_teaser and is_article) or cards.leads_to_lists(self._record, self._response.url):
             return self._is_moved
-        return self._card is not None or self._visit.kind in (Kind.TARGET, Kind.STAND_IN, *REVISITS)
+        return self._card is not None or self._visit.kind in (Kind.TARGET, *REVISITS)
 
     def _without_promise(self) -> Finding:
         analysis = self._analysis
@@ -159,8 +159,8 @@ class Inspection:
 
 
 def own_product(analysis: Analysis) -> Product | None:
-    item = next((draft.item for draft in analysis.result.drafts if not draft.card), None)
-    if not isinstance(item, Product) or false_pages.offers_nothing(analysis, item):
+    item = vouching.product_of(analysis)
+    if not item or false_pages.offers_nothing(analysis, item):
         return None
     return None if false_pages.says_missing(analysis.extractor.page) else item
 

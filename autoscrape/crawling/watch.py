@@ -20,10 +20,10 @@ from autoscrape.crawling.visit import Visit
 from autoscrape.extraction.text import urls
 from autoscrape.items import Product, WatchRow, _with_fields
 from autoscrape.plugin.analysis import Analysis
+from autoscrape.tables.headings import CLASH_PREFIX, names_beside
 from autoscrape.tables.shop_list import Entry
 from autoscrape.urls.page_key import PageKey
 
-_CLASH_PREFIX = "input_"
 _REFUSALS = (Cause.BLOCKED, Cause.DENIED, Cause.FORBIDDEN, Cause.ROBOTS, Cause.REDIRECTED)
 _STATUSES: dict[Cause | None, str] = dict.fromkeys(_REFUSALS, "blocked")
 _STATUSES[Cause.NOTICE] = "not_a_product"
@@ -42,14 +42,9 @@ class WatchSpider(GenericSpider):
             self._entries[PageKey.of(entry.start and entry.start.url)].append(entry)
         entries = self.plan.entries
         self._origins = [n for n in ("sheet", "column") if any(getattr(e, n) for e in entries)]
-        origins = [_CLASH_PREFIX + name for name in self._origins]
+        origins = [CLASH_PREFIX + name for name in self._origins]
         ours = {*self._blank, *origins, "input_url", "status"}
-        self._names: dict[str, str] = {}  # They give the feed's name for each of the user's.
-        for heading in dict.fromkeys(h for entry in entries for h in entry.cells):
-            name = heading
-            while name in ours or name in self._names.values():
-                name = _CLASH_PREFIX + name
-            self._names[heading] = name
+        self._names = names_beside(dict.fromkeys(h for e in entries for h in e.cells), ours)
         own = ["input_url", *origins, *self._names.values(), "status"]
         columns = [*own, *(self._registry.wanted or self._blank)]
         crawler.settings.set("FEED_EXPORT_FIELDS", columns, "addon")
@@ -112,7 +107,7 @@ class WatchSpider(GenericSpider):
         found: dict[str, Any] = vars(product) if product else {"scraped_at": now()}
         for entry in self._entries.get(key, ()):
             cells = {name: entry.cells.get(heading, "") for heading, name in self._names.items()}
-            cells = {_CLASH_PREFIX + name: getattr(entry, name) for name in self._origins} | cells
+            cells = {CLASH_PREFIX + name: getattr(entry, name) for name in self._origins} | cells
             values = self._blank | found | {"site": str(site or entry.site) or None}
             yield WatchRow({"input_url": entry.text, **cells, "status": status, **values})
 

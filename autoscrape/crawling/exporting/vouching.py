@@ -29,7 +29,7 @@ _ROUNDING = Decimal("0.01")  # A card may round its price by this share.
 
 def vouch(record: SiteRecord, analysis: Analysis, card: SeenCard | None) -> None:
     """Learn the site's frame from the page, or vote again if it was taken for the product."""
-    page, product = analysis.extractor.page, _product_of(analysis)
+    page, product = analysis.extractor.page, product_of(analysis)
     if not product:
         _note_frame(record, page)
         return
@@ -50,13 +50,13 @@ def vouch(record: SiteRecord, analysis: Analysis, card: SeenCard | None) -> None
     if card or (product.price and has_its_price):
         analysis.page_type = "product"
     analysis.vote_again(dict.fromkeys((NAME.name, PRICE.name), is_the_sites))
-    if card and not has_its_name and (again := _product_of(analysis)):
+    if card and not has_its_name and (again := product_of(analysis)):
         again.name = card.name if prefers_another_name(analysis, card) else again.name
 
 
 def contradicts(analysis: Analysis, card: SeenCard) -> bool:
     """A card may show a variant's price, a former one, or one without tax."""
-    product = _product_of(analysis)
+    product = product_of(analysis)
     if not (product and product.price and card.listed_prices):
         return False
     said = [*map(Decimal, card.listed_prices)]
@@ -82,7 +82,7 @@ def _holds_any(amounts: list[Decimal], said: list[Decimal]) -> bool:
     )
 
 
-def _product_of(analysis: Analysis) -> Product | None:
+def product_of(analysis: Analysis) -> Product | None:
     item = next((draft.item for draft in analysis.result.drafts if not draft.card), None)
     return item if isinstance(item, Product) else None
 
