@@ -37,9 +37,9 @@ def callback_of(request: Request, spider: Spider) -> Any:
 
 def function_of(callback: Any) -> Any:
     """Take off what binds or decorates it."""
-    while inner := getattr(callback, "__func__", None) or getattr(callback, "func", None):
-        callback = inner
-    return inspect.unwrap(callback) if callback else None
+    callback = callback and inspect.unwrap(callback)
+    inner = getattr(callback, "__func__", None) or getattr(callback, "func", None)
+    return function_of(inner) if inner else callback
 
 
 @lru_cache(maxsize=256)

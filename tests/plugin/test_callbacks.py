@@ -73,6 +73,11 @@ def test_a_callbacks_source_tells_what_it_yields(name):
     assert only_follows_links(function_of(callback), Examples) == name.startswith("links")
 
 
+def test_a_wrapper_around_a_bound_method_is_taken_off():
+    wrapper = functools.wraps(Examples("examples").items_filtered)(lambda response: None)
+    assert function_of(wrapper) is Examples.items_filtered
+
+
 def test_a_crawl_spiders_rule_names_the_callback():
     class Ruled(CrawlSpider, Examples):
         rules = (Rule(), Rule(callback="items_filtered"))
