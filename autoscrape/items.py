@@ -40,6 +40,7 @@ class Product:
     unit: str | None = None
     tax_included: bool | None = None
     condition: str | None = None
+    page_read_at: str | None = None
 
 
 @dataclass

@@ -37,6 +37,8 @@ def crawl(
     max_items: int = 0,
     fields: Iterable[str] | None = None,
     history: PathLike | None = None,
+    quick: bool = False,
+    time_limit: str | None = None,
     job: PathLike | None = None,
     workers: int | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -49,11 +51,11 @@ def crawl(
     sources = [sites] if isinstance(sites, str | os.PathLike) else sites
     names = fields if isinstance(fields, str | None) else ",".join(fields)
     flags = {"spider": spider, "fields": names, "history": history, "job": job, "workers": workers}
-    flags["search"] = search
+    flags |= {"search": search, "time-limit": time_limit}
     options = {"strategy": strategy, "max_pages": max_pages, "max_items": max_items}
     with TemporaryDirectory() as folder:
         feed, report = Path(folder, "items.jsonl"), Path(folder, "report.json")
-        command = [sys.executable, "-m", "autoscrape", "crawl", "--strict"]
+        command = [sys.executable, "-m", "autoscrape", "crawl", "--strict", *["--quick"] * quick]
         command += ["-O", str(feed), "--report", str(report)]
         command += [f"--{name}={value}" for name, value in flags.items() if value]
         for name, value in options.items():

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from autoscrape.catalogue import doubts, following, stores
 from autoscrape.catalogue.absences import absences
 from autoscrape.catalogue.products import Known, products_of
-from autoscrape.catalogue.sightings import WHOLE_SITE, Sighting, SiteRun, now, parent_of
+from autoscrape.catalogue.sightings import WATCH_LIST, WHOLE_SITE, Sighting, SiteRun, now, parent_of
 from autoscrape.urls.page_key import PageKey
 from autoscrape.urls.site import Site
 
@@ -145,6 +145,7 @@ class _Comparison:
         product.take(seen, setup)
         product.origin, product.last_run = run.origin, self._number
         product.is_untold = product.is_untold and run.origin != WHOLE_SITE
+        product.watched_at = seen.at if run.origin.startswith(WATCH_LIST) else product.watched_at
         product.save(self._db)
         product.observe(self._db, seen)
 
@@ -221,7 +222,8 @@ class _Comparison:
         }
         self._db.execute(
             "REPLACE INTO site_runs SELECT :site, :run, :origin, :products, :complete, :trouble, "
-            ":at, coalesce(max(serial), 0) + 1, :token, :setup, :has_explored, :has_lied "
+            ":at, coalesce(max(serial), 0) + 1, :token, :setup, :has_explored, :has_lied, "
+            ":cards_mislead "
             "FROM site_runs WHERE site = :site",
             values,
         )

@@ -42,6 +42,8 @@ class Known:
     gone: bool = False
     checked_at: str | None = None  # The newest evidence, of presence or of absence, is so old.
     missing_since: str | None = None  # It stays set on a product that has gone with a doubt.
+    stock_seen: str | None = None  # Its availability was last seen then.
+    watched_at: str | None = None  # A watch list had it then.
     setup: str | None = None  # Its price was read in this way.
     is_untold: bool = False  # A run of part of the site met it, and could not tell if it was new.
 
@@ -60,6 +62,8 @@ class Known:
             self.confidence, self.setup = seen.confidence, setup
         self.url, self.page_url, self.variant = seen.url, seen.page_url, seen.variant
         self.last_seen = self.checked_at = seen.at
+        if seen.availability or not seen.is_carried:
+            self.stock_seen = seen.at
         self.gone, self.missing_since = False, None
 
     def save(self, db: sqlite3.Connection) -> None:
@@ -71,6 +75,8 @@ class Known:
         """Add an observation, unless the last one says the same."""
         query = "SELECT * FROM observations WHERE product = ? ORDER BY id DESC LIMIT 1"
         last = db.execute(query, [self.id]).fetchone()
+        if last and seen.is_carried and not seen.availability:
+            seen = seen._replace(availability=last["availability"])
         if not (last and _says_the_same(last, seen)):
             offer = seen.price, seen.regular_price, seen.currency, seen.availability
             db.execute(

@@ -5,6 +5,7 @@ CREATE TABLE site_runs (
     site TEXT, run INTEGER, origin TEXT, products INTEGER, complete INTEGER, trouble TEXT, at TEXT,
     -- Private. `serial` gives the order of writing, which overlapping runs do not share.
     serial INTEGER, token TEXT, setup TEXT, has_explored INTEGER, has_lied INTEGER,
+    cards_mislead INTEGER,
     PRIMARY KEY (site, run)) WITHOUT ROWID;
 
 CREATE TABLE products (
@@ -12,9 +13,9 @@ CREATE TABLE products (
     gtin TEXT, price TEXT, currency TEXT, availability TEXT, page_url TEXT, origin TEXT,
     first_seen TEXT, last_run INTEGER, gone INTEGER DEFAULT 0, last_seen TEXT,
     regular_price TEXT, confidence REAL, brand TEXT, mpn TEXT, condition TEXT,
-    tax_included INTEGER,
+    tax_included INTEGER, stock_seen TEXT,
     -- Private.
-    checked_at TEXT, missing_since TEXT, setup TEXT, is_untold INTEGER DEFAULT 0,
+    checked_at TEXT, missing_since TEXT, setup TEXT, is_untold INTEGER DEFAULT 0, watched_at TEXT,
     UNIQUE (site, key));
 
 CREATE TABLE observations (
@@ -30,9 +31,22 @@ CREATE INDEX changes_of_product ON changes (product);
 
 CREATE TABLE articles (site TEXT, key TEXT, run INTEGER, PRIMARY KEY (site, key)) WITHOUT ROWID;
 
--- These pages can answer 304.
+-- A 304 or an unchanged card lets a later night export the items of these pages.
 CREATE TABLE pages (
-    key TEXT PRIMARY KEY, etag TEXT, modified TEXT, fingerprint TEXT, vary TEXT, items BLOB);
+    key TEXT PRIMARY KEY, site TEXT, read_at TEXT, price TEXT, availability TEXT,
+    etag TEXT, modified TEXT, fingerprint TEXT, vary TEXT, items BLOB);
+CREATE INDEX pages_of_site ON pages (site, read_at);
+
+-- Each card led to a page, and had these looks when that was read.
+CREATE TABLE cards (
+    site TEXT, key TEXT, page TEXT, is_own INTEGER, looks TEXT, is_sold_out INTEGER, read_at TEXT,
+    PRIMARY KEY (site, key)) WITHOUT ROWID;
+CREATE INDEX cards_of_page ON cards (site, page);
+
+-- These links led to lists or to no product. One that was not worth a request has no URL.
+CREATE TABLE links (
+    site TEXT, key TEXT, url TEXT, pages INTEGER, is_needed INTEGER, met_at TEXT, tried_at TEXT,
+    PRIMARY KEY (site, key)) WITHOUT ROWID;
 
 -- These pages were promised and never read, so what they show one day is not new.
 CREATE TABLE unread (site TEXT, key TEXT, PRIMARY KEY (site, key)) WITHOUT ROWID;

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Container, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -16,11 +16,16 @@ from autoscrape.urls.site import Site
 
 VARIANT_MARK = "\t"  # In a key, it stands between the product's part and the variant's.
 WHOLE_SITE = "site"  # This is the origin of a run that looks for all of a site's products.
+WATCH_LIST = "watch "  # A watch list's origin begins so.
 _STOCK = ("InStock", "OutOfStock", "PreOrder")
 
 
 def now() -> str:
     return datetime.now(timezone.utc).isoformat(timespec="seconds")
+
+
+def days_ago(days: float) -> str:
+    return (datetime.now(timezone.utc) - timedelta(days)).isoformat(timespec="seconds")
 
 
 class Sighting(NamedTuple):
@@ -42,6 +47,7 @@ class Sighting(NamedTuple):
     at: str
     is_card: bool
     tax_included: bool | None = None
+    is_carried: bool = False  # A card confirmed its price, and its page was not read.
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Sighting | None:
@@ -119,6 +125,7 @@ class SiteRun:
     has_explored: bool = True  # Every list was read, though some products' pages may not be.
     trouble: str = ""  # It says why the run is incomplete, unless the user chose that.
     has_lied: bool = False  # A page had changed behind a 304.
+    cards_mislead: bool = False  # They did not agree with their pages.
     offered: Container[PageKey] = ()  # A card leads to each of these pages.
     unread: Collection[PageKey] = ()  # These should show a product, and could not be read.
     gone: Container[PageKey] = ()  # These say that they have gone.

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import io
 import sys
+import time
+from argparse import Namespace
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -19,7 +21,7 @@ _EXTRAS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = build_parser().parse_args(argv)
+    arguments = build_parser().parse_args(argv, Namespace(began=time.time()))
     if isinstance(sys.stdout, io.TextIOWrapper):  # labels may be in any script
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

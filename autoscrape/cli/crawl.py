@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> int:
     workers = _worker_count(arguments, Plan.read(spider.strategies, **options), values)
     launch = Launch(spider, Settings(values, "cmdline"))
     with live_progress(launch.crawler, console, arguments.spider, is_live):
-        launch.run(options | {"_workers": workers})
+        launch.run(options | {"_workers": workers, "_began": arguments.began})
     assert isinstance(launch.crawler.spider, GenericSpider)
     assert launch.crawler.spider.run
     summaries = launch.crawler.spider.run.summaries
@@ -102,6 +102,8 @@ def _settings(arguments: Namespace) -> dict[str, Any]:
         "AUTOSCRAPE_SITES": arguments.sites,
         "AUTOSCRAPE_FIELDS": arguments.fields,
         "AUTOSCRAPE_HISTORY": arguments.history,
+        "AUTOSCRAPE_QUICK": getattr(arguments, "quick", None),
+        "AUTOSCRAPE_TIME_LIMIT": getattr(arguments, "time_limit", None),
         "JOBDIR": arguments.job,
         "REDIS_URL": arguments.redis,
     }

@@ -53,6 +53,9 @@ def _crawl(command: ArgumentParser) -> None:
     command.add_argument("sources", nargs="+", metavar="URL_OR_FILE", help=sources)
     wanted = "ask each shop's search for this product, or for those of a catalogue"
     command.add_argument("--search", metavar="TEXT_OR_FILE", help=wanted)
+    quick = "with --history, visit only the products whose cards have changed, and some others"
+    command.add_argument("--quick", action="store_true", help=quick)
+    command.add_argument("--time-limit", metavar="6h", help="end the crawl within this time")
     _crawling_options(command)
 
 

@@ -56,7 +56,11 @@ def read_offers(path: Path) -> Iterator[Offer]:
 def offers_in(history: History, with_gone: bool) -> Iterator[Offer]:
     with history.failures_named():
         for row in history.db.execute(f"{_PRODUCTS} WHERE ? OR NOT p.gone", [with_gone]):
-            if offer := _offer(dict(row)):
+            is_outdated = row["stock_seen"] and row["stock_seen"] < row["last_seen"]
+            unknown = (
+                {"availability": None} if is_outdated and row["availability"] == "InStock" else {}
+            )
+            if offer := _offer(dict(row) | unknown):
                 yield offer._replace(is_missing=bool(row["missing_since"]), product=row["id"])
 
 

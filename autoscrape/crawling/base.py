@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import logging
+import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -17,13 +18,20 @@ from twisted.python.failure import Failure
 
 from autoscrape.addon import Addon
 from autoscrape.catalogue.history import History
-from autoscrape.crawling import revisits, settings
+from autoscrape.crawling import settings
 from autoscrape.crawling.answer import Answer
 from autoscrape.crawling.browser.trials import Trials
+from autoscrape.crawling.deadline import Deadline, TimeLimit
 from autoscrape.crawling.exporting.false_pages import is_challenge
 from autoscrape.crawling.inspection import Finding, Inspection
 from autoscrape.crawling.network.private import allow_hosts
 from autoscrape.crawling.network.robots import CrawlDelays
+from autoscrape.crawling.nights import revisits
+from autoscrape.crawling.nights.known_cards import KnownCards
+from autoscrape.crawling.nights.quick_night import quick_nights
+from autoscrape.crawling.nights.stored_pages import StoredPages
+from autoscrape.crawling.nights.unchanged import UnchangedPages, is_conditional
+from autoscrape.crawling.nights.urgency import urgency
 from autoscrape.crawling.plan import ARGUMENTS, Plan
 from autoscrape.crawling.problems import Cause
 from autoscrape.crawling.records.job import Job
@@ -31,11 +39,10 @@ from autoscrape.crawling.requests import request_for
 from autoscrape.crawling.run import Run
 from autoscrape.crawling.scheduling import failures, guests
 from autoscrape.crawling.scheduling.pace import Pace
-from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
+from autoscrape.crawling.scheduling.site_crawl import SiteCrawl, Step
 from autoscrape.crawling.scheduling.witness import Witness
 from autoscrape.crawling.stores import store_of
 from autoscrape.crawling.strategies import CATEGORY, SITE, URLS, Strategy
-from autoscrape.crawling.unchanged import UnchangedPages, is_conditional
 from autoscrape.crawling.visit import GUESSES, Kind, Visit, asked_url
 from autoscrape.errors import AutoscrapeError
 from autoscrape.plugin.analysis import AnalysisRegistry
@@ -64,13 +71,22 @@ class GenericSpider(Spider):
     strategies: ClassVar[tuple[Strategy, ...]] = (SITE, CATEGORY, URLS)
     reads_shops: ClassVar[bool] = False
 
-    def __init__(self, _batch: Plan | None = None, _workers: int = 0, **arguments: Any) -> None:
-        """A worker process gets its sites as `_batch`. With `_workers`, this process only leads."""
+    def __init__(
+        self,
+        _batch: Plan | None = None,
+        _deadline: Deadline | None = None,
+        _workers: int = 0,
+        _began: float | None = None,
+        **arguments: Any,
+    ) -> None:
+        """A worker process gets `_batch` and `_deadline`. With `_workers`, this one only leads."""
+        self.deadline, self._began = _deadline or Deadline(), _began or time.time()
         ours = {name: arguments.pop(name) for name in ARGUMENTS if name in arguments}
         self.other_arguments, self._batch, self._workers = arguments, _batch, _workers
         self.crawls: dict[Site, SiteCrawl] = {}
         self.run: Run | None = None
         self.history: History | None = None
+        self.stored_pages: StoredPages | None = None
         self.unchanged: UnchangedPages | None = None
         for name in arguments:
             if close := difflib.get_close_matches(name, ARGUMENTS, 1, 0.75):
@@ -95,13 +111,16 @@ class GenericSpider(Spider):
     def _assemble(self, crawler: Crawler) -> None:
         self.plan = plan = self._batch or Plan.read(self.strategies, **self._plan_arguments)
         self._registry = AnalysisRegistry.of(crawler)
+        self.quick_nights = quick_nights(crawler.settings, plan, self.reads_shops)
+        limit = TimeLimit.read(crawler.settings, self._began)
         self._registry.provenance.is_all_ours = True
         if self._registry.has_history:
             self.history = History(crawler.settings["AUTOSCRAPE_HISTORY"], writes=True)
         if self._batch:
             self.job = Job(Path(crawler.settings["JOBDIR"]))
         else:
-            self.run = Run(self, plan, self._workers)
+            self.deadline = Deadline(limit.last_request_at(0)) if limit else self.deadline
+            self.run = Run(self, plan, self._workers, limit)
             self.job = self.run.job
         if self.run and self.run.coordinator:
             return
@@ -109,12 +128,14 @@ class GenericSpider(Spider):
         self._failures, self._trials = failures.Failures(self), Trials(crawler)
         self._witness = Witness(crawler, self.crawls, has_feeds=bool(self.run))
         if self.reads_shops and self.history:
-            self.unchanged = UnchangedPages(crawler, self.history)
+            self.stored_pages = StoredPages(crawler, self.history)
+            self.unchanged = UnchangedPages(crawler, self.history, self.stored_pages)
         limits = [crawler.settings.getfloat(f"AUTOSCRAPE_MAX_{n}") for n in ("PAUSE", "OUTAGE")]
         crawl_delays = CrawlDelays(crawler)
         for host in plan.sites:
             delay = self._registry.site_rules.delay_of(host)
-            mall = self._open_crawl(host, Pace(limits[0], limits[1], delay, crawl_delays.of))
+            pace = Pace(limits[0], limits[1], delay, crawl_delays.of, self.deadline)
+            mall = self._open_crawl(host, pace)
             known = revisits.known_stores(self.history, host) if self.history else []
             for store in filter(plan.starts, sorted({*self.job.stores(host), *known})):
                 self._open_store(mall, store)
@@ -129,14 +150,14 @@ class GenericSpider(Spider):
     def _open_crawl(self, site: Site, pace: Pace) -> SiteCrawl:
         plan = self.plan.of(site, self._registry.site_rules)
         crawl = self.crawls[site] = SiteCrawl(self, plan, self.job.record(site), pace)
-        crawl.last_requests = partial(self._last_requests, crawl)
+        crawl.last_steps = partial(self._last_steps, crawl)
         if plan.rules.has_cookies or self.settings.getdict("DEFAULT_REQUEST_HEADERS").get("Cookie"):
             crawl.record.state.session.has_cookies = crawl.record.state.session.is_chosen = True
         return crawl
 
-    def _last_requests(self, crawl: SiteCrawl) -> Iterator[Request]:
-        """Yield what follows all of a site's other requests. It is asked until it yields none."""
-        return iter(())
+    def _last_steps(self, crawl: SiteCrawl, cut_by: Cause | None) -> list[Step]:
+        """Return what follows a site's other requests, or their being left for some cause."""
+        return []
 
     def check_components(self) -> None:
         with _refusing():
@@ -160,7 +181,17 @@ class GenericSpider(Spider):
     def _requests(self, crawl: SiteCrawl, url: str, visit: Visit) -> Iterator[Request]:
         """Yield the request for a visit, unless the history makes it needless."""
         request = request_for(self, url, visit)
-        yield self.unchanged.defer(crawl, request) if self.unchanged else request
+        if self.history and self.unchanged and self.deadline.is_set:
+            priority = urgency(self.history, crawl, self._known_cards(crawl), visit)
+            request.priority = request.priority if priority is None else priority
+        elif self.unchanged:
+            self.unchanged.defer(crawl, request)
+        yield request
+
+    def _known_cards(self, crawl: SiteCrawl) -> KnownCards:
+        assert self.history
+        assert self.stored_pages
+        return KnownCards(self.history, crawl.record, self.stored_pages.fingerprint(crawl.plan))
 
     async def closed(self, reason: str) -> None:
         if self.run:
@@ -195,11 +226,14 @@ class GenericSpider(Spider):
         return iter(())
 
     def _accept(self, response: Response) -> Answer | None:
-        """Return None for a challenge, which is handled as a failure."""
+        """Return None for a challenge, which is handled as a failure, and for a late page."""
         request, analysis = response.request, self._registry.analysis_of(response)
         assert request
         visit = Visit.of(request)
         crawl = self.crawls[visit.site]
+        if self.deadline.is_up():  # Its style sheets may be missing.
+            crawl.leave(request, Cause.TIME_LIMIT)
+            return None
         page = analysis and analysis.extractor.page
         is_put_off = response.status == 202 and not (page and page.prices)
         is_unasked = response.status == 304 and not is_conditional(request)

@@ -25,6 +25,7 @@ class Cause(str, Enum):
 
     MAX_PAGES = "max_pages"
     MAX_ITEMS = "max_items"
+    TIME_LIMIT = "time_limit"
     INTERRUPTED = "interrupted"
     NOT_RESUMABLE = "not_resumable"
     DUPLICATE = "duplicate"
@@ -51,7 +52,7 @@ FAILED_REQUESTS = (
     *(Cause.DENIED, Cause.FORBIDDEN, Cause.HTTP_ERROR, Cause.ROBOTS),
     *(Cause.PRIVATE, Cause.TOO_LARGE, Cause.REDIRECTED),
 )
-CAPS = (Cause.MAX_PAGES, Cause.MAX_ITEMS)
+CAPS = (Cause.MAX_PAGES, Cause.MAX_ITEMS, Cause.TIME_LIMIT)
 LEFT_FOR_LATER = (*PASSING, *CAPS, Cause.NOTICE, Cause.INTERRUPTED)  # A job's next run gets these.
 
 

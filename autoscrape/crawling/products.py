@@ -6,13 +6,13 @@ from typing import Any
 
 from scrapy.crawler import Crawler
 
+from autoscrape.crawling.quick import QuickSpider
 from autoscrape.crawling.search.spider import SearchSpider
-from autoscrape.crawling.shops import ShopSpider
 from autoscrape.crawling.strategies import WATCH
 from autoscrape.crawling.watch import WatchSpider
 
 
-class ProductsSpider(ShopSpider):
+class ProductsSpider(QuickSpider):
     name = "products"
 
     @classmethod

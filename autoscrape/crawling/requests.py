@@ -17,6 +17,8 @@ _CALLBACKS = {
     Kind.START: "parse_start",
     Kind.PROBE: "parse_probe",
     Kind.CHECK: "parse_check",
+    Kind.CONFIRMED: "parse_confirmed",
+    Kind.CUE: "parse_cue",
     **dict.fromkeys((Kind.KNOWN, Kind.TARGET, Kind.STAND_IN), "parse_target"),
     **dict.fromkeys(INDEXES, "parse_index"),
 }

@@ -10,8 +10,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from scrapy import signals
+from scrapy.utils.asyncio import create_looping_call
 
 from autoscrape.crawling import old_jobs
+from autoscrape.crawling.deadline import TimeLimit
 from autoscrape.crawling.plan import Plan, SitePlan
 from autoscrape.crawling.problems import LEFT_FOR_LATER
 from autoscrape.crawling.records.database import FILE_NAME
@@ -30,7 +32,8 @@ _INTERRUPTIONS = ("shutdown", "memusage_exceeded")
 
 
 class Run:
-    def __init__(self, spider: Any, plan: Plan, workers: int) -> None:
+    def __init__(self, spider: Any, plan: Plan, workers: int, limit: TimeLimit | None) -> None:
+        self.limit = limit
         self._spider, self._crawler, self._plan = spider, spider.crawler, plan
         self._registry, settings = AnalysisRegistry.of(spider.crawler), spider.settings
         self._resources = ExitStack()
@@ -46,6 +49,7 @@ class Run:
         job.check_purpose(purpose, plan.start_keys(plan.sites), plan.sites)
         self._recorder: Recorder | None = None
         self.coordinator = Coordinator(spider, plan, job, workers) if workers else None
+        self._clock = create_looping_call(self._keep_time_to_end)
         spider.crawler.signals.connect(self._begin, signals.engine_started)
 
     def _folder(self, workers: int) -> Path | None:
@@ -61,6 +65,9 @@ class Run:
 
     def _begin(self) -> None:
         """Give the feeds the items of the job's earlier runs."""
+        if self.limit:
+            self._clock.start(1)
+            self._resources.callback(self._clock.stop)
         for line in self._plan.bad_lines:
             logger.warning("%s", line)
         for host in self._registry.site_rules.unmatched(self._plan.listed):
@@ -71,6 +78,13 @@ class Run:
             if history := self._spider.history:
                 origins = {site: self._plan_of(site).origin for site in self._plan.sites}
                 self._recorder = Recorder(self._crawler, history, origins)
+
+    def _keep_time_to_end(self) -> None:
+        """The more items there are, the longer it takes to write them."""
+        assert self.limit
+        with halting(self._crawler):
+            items = self.job.total("found") + self.job.total("held")
+            self._spider.deadline.move_to(self.limit.last_request_at(items))
 
     async def end(self, reason: str) -> None:
         """The history and the job's end wait for the feeds, so that a rerun repeats nothing."""
@@ -127,6 +141,7 @@ class Run:
         run = recorder.site_run(record, summary.plan.origin)
         run.trouble, run.has_explored = summary.trouble, summary.has_explored
         run.is_complete, run.unread = run.has_explored and not run.trouble, summary.account.unread
+        run.cards_mislead = not summary.has_sound_cards
         summary.jumped, summary.vanished, summary.last_time = recorder.write(record, run)
 
 

@@ -16,6 +16,7 @@ from scrapy.utils.python import global_object_name
 
 from autoscrape import exporters
 from autoscrape.addon import Addon
+from autoscrape.crawling.deadline import InTime
 from autoscrape.crawling.links.indexes import MAX_INDEX_SIZE
 from autoscrape.crawling.links.load_more import Fragments
 from autoscrape.crawling.network.open_files import most_connections
@@ -27,11 +28,11 @@ from autoscrape.crawling.network.site_requests import (
     SiteCookies,
     SiteRequests,
 )
+from autoscrape.crawling.nights.unchanged import Conditional
 from autoscrape.crawling.results.feeds import Feeds, WholeFileStorage
 from autoscrape.crawling.results.recorder import Recording
 from autoscrape.crawling.scheduling.order import Holding, Replaying
 from autoscrape.crawling.scheduling.scheduler import SiteScheduler
-from autoscrape.crawling.unchanged import Conditional
 from autoscrape.errors import AutoscrapeError
 from autoscrape.extraction.voting.model_file import load_model
 from autoscrape.extraction.wanted import read_wanted
@@ -88,7 +89,8 @@ def configure(settings: BaseSettings) -> None:
     be_polite(settings)
     Addon().update_settings(settings)
     exporters._install(settings)
-    _amend(settings, _MIDDLEWARES, {Replaying: 1, Fragments: 545, Conditional: 895, Holding: 990})
+    _amend(settings, _MIDDLEWARES, {Replaying: 1, Fragments: 545, Conditional: 895})
+    _amend(settings, _MIDDLEWARES, {InTime: 985, Holding: 990})
     uncached = "HTTPCACHE_IGNORE_HTTP_CODES"
     settings.set(uncached, [*settings.getlist(uncached), 304], settings.getpriority(uncached) or 0)
     _amend(settings, "FEED_STORAGES", dict.fromkeys(("", "file"), WholeFileStorage))
@@ -97,6 +99,7 @@ def configure(settings: BaseSettings) -> None:
     for needless in (SpiderState, Recording):
         settings.set_in_component_priority_dict("EXTENSIONS", needless, None)
     if fields := settings.getlist("AUTOSCRAPE_FIELDS"):
+        fields += ["page_read_at"] * settings.getbool("AUTOSCRAPE_QUICK")
         columns = read_wanted(fields, load_model(settings.get("AUTOSCRAPE_MODEL")))
         settings.set("FEED_EXPORT_FIELDS", columns, "addon")
     # The spiders choose their own items, and their order and resuming rest on this scheduler.
@@ -109,7 +112,7 @@ def configure(settings: BaseSettings) -> None:
 def check_components(crawler: Crawler) -> None:
     """Without one of these, a crawl would go wrong in silence."""
     needed = [PrivateLiterals, PrivateNames, SiteRequests, SiteCookies, Fragments, Conditional]
-    needed += [Holding, Replaying]
+    needed += [Holding, Replaying, InTime]
     missing = [kind for kind in needed if not crawler.get_downloader_middleware(kind)]
     if crawler.settings.getdict("FEEDS") and not crawler.get_extension(Feeds):
         missing.append(Feeds)

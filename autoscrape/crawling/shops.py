@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from scrapy import Request
 from scrapy.http import Response
 
-from autoscrape.crawling import revisits
 from autoscrape.crawling.answer import Answer
 from autoscrape.crawling.exporting import addresses, once, vouching
 from autoscrape.crawling.exporting.list_counts import counted_products, note_shortfalls
@@ -16,7 +15,11 @@ from autoscrape.crawling.exporting.selection import Harvest
 from autoscrape.crawling.inspection import Finding, own_product
 from autoscrape.crawling.links import load_more
 from autoscrape.crawling.links.cards import Cards
-from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
+from autoscrape.crawling.nights import revisits
+from autoscrape.crawling.problems import Cause
+from autoscrape.crawling.records.state import Owner
+from autoscrape.crawling.requests import request_for
+from autoscrape.crawling.scheduling.site_crawl import SiteCrawl, Step
 from autoscrape.crawling.spider import SiteSpider
 from autoscrape.crawling.strategies import STRATEGIES
 from autoscrape.crawling.visit import LINKS, Kind, Lead, Place, Visit
@@ -88,10 +91,19 @@ class ShopSpider(SiteSpider):
             await addresses.try_canonical(self.crawler, answer, answer.analysis.result.drafts[0])
         return answer
 
-    def _last_requests(self, crawl: SiteCrawl) -> Iterator[Request]:
-        requests = [*super()._last_requests(crawl)]
-        yield from requests or self._revisits(crawl)
-        note_shortfalls(crawl.record)
+    def _last_steps(self, crawl: SiteCrawl, cut_by: Cause | None) -> list[Step]:
+        def note_what_lists_lack() -> Iterable[Request]:
+            note_shortfalls(crawl.record)
+            return ()
+
+        if cut_by:  # The report names the known products that there was no time for.
+            return [lambda: self._revisits(crawl)] * (cut_by == Cause.TIME_LIMIT)
+        steps = super()._last_steps(crawl, cut_by)
+        return [*steps, lambda: self._revisits(crawl), note_what_lists_lack]
+
+    def parse_cue(self, response: Response) -> Iterator[Request]:
+        """Under a time limit, the products that no list has must not always be last."""
+        return self._revisits(self.crawls[Visit.of(response.request).site])
 
     def _revisits(self, crawl: SiteCrawl) -> Iterator[Request]:
         """Known products come last, so that their cards can vouch for them."""
@@ -99,10 +111,15 @@ class ShopSpider(SiteSpider):
             yield from self._follow(crawl, revisits.known_leads(self.history, crawl))
 
     def _from_start(self, answer: Answer) -> Iterator[Any]:
-        crawl = answer.crawl
-        if self.history and revisits.has_tight_cap(self.history, crawl.plan):
-            crawl.record.state.has_tight_cap = True
+        crawl, state = answer.crawl, answer.crawl.record.state
+        if self.history and not state.is_quick and revisits.has_tight_cap(self.history, crawl.plan):
+            state.has_tight_cap = True
             yield from self._revisits(crawl)
+        elif self.history and self.deadline.is_set and state.pages == 1:
+            watched = crawl.navigator.visits(revisits.watched_leads(self.history, crawl.plan))
+            yield from (request_for(self, url, visit) for url, visit in watched)
+            if not state.is_quick:
+                yield request_for(self, answer.response.url, answer.visit._replace(kind=Kind.CUE))
         yield from super()._from_start(answer)
 
     def _from_page(self, answer: Answer) -> Iterator[Any]:
@@ -125,12 +142,14 @@ class ShopSpider(SiteSpider):
         card = record.cards.get(answer.visit.key)
         if once.is_first(record, once.Find.of(found[0])._replace(marks=card and card.marks)):
             record.state.found += 1
+            _note_owner(answer)
             yield from (product for product in found if product.role in self._registry.roles)
 
     def _note_harvest(self, answer: Answer, analysis: Analysis, harvest: Harvest) -> None:
         crawl, state = answer.crawl, answer.crawl.record.state
         if self.unchanged and harvest.has_main:
             self.unchanged.remember(answer)
+            _note_owner(answer)
         if harvest.has_own:
             _note_kept(answer)
         if _is_listing(analysis) and crawl.plan.strategy.follows_lists:
@@ -139,6 +158,11 @@ class ShopSpider(SiteSpider):
 
 def _is_listing(analysis: Analysis) -> bool:
     return analysis.result.page_type == "listing"
+
+
+def _note_owner(answer: Answer) -> None:
+    page = PageKey.of_product(answer.response.url)
+    answer.crawl.record.owners[answer.visit.key] = Owner(page, is_own=True)
 
 
 def _note_kept(answer: Answer) -> None:

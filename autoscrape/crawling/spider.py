@@ -15,9 +15,10 @@ from autoscrape.crawling.exporting.neighbours import is_neighbour, note_home
 from autoscrape.crawling.exporting.selection import Harvest, Selection
 from autoscrape.crawling.links import indexes, kinds, languages, pagers, sitemaps, subcategories
 from autoscrape.crawling.problems import Cause
+from autoscrape.crawling.records.state import ReadList
 from autoscrape.crawling.requests import request_for
 from autoscrape.crawling.scheduling import guests
-from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
+from autoscrape.crawling.scheduling.site_crawl import SiteCrawl, Step
 from autoscrape.crawling.visit import MAX_FRUITLESS_HOPS, Kind, Lead, Visit
 from autoscrape.plugin.analysis import Analysis
 from autoscrape.urls.page_key import PageKey
@@ -124,8 +125,10 @@ class SiteSpider(GenericSpider):
             visit = languages.speaking_as(answer.visit, page)
             yield from self._follow(answer.crawl, self._sitemaps.first_leads(page.url or "", visit))
 
-    def _last_requests(self, crawl: SiteCrawl) -> Iterator[Request]:
-        return self._follow(crawl, guests.guesses_to_repeat(crawl.record))
+    def _last_steps(self, crawl: SiteCrawl, cut_by: Cause | None) -> list[Step]:
+        return (
+            [] if cut_by else [lambda: self._follow(crawl, guests.guesses_to_repeat(crawl.record))]
+        )
 
     def _from_page(self, answer: Answer) -> Iterator[Any]:
         """Yield a page's items, and then the requests that it leads to."""
@@ -166,12 +169,16 @@ class SiteSpider(GenericSpider):
         if harvest.true_page:
             yield Lead(harvest.true_page, onward, Kind.TARGET)
         shown = analysis, *analysis.later_pages
-        targets = [lead for each in shown for lead in self.targets(crawl, each, onward)]
+        listed = pagers.along_its_list(visit, page, *self.extent(analysis))
+        on_list = onward._replace(list_url=listed.list_url)
+        targets = [lead for each in shown for lead in self.targets(crawl, each, on_list)]
         news = len(harvest.items) + sum(lead.kind == Kind.TARGET for lead in targets)
         yield from targets
         outcome = kinds.note_page(record, analysis, visit, news, harvest.has_own)
         hops = 0 if news else visit.fruitless_hops + 1
-        listed = pagers.along_its_list(visit, page, *self.extent(analysis))._replace(
+        if analysis.result.page_type == "listing":
+            record.lists[PageKey.of(listed.list_url)] = ReadList(listed.list_url, listed.turns)
+        listed = listed._replace(
             fruitless_hops=hops, url_kind=kinds.of_next_page(visit, outcome), stands_in_for=""
         )
         next_page = self.next_page(analysis)

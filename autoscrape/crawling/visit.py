@@ -32,6 +32,7 @@ class Kind(str, Enum):
     CHECK = "check", 44  # A known product is fetched only to learn whether it has gone.
     SHOWN = "shown", 41  # A guest saw an item there, which is now read in the session.
     SEARCH = "search", 35  # It is a page of the shop's own search.
+    CONFIRMED = "confirmed", 43  # Cards have confirmed some stored pages, which are now exported.
     TARGET = "target", 40  # A card or a headline leads there.
     NEXT = "next", 30  # It is a list's next page.
     TRIAL = "trial", 29  # It may be the next page of a list that links none.
@@ -40,6 +41,7 @@ class Kind(str, Enum):
     SITEMAP = "sitemap", 10
     MAPPED = "mapped", 5  # A sitemap lists it.
     CUSTOM = "custom", 0  # The user's own code made the request.
+    CUE = "cue", -1100  # It stands for no page, and marks that the lists have been read.
     ODD = "odd", -1500  # The link has an unknown parameter, a token or a doubtful word.
     STAND_IN = "stand-in", -4000  # It is probably another address of a card's product.
     SPARE = "spare", -4500  # It is a filter or small print, and is tried only if all else fails.
@@ -65,6 +67,7 @@ INDEXES = (Kind.SITEMAP, Kind.FEED)
 LINKS = (Kind.LINK, Kind.ODD, Kind.SPARE)
 PAGES = (Kind.NEXT, Kind.TRIAL)
 REVISITS = (Kind.KNOWN, Kind.CHECK)
+UNSENT = (Kind.CONFIRMED, Kind.CUE)  # They are answered on the spot.
 GUESSES = (*LINKS, Kind.MAPPED)
 
 

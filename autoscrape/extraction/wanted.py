@@ -12,7 +12,9 @@ from autoscrape.items import Article, Product
 
 Wanted = tuple[str, ...] | None  # None for all
 # They cost nothing, and say what an item is.
-_ALWAYS = frozenset("url role confidence page_url site scraped_at variant parent_url".split())
+_ALWAYS = frozenset(
+    "url role confidence page_url site scraped_at page_read_at variant parent_url".split()
+)
 
 
 class UnknownFieldError(AutoscrapeError, ValueError):

@@ -38,6 +38,13 @@ def requests_in_progress(crawler: Crawler) -> set[Request]:
     return set(engine._slot.inprogress)
 
 
+def wait_in_slot(crawler: Crawler, request: Request) -> float:
+    """Return the longest that Scrapy's delay may keep the request waiting."""
+    engine: Any = crawler.engine
+    slot = engine.downloader.slots.get(request.meta.get("download_slot"))
+    return float(1.5 * slot.delay * (len(slot.queue) + 1)) if slot else 0
+
+
 class Alarm:
     """Has the engine ask its scheduler again, which an idle one does only every five seconds."""
 

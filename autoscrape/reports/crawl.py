@@ -28,7 +28,9 @@ def _worst_first(summaries: list[SiteSummary]) -> list[SiteSummary]:
 def _outcome(summary: SiteSummary, noun: str) -> str:
     if summary.cause:
         return f"no {noun}: {summary.cause}"
-    return str(summary.account) if summary.is_shop and summary.found else f"{summary.items} {noun}"
+    if not (summary.is_shop and summary.found):
+        return f"{summary.items} {noun}"
+    return str(summary.account) + f"; {summary.confirmed} by their cards" * bool(summary.confirmed)
 
 
 def summary_lines(summaries: list[SiteSummary], noun: str) -> Iterator[Text]:
@@ -105,6 +107,7 @@ def summary_json(summaries: list[SiteSummary], _noun: str) -> str:
             "site": summary.site,
             "pages": summary.pages,
             "items": summary.items,
+            "confirmed_by_cards": summary.confirmed,
             "incomplete": summary.trouble or None,
             "account": summary.account.figures,
             "warnings": [warning._asdict() for warning in summary.warnings],

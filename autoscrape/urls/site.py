@@ -46,6 +46,11 @@ class Site(str):
     def domain(self) -> str | None:
         return domain_of(f"//{self}")
 
+    @property
+    def range_of_stores(self) -> tuple[str, str]:
+        """Return the two texts between which all folders of this host are sorted."""
+        return f"{self}/", f"{self}0"
+
     def holds(self, url: str) -> bool:
         """Tell whether the URL is on this site or under it. A sibling may be another shop."""
         host, own = Site.of(url), self.host

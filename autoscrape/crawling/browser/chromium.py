@@ -17,6 +17,7 @@ from scrapy.http import TextResponse
 from autoscrape.crawling.browser.loops import loop_in_a_thread, run_on
 from autoscrape.crawling.browser.tab import Rendering, Tab, Task
 from autoscrape.crawling.browser.traffic import Traffic, resource_cache
+from autoscrape.crawling.deadline import Deadline
 from autoscrape.plugin.site_rules import SiteRules
 
 logger = logging.getLogger("autoscrape")
@@ -51,11 +52,18 @@ class Chromium:
         self._browser: Any = None
         crawler.signals.connect(self._close, signals.spider_closed)
 
-    async def render(self, page: TextResponse, task: Task, rules: SiteRules) -> Rendering | None:
+    async def render(
+        self, page: TextResponse, task: Task, rules: SiteRules, deadline: Deadline
+    ) -> Rendering | None:
         """Return None if it fails."""
         self._loop = self._loop or loop_in_a_thread()
         traffic = Traffic(self._crawler, page, rules, self._cache)
-        return await run_on(self._loop, self._render(page, traffic, task))
+        left = deadline.seconds_left() if deadline.is_set else None
+        with suppress(asyncio.TimeoutError):
+            return await run_on(
+                self._loop, asyncio.wait_for(self._render(page, traffic, task), left)
+            )
+        return None
 
     async def _render(self, page: TextResponse, traffic: Traffic, task: Task) -> Rendering | None:
         async with self._room:

@@ -100,7 +100,11 @@ class Trials:
 
         url = response.url.partition("#")[0] + (f"#{route}" if is_route(route) else "")
         task = _task(url, plain.extractor.page, reason, crawl.record.cards.get(visit.key))
-        if not (rendering := await chromium.render(response, task, rules)):
+        rendering = await chromium.render(response, task, rules, crawl.pace.deadline)
+        if crawl.pace.deadline.is_up():
+            crawl.leave(request, Cause.TIME_LIMIT)
+            return None
+        if not rendering:
             evidence.has_failed = True
             crawl.admission.note(request, Cause.UNRENDERED)
         elif rendered := await self._read(rendering, request, plain):
@@ -192,7 +196,7 @@ def _reason(analysis: Analysis, visit: Visit, state: SiteState) -> str | None:
         is_gone = analysis.extractor.elect(AVAILABILITY).value == "OutOfStock"
         return "sold out" if is_gone else "unpriced"
     if result.page_type != "listing":
-        return "empty" if page.from_card or not (own or page.prices or state.found) else None
+        return "empty" if page.from_card or not (own or page.prices or state.met) else None
     if result.next_page or more_url(page):
         return None
     if needs_a_script(page):

@@ -43,7 +43,8 @@ class Find(NamedTuple):
         price = getattr(self.item, "price", None)
         has_card = self.marks is not None
         shown = f"{price.normalize():f}" if price else ""
-        return FirstSeen(self.identifiers.sku, shown, self.language, has_card)
+        page = PageKey.of_product(getattr(self.item, "page_url", None))
+        return FirstSeen(self.identifiers.sku, shown, self.language, has_card, page)
 
 
 def is_new(record: SiteRecord, find: Find) -> bool:
@@ -78,7 +79,7 @@ def _repeats_a_card(record: SiteRecord, find: Find) -> bool:
 def note(record: SiteRecord, find: Find) -> None:
     own, item = find.seen, find.item
     for key in _keys(find):
-        if record.product_keys.setdefault(key, own) != own:
+        if record.product_keys.setdefault(key, own)[:-1] != own[:-1]:
             record.product_keys[f"{key} {own[:2]}"] = own
     if isinstance(item, Product):
         record.namesakes.add(_name_and_price(item))
@@ -94,6 +95,12 @@ def is_first(record: SiteRecord, find: Find) -> bool:
     was_new = is_new(record, find)
     note(record, find)
     return was_new
+
+
+def page_of_the_first(record: SiteRecord, find: Find) -> PageKey | None:
+    """Return where the product was exported from that this one repeats."""
+    pages = (first.page for first in map(record.product_keys.get, _keys(find)) if first)
+    return next((PageKey(page) for page in pages if page != find.seen.page), None)
 
 
 def is_another_view(record: SiteRecord, find: Find) -> bool:

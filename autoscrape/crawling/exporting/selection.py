@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property
 
 from autoscrape.crawling.exporting import addresses, false_pages, once
 from autoscrape.crawling.exporting.neighbours import is_sibling
@@ -11,6 +12,7 @@ from autoscrape.crawling.links import cards, kinds, places
 from autoscrape.crawling.plan import SitePlan
 from autoscrape.crawling.problems import Cause, Problem
 from autoscrape.crawling.records.record import SiteRecord
+from autoscrape.crawling.records.state import Owner
 from autoscrape.crawling.scheduling import guests
 from autoscrape.crawling.visit import Kind, Visit
 from autoscrape.extraction.drafts import Draft, Item
@@ -44,7 +46,7 @@ class Selection:
         drafts = [draft for draft in analysis.result.drafts if role_of(draft.item) in considered]
         for draft, (key, marks) in zip(drafts, self._keys_and_marks(drafts), strict=True):
             item = draft.item
-            if self._is_false(draft, drafts) or self._only_repeats(draft, harvest):
+            if self._is_false(draft) or self._only_repeats(draft, harvest):
                 continue
             if draft.card and item.url and self._leads_next_door(item.url, drafts):
                 record.note(Problem(item.url, Cause.OTHER_SHOP))
@@ -64,6 +66,8 @@ class Selection:
             if once.is_first(record, once.Find.on_page(draft, marks) if draft.card else find):
                 record.state.found += 1
                 self._add(item, roles, harvest)
+            elif not draft.card and (first := once.page_of_the_first(record, find)):
+                record.owners.setdefault(key, Owner(first, is_own=False))
             harvest.has_own |= not draft.card
 
     def _note_card(self, draft: Draft, key: PageKey) -> bool:
@@ -129,26 +133,30 @@ class Selection:
         own = self._visit.key, card.marks if card else None
         return [next(of_cards) if draft.card else own for draft in drafts]
 
-    def _is_false(self, draft: Draft, drafts: list[Draft]) -> bool:
+    def _is_false(self, draft: Draft) -> bool:
         item = draft.item
         if draft.card:
-            return self._is_a_tile(draft, drafts)
+            return self._is_a_tile(draft)
         if isinstance(item, Product) and not self._is_on_offer(item):
             return True
         return false_pages.says_missing(draft.extractor.page)
 
-    def _is_a_tile(self, draft: Draft, drafts: list[Draft]) -> bool:
+    def _is_a_tile(self, draft: Draft) -> bool:
         """A box without a price leads to a category, unless its address is like a priced card's."""
         record, page, url = self._record, draft.extractor.page, draft.item.url
         if url and cards.leads_to_lists(record, url):
             return True
         if vars(draft.item)["price"]:
             return False
-        priced = {kinds.shape_of(d.item.url or "") for d in drafts if vars(d.item).get("price")}
-        if priced or record.state.has_priced_cards:
+        if self._priced_shapes or record.state.has_priced_cards:
             shape = kinds.shape_of(url or "")
-            return shape not in priced and shape not in record.item_shapes
+            return shape not in self._priced_shapes and shape not in record.item_shapes
         return not (url and (page.mentions["sort"] or page.mentions["sold_out"]))
+
+    @cached_property
+    def _priced_shapes(self) -> set[str]:
+        items = self._analysis.result.items
+        return {kinds.shape_of(item.url or "") for item in items if vars(item).get("price")}
 
     def _is_on_offer(self, product: Product) -> bool:
         analysis, url = self._analysis, self._analysis.extractor.page.url or ""

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from decimal import Decimal
+from typing import Any
+from zlib import crc32
 
 from autoscrape.catalogue.identifiers import names_agree
 from autoscrape.crawling.links import kinds, places
 from autoscrape.crawling.records.record import SiteRecord
-from autoscrape.crawling.records.state import SeenCard
+from autoscrape.crawling.records.state import CardLook, SeenCard
 from autoscrape.crawling.visit import Kind, Lead, Place, Visit
 from autoscrape.extraction.blocks.cards import Card, find_cards
+from autoscrape.extraction.fields.listing.card_availability import CARD_AVAILABILITY
 from autoscrape.extraction.fields.listing.card_templates import read_card
 from autoscrape.extraction.fields.shared.image import first_picture
 from autoscrape.extraction.signals.card_links import card_links, card_url
@@ -20,7 +23,7 @@ from autoscrape.items import Product
 from autoscrape.plugin.analysis import Analysis
 from autoscrape.urls.page_key import PageKey
 
-_MAX_PRICES = 4  # So many of a product's cards are remembered where they differ.
+_REMEMBERED = 8  # So many of a product's lists are kept, and so many of its cards that differ.
 
 
 class Cards:
@@ -28,10 +31,12 @@ class Cards:
 
     def __init__(self, record: SiteRecord, analysis: Analysis, visit: Visit, teasers: bool) -> None:
         """With `teasers`, recommendations and a home page's offers count too."""
-        self._record, self._extractor, self._visit = record, analysis.extractor, visit
+        self._record, self._extractor = record, analysis.extractor
+        self._visit, self._list = visit.onward(), PageKey.of(visit.list_url)
         page, result = analysis.extractor.page, analysis.result
         self._listed = [d.card for d in result.drafts if d.card and result.page_type == "listing"]
         others = [card for card in find_cards(page) if page.prices_in(card.node) and teasers]
+        self._is_listed = {*self._listed}.__contains__
         by_url = {
             url: card for card in (*others, *self._listed) if (url := card_url(page, card.node))
         }
@@ -45,11 +50,14 @@ class Cards:
                 yield Lead(url, visit._replace(place=Place.DEEP), Kind.LINK)
                 continue
             known = record.cards.get(key)
-            if known and (card not in self._listed or len(known.listed_prices) >= _MAX_PRICES):
+            if known and not self._is_listed(card):
                 continue
             seen = self._read(card, url, marks)
             twin = None if known else self._twin(seen, key)
-            self._note(key, seen, known, is_listed=card in self._listed, is_twin=bool(twin))
+            if self._is_listed(card):
+                self._note_listed(known or seen, self._look_of(card, seen))
+                record.state.listed_cards += not twin and record.listed.add(key)
+            self._note(key, seen, known)
             if twin:
                 record.twins[key] = [twin.stands_in_for, twin.url_kind]
                 yield Lead(url, twin, Kind.STAND_IN, key)
@@ -59,20 +67,27 @@ class Cards:
                     yield Lead(other, visit._replace(stands_in_for=key), Kind.STAND_IN)
 
     def _read(self, card: Card, url: str, marks: list[str]) -> SeenCard:
-        name, paid, _ = read_card(self._extractor, card, card not in self._listed)
+        name, paid, _ = read_card(self._extractor, card, not self._is_listed(card))
         picture = urls.split(first_picture(self._extractor.page, card.node)).path
-        return SeenCard(name, f"{paid.amount.value:f}" if paid else None, url, marks, picture, [])
+        price = f"{paid.amount.value:f}" if paid else None
+        return SeenCard(name, price, url, marks, picture, [], [])
 
-    def _note(
-        self, key: PageKey, seen: SeenCard, known: SeenCard | None, is_listed: bool, is_twin: bool
-    ) -> None:
-        record, card = self._record, known or seen
+    def _look_of(self, card: Card, seen: SeenCard) -> CardLook:
+        amounts = [
+            (p.amount.value, p.amount.sign) for p in self._extractor.page.prices_in(card.node)
+        ]
+        is_sold_out = bool(self._extractor.elect(CARD_AVAILABILITY, card).winner)
+        return CardLook(seen.price, is_sold_out, crc32(repr([seen.name, amounts]).encode()))
+
+    def _note_listed(self, card: SeenCard, look: CardLook) -> None:
+        _add(card.lists, self._list)
         # What the user's own cookies choose, a guest's list does not show.
-        is_a_witness = not (self._visit.is_guest and record.state.session.is_chosen)
-        if is_listed and is_a_witness and seen.price and seen.price not in card.listed_prices:
-            card.listed_prices.append(seen.price)
-        record.state.listed_cards += is_listed and not is_twin and record.listed.add(key)
-        record.cards[key] = card
+        if not (self._visit.is_guest and self._record.state.session.is_chosen):
+            _add(card.looks, look)
+
+    def _note(self, key: PageKey, seen: SeenCard, known: SeenCard | None) -> None:
+        record = self._record
+        record.cards[key] = known or seen
         record.carded.add(key)
         for mark in (*seen.marks, squash(seen.name or "")):
             record.marks.setdefault(mark, key)
@@ -105,11 +120,16 @@ class Cards:
         return [other for other in dict.fromkeys(links) if other and other != url][:2]
 
 
+def _add(values: list[Any], value: Any) -> None:
+    if value not in values and len(values) < _REMEMBERED:
+        values.append(value)
+
+
 def note_uncarded(record: SiteRecord, key: PageKey, product: Product) -> None:
     """A later card may show a product that a plain link has led to, under another address."""
     price = f"{product.price:f}" if product.price else None
     (marks,) = places.marks([key])
-    record.cards[key] = SeenCard(product.name, price, product.page_url or "", marks, "", [])
+    record.cards[key] = SeenCard(product.name, price, product.page_url or "", marks, "", [], [])
     for sign in (*marks, squash(product.name or "")):
         record.card_looks.setdefault(_look(sign, price), key)
 

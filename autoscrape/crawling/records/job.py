@@ -106,15 +106,16 @@ class Job:
 
     def stores(self, host: Site) -> list[Site]:
         query = "SELECT site FROM sites WHERE site > ? AND site < ? ORDER BY site"
-        return [Site(site) for (site,) in self._db.rows(query, f"{host}/", f"{host}0")]
+        return [Site(site) for (site,) in self._db.rows(query, *host.range_of_stores)]
 
     def record(self, site: Site) -> SiteRecord:
         """Read the site's record as it was last committed."""
         state = self._db.value("SELECT state FROM sites WHERE site = ?", site)
         return SiteRecord(self._db, site, state)
 
-    def pages_read(self) -> int:
-        return int(self._db.value("SELECT total(json_extract(state, '$.pages')) FROM sites"))
+    def total(self, count: str) -> int:
+        """Add up one count of all the sites' states."""
+        return int(self._db.value("SELECT total(json_extract(state, ?)) FROM sites", f"$.{count}"))
 
     def new_items(self) -> Iterator[tuple[StoredItem, bool]]:
         """Yield the items since the last call, each with whether an appended feed has it."""

@@ -86,8 +86,11 @@ class Queue:
         self._change(update, cause.value, self._site)
 
     def unfetched(self) -> Iterator[Problem]:
-        query = "SELECT url, left_for, promise FROM queue WHERE site = ? ORDER BY ticket"
-        for url, cause, promise in self._db.rows(query, self._site):
+        query = (
+            "SELECT url, left_for, promise, min(ticket) AS first FROM queue WHERE site = ? "
+            "GROUP BY url ORDER BY first"
+        )
+        for url, cause, promise, _ in self._db.rows(query, self._site):
             yield Problem(url, Cause(cause or Cause.INTERRUPTED), promise and Promise(promise))
 
     def take_changes(self) -> list[Statement]:

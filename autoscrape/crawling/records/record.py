@@ -14,6 +14,8 @@ from autoscrape.crawling.records.queue import Queue
 from autoscrape.crawling.records.state import (
     FirstSeen,
     KindScore,
+    Owner,
+    ReadList,
     SeenCard,
     Shortfall,
     SiteState,
@@ -35,6 +37,7 @@ _OUTCOME = (
     "has_lied",
     "unreached",
     "listed_cards",
+    *("is_quick", "confirmed", "cards_mislead"),
 )
 
 
@@ -62,7 +65,7 @@ class SiteRecord:
         self.guesses = Table[PageKey, list[Any]](db, site, "guesses", list)  # See `guests`.
 
         # These tell whether a page shows what it should.
-        self.cards = Table[PageKey, SeenCard](db, site, "cards", SeenCard._make)
+        self.cards = Table[PageKey, SeenCard](db, site, "cards", SeenCard.load)
         self.listed = KeySet[PageKey](db, site, "listed")  # These cards are on listings.
         self.kept = KeySet[str](db, site, "kept")  # These cards have led to a product.
         self.failed = Table[str, int](db, site, "failed", int)  # So many stand-ins were tried.
@@ -79,6 +82,19 @@ class SiteRecord:
         self.namesakes = KeySet[str](db, site, "namesakes")
         self.opens = Table[str, bool](db, site, "opens", bool)  # See `addresses`.
 
+        # These are the stages of a product on a quick night.
+        self.held = Table[PageKey, list[Any]](
+            db, site, "held", list
+        )  # Each has its page and visit.
+        self.judged = KeySet[PageKey](db, site, "judged")
+        self.confirmed = KeySet[PageKey](db, site, "confirmed")
+        self.carried = Table[PageKey, PageKey](
+            db, site, "carried", PageKey
+        )  # Each has its product.
+        # These let a later night be quick.
+        self.owners = Table[PageKey, Owner](db, site, "owners", Owner._make)
+        self.lists = Table[PageKey, ReadList](db, site, "lists", ReadList._make)
+        self.tried = Table[PageKey, str](db, site, "tried", str)  # A guess has its URL if fetched.
         # With the items, these are the outcome.
         self._problems = Table[str, Problem](db, site, "problems", _problem)
         self.watched = KeySet[PageKey](db, site, "watched")  # Their rows have been answered.
@@ -154,7 +170,11 @@ class SiteRecord:
         self.commit()
 
     def _outcome_tables(self) -> list[Table[Any, Any]]:
-        return [self.watched, self.variants, self.carded, self.gone, self.moved, self.articles]
+        return [
+            *(self.watched, self.variants, self.carded, self.gone, self.moved, self.articles),
+            *(self.stored_pages, self.cards, self.twins, self.owners, self.carried),
+            *(self.lists, self.tried),
+        ]
 
 
 def _problem(values: list[Any]) -> Problem:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from autoscrape.catalogue.sightings import now
+from autoscrape.urls.page_key import PageKey
 
 
 @dataclass
@@ -62,6 +63,11 @@ class SiteState:
     is_browsing: bool = False  # It cannot be searched, so its lists are gone through.
     has_queued_known: bool = False
     has_tight_cap: bool = False  # The known products then go first.
+    is_quick: bool = False  # Its cards may stand for their pages tonight.
+    held: int = 0  # So many visits were held back for that.
+    confirmed: int = 0  # So many products were exported without a visit.
+    cards_mislead: bool = False  # A page's price had changed behind its card.
+    cards_hide_stock: bool = False  # So had its stock.
     checks_passed: int = 0  # So many pages proved unchanged, as their 304 had said.
     has_lied: bool = False  # One did not.
     foreign_locales: list[str] = field(default_factory=list)
@@ -69,6 +75,11 @@ class SiteState:
     home: Home = field(default_factory=Home)
     session: Session = field(default_factory=Session)
     browser: BrowserEvidence = field(default_factory=BrowserEvidence)
+
+    @property
+    def met(self) -> int:
+        """Count the items that the crawl has come across, exported or not."""
+        return self.found + self.skipped + self.held
 
     def dumps(self) -> str:
         return json.dumps(self, default=vars)
@@ -94,6 +105,15 @@ class FirstSeen(NamedTuple):
     price: str
     language: str
     has_card: bool
+    page: str  # It was read there.
+
+
+class CardLook(NamedTuple):
+    """What a listing's card showed."""
+
+    price: str | None
+    is_sold_out: bool
+    rest: int  # This is a checksum of its name and all its amounts.
 
 
 class SeenCard(NamedTuple):
@@ -104,7 +124,29 @@ class SeenCard(NamedTuple):
     url: str
     marks: list[str]  # These parts of its address told it from its page's other cards.
     picture: str
-    listed_prices: list[str]  # Listings, unlike teasers, are expected to agree with the page.
+    looks: list[CardLook]  # Listings, unlike teasers, are expected to agree with the page.
+    lists: list[str]  # These lists have a card for it.
+
+    @classmethod
+    def load(cls, values: list[Any]) -> SeenCard:
+        card = cls._make(values)
+        return card._replace(looks=[*map(CardLook._make, card.looks)])
+
+    @property
+    def listed_prices(self) -> list[str]:
+        return [look.price for look in self.looks if look.price]
+
+
+class Owner(NamedTuple):
+    """The exported product that an address stands for."""
+
+    page: PageKey
+    is_own: bool  # It was exported from this address.
+
+
+class ReadList(NamedTuple):
+    url: str
+    pages: int
 
 
 class Shortfall(NamedTuple):
@@ -125,10 +167,11 @@ class Shown(NamedTuple):
 
 
 class StoredPage(NamedTuple):
-    """What lets a later crawl accept a 304 for a page."""
+    """What lets a later crawl accept a 304 or a card in place of a page."""
 
     etag: str
     modified: str
     fingerprint: str
     vary: dict[str, str]  # It has a digest of each header of the request that the page depends on.
     items: list[dict[str, Any]]
+    read_at: str

@@ -26,6 +26,7 @@ _WARNINGS = {
     Cause.NOTICE: ("notice", f"{_LEFT}they all show one notice: open one, and {_AGAIN}"),
     Cause.MAX_PAGES: ("capped", f"{_LEFT}max_pages was reached: raise it to get them"),
     Cause.MAX_ITEMS: ("capped", f"{_LEFT}max_items was reached: raise it to get them"),
+    Cause.TIME_LIMIT: ("capped", f"{_LEFT}the time was up: with --history, they come first next"),
     Cause.INTERRUPTED: ("interrupted", f"{_LEFT}the crawl ended early"),
     Cause.NOT_RESUMABLE: ("interrupted", "{} requests held objects that a job cannot store"),
     Cause.NEEDS_BROWSER: ("browser", f"{{}} pages need a browser: {_BROWSER}"),

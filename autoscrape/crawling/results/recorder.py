@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import sqlite3
-import zlib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -16,19 +15,21 @@ from scrapy.http import Response
 
 from autoscrape.catalogue.comparison import Verdict, record_run
 from autoscrape.catalogue.history import History
-from autoscrape.catalogue.sightings import Sighting, SiteRun
+from autoscrape.catalogue.sightings import WHOLE_SITE, Sighting, SiteRun, parent_of
+from autoscrape.crawling.nights.known_cards import write_cards
+from autoscrape.crawling.nights.known_links import write_links
+from autoscrape.crawling.nights.setups import Setups
+from autoscrape.crawling.nights.stored_pages import write_pages
 from autoscrape.crawling.problems import PASSING, Problem
 from autoscrape.crawling.records.items import StoredItem
 from autoscrape.crawling.records.job import Job
 from autoscrape.crawling.records.record import SiteRecord
 from autoscrape.crawling.results.health import Figures, warnings_of
 from autoscrape.crawling.scheduling.failures import GONE_STATUSES, cause_of_status
-from autoscrape.crawling.setups import Setups
 from autoscrape.crawling.visit import asked_url
 from autoscrape.plugin.analysis import AnalysisRegistry
 from autoscrape.plugin.component import Component
 from autoscrape.plugin.halt import halting
-from autoscrape.plugin.internals import as_json
 from autoscrape.urls.page_key import PageKey
 from autoscrape.urls.site import Site
 
@@ -57,7 +58,10 @@ class Recorder:
 
     def write(self, record: SiteRecord, site_run: SiteRun) -> Verdict:
         with self._history.writing() as db:
-            _write_pages(db, record)
+            write_pages(db, record)
+            write_cards(db, record)
+            if site_run.has_explored and site_run.origin == WHOLE_SITE:
+                write_links(db, record)
             self._write_articles(db, record)
             return record_run(db, self._run, site_run)
 
@@ -78,19 +82,14 @@ class Recorder:
         self._history.end_run(self._run, reason)
 
 
-def _write_pages(db: sqlite3.Connection, record: SiteRecord) -> None:
-    for key, page in record.stored_pages.stored():
-        if page.etag or page.modified:
-            row = key, *page[:3], as_json(page.vary), zlib.compress(as_json(page.items).encode())
-            db.execute("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", row)
-        else:
-            db.execute("DELETE FROM pages WHERE key = ?", [key])
-
-
 def _sightings(record: SiteRecord) -> Iterator[Sighting]:
     for _, variants in record.variants.stored():
         yield from filter(None, map(Sighting.of, variants))
-    yield from filter(None, (Sighting.of(item.values()) for item in record.items()))
+    carried = {product for _, product in record.carried.stored()}
+    for sighting in filter(None, (Sighting.of(item.values()) for item in record.items())):
+        is_carried = parent_of(sighting.key) in carried
+        if sighting.variant is None or not is_carried:  # No card shows a variant.
+            yield sighting._replace(is_carried=is_carried)
 
 
 class Recording(Component):

@@ -20,8 +20,10 @@ from autoscrape.extraction.wanted import Wanted, is_wanted
 logger = logging.getLogger("autoscrape")
 
 _SAMPLES = 3
+_FEW = 0.05  # This is a share of the products.
 _BOOKKEEPING = frozenset(
-    "url role confidence page_url site scraped_at variant parent_url input_url status".split()
+    "url role confidence page_url site scraped_at page_read_at variant parent_url "
+    "input_url status".split()
 )
 # The earlier a cause stands here, the better it explains an empty site.
 _EXPLANATIONS = {
@@ -37,6 +39,7 @@ _EXPLANATIONS = {
     Cause.DUPLICATE: "redirects to another site of the list",
     Cause.HTTP_ERROR: "HTTP error",
     Cause.REDIRECTED: "redirects to a login or in a loop",
+    Cause.TIME_LIMIT: "out of time",
 }
 
 
@@ -47,6 +50,7 @@ class SiteSummary(Figures):
         self.site, self.plan, self.items, self.skipped = record.site, plan, 0, state.skipped
         self.account = Account(record, plan.strategy, self.problems, is_shop)
         self.is_shop, self.lost, self.began_at = is_shop, self.account.lost, state.began_at
+        self.confirmed, self.cards_mislead = state.confirmed, state.cards_mislead
         self.samples: list[dict[str, Any]] = []
         self._filled, self._total_confidence = Counter[str](), 0.0
         for item in record.items():
@@ -115,11 +119,18 @@ class SiteSummary(Figures):
         if self.vanished:
             return VANISHED
         if self.account.is_capped:
-            return ""
+            is_silent = self.causes[Cause.TIME_LIMIT] and not self.pages
+            return "it gave no page within the time limit" if is_silent else ""
         if self.is_short_of_its_count:
             return f"one of its lists counts {self.largest_count} products"
         is_empty = self.cause and not (self.found or self.causes[Cause.DUPLICATE])
         return f"it gave nothing ({self.cause})" if is_empty else ""
+
+    @property
+    def has_sound_cards(self) -> bool:
+        """Tell whether the next night may believe the site's cards."""
+        contradicted = self.causes[Cause.CONTRADICTED]
+        return not self.cards_mislead and contradicted <= max(_FEW * self.found, 1)
 
     @property
     def has_explored(self) -> bool:

@@ -66,9 +66,8 @@ class Admission:
 
     def _is_wanted(self, url: str, visit: Visit) -> bool:
         record = self._record
-        if visit.kind in REVISITS:  # Under a tight cap they precede the cards, and stand for them.
-            is_met = visit.key in record.product_pages or visit.key in record.carded
-            return record.state.has_tight_cap or not is_met
+        if visit.kind in REVISITS:
+            return visit.key not in record.product_pages
         if visit.kind == Kind.STAND_IN:
             tries = record.failed.get(visit.stands_in_for)
             if tries is not None and tries < _STAND_INS and visit.stands_in_for not in record.kept:
@@ -88,13 +87,15 @@ class Admission:
         if visit.kind == Kind.FOREIGN:
             is_wanted = self._may_change_language(url)
         elif visit.kind == Kind.SPARE:
-            is_wanted = state.found + state.skipped < max(state.largest_count, 1)
+            is_wanted = state.met < max(state.largest_count, 1)
         else:
             is_known = visit.key in record.product_pages
             is_wanted = not (is_known or languages.is_foreign_link(record, url, visit))
         if not is_wanted or kinds.is_exhausted(record, kind):
             del record.pages[visit.key]  # A card may yet lead there.
+            record.tried.setdefault(visit.key, "")
             return None
+        record.tried[visit.key] = "" if visit.kind == Kind.FOREIGN else url
         is_promised = visit.kind == Kind.MAPPED and kinds.is_of_products(record, url)
         is_safe = is_promised and languages.locale_of(url) == visit.locale
         is_guest = not (is_safe or state.session.is_needed)
@@ -139,7 +140,7 @@ class Admission:
     def _may_change_language(self, url: str) -> bool:
         """One other language is tried, where the start page's has no items."""
         state, locale = self._record.state, languages.locale_of(url)
-        if state.found or state.skipped:
+        if state.met:
             return False
         if state.fallback_locale is None:
             state.fallback_locale = locale

@@ -13,6 +13,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.utils.misc import load_object
 
+from autoscrape.crawling.deadline import OutOfTimeError
 from autoscrape.crawling.links import kinds
 from autoscrape.crawling.network.private import PrivateAddressError
 from autoscrape.crawling.network.robots import DisallowedError, RobotsUnreadableError
@@ -92,6 +93,11 @@ class Failures:
     ) -> Cause | None:
         """Return the cause where the failure is final, and None where the page may yet come."""
         visit, cause = Visit.of(request), cause_of(error)
+        is_refused = any(isinstance(e, OutOfTimeError) for e in (error, error and error.__cause__))
+        if is_refused or (crawl.pace.deadline.is_up() and not response_of(error)):
+            crawl.begin_reading(request)
+            crawl.leave(request, Cause.TIME_LIMIT)
+            return None
         logger.info("Could not fetch %s: %s", request.url, str(error) or type(error).__name__)
         if cause == Cause.UNREACHABLE and request.meta.pop(GUESSED_SCHEME, False):
             plain = request.replace(url=request.url.replace("https:", "http:", 1))

@@ -47,7 +47,7 @@ def guesses_to_repeat(record: SiteRecord) -> Iterator[Lead]:
     state, session = record.state, record.state.session
     if session.shows_guests or session.is_needed or not session.has_cookies:
         return
-    if state.found and 2 * session.plain_pages >= session.guests:
+    if state.met and 2 * session.plain_pages >= session.guests:
         return
     session.is_needed = True
     for kind, _ in [*record.url_kinds.stored()]:

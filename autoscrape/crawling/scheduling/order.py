@@ -12,7 +12,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from autoscrape.crawling.scheduling.site_crawl import HELD, TICKET
-from autoscrape.crawling.visit import Visit
+from autoscrape.crawling.visit import UNSENT, Visit
 from autoscrape.plugin.component import Component
 
 
@@ -31,4 +31,7 @@ class Replaying:
 
     def process_request(self, request: Request) -> Response | None:
         response: Response | None = request.meta.pop(HELD, None)
+        if not response and TICKET in request.meta and Visit.of(request).kind in UNSENT:
+            request.meta["dont_cache"] = True
+            return Response(request.url, status=204)
         return response

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from time import monotonic
 
+from autoscrape.crawling.deadline import Deadline
 from autoscrape.crawling.problems import Cause
 from autoscrape.urls.site import Site
 
@@ -21,6 +22,7 @@ class Pace:
     max_outage: float
     delay: float = 0  # The user set it for this site.
     crawl_delay: Callable[[Site], float] = lambda _: 0  # A host asks for it in robots.txt.
+    deadline: Deadline = field(default_factory=Deadline)
     clock: Callable[[], float] = monotonic
 
     in_flight: int = 0
@@ -32,6 +34,7 @@ class Pace:
     _failures: int = 0  # These and the pauses count since the last answer.
     _pauses: int = 0
     _failing_since: float = 0
+    _last_cause: Cause | None = None
     _is_probed: bool = False
 
     def gap(self) -> float:
@@ -43,7 +46,13 @@ class Pace:
         return bool(self._failures or not self._host or self.gap())
 
     def time_left(self) -> float:
-        return max(self._ready_at - self.clock(), 0)
+        return min(max(self._ready_at - self.clock(), 0), self.deadline.seconds_left())
+
+    def cause_to_stop(self) -> Cause | None:
+        """A site that is failing when the time is up has lost its pages to that failure."""
+        if self.given_up_for or not self.deadline.is_up():
+            return self.given_up_for
+        return self._last_cause if self._pauses else Cause.TIME_LIMIT
 
     def wait(self, seconds: float) -> None:
         self._ready_at = max(self._ready_at, self.clock() + seconds)
@@ -59,7 +68,7 @@ class Pace:
         self, cause: Cause, *, retry_after: float | None = None, slows: bool, is_probe: bool
     ) -> str | None:
         """Return a URL to probe the site with, if it is time to."""
-        now = self.clock()
+        now, self._last_cause = self.clock(), cause
         is_an_echo = self._failures and now < self._ready_at  # It was sent before the pause.
         if not self._failures:
             self._failing_since = now

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from itertools import count, islice
 from typing import Any, cast
@@ -20,6 +21,7 @@ from autoscrape.urls.page_key import PageKey
 from autoscrape.urls.site import Site
 
 _ACTIVE_SITES = 200  # More would only push one another's style sheets and connections out.
+_ROTATIONS = 4
 
 
 class SiteScheduler(Component, BaseScheduler):
@@ -33,6 +35,7 @@ class SiteScheduler(Component, BaseScheduler):
         self._in_flight: dict[Request, tuple[SiteCrawl, int]] = {}
         self._turns = dict.fromkeys(self._crawls.values(), 0)  # These sites may have work.
         self._clock = count(1)
+        self._rotates_at = math.inf  # It is the time that will then be left.
         self._alarm = Alarm(crawler)
 
     def close(self, reason: str) -> None:
@@ -89,6 +92,7 @@ class SiteScheduler(Component, BaseScheduler):
         return None
 
     def _next_in_turn(self) -> Request | None:
+        self._rotate()
         active = islice(self._unpaused(), _ACTIVE_SITES)
         for crawl in sorted(active, key=lambda crawl: (crawl.in_flight, self._turns[crawl])):
             if request := crawl.next_request():
@@ -102,6 +106,14 @@ class SiteScheduler(Component, BaseScheduler):
             ):  # No answer will wake the engine.
                 self._alarm.set(crawl.pace.time_left())
         return None
+
+    def _rotate(self) -> None:
+        """Under a time limit, the active sites make way for others when they have had a share."""
+        deadline, rounds = self._spider.deadline, math.ceil(len(self._turns) / _ACTIVE_SITES)
+        if rounds > 1 and 0 < deadline.seconds_left() < self._rotates_at:
+            for crawl in [*islice(self._turns, _ACTIVE_SITES * math.isfinite(self._rotates_at))]:
+                self._turns[crawl] = self._turns.pop(crawl)
+            self._rotates_at = deadline.seconds_left() * (1 - 1 / rounds / _ROTATIONS)
 
     def _unpaused(self) -> Iterator[SiteCrawl]:
         for crawl in self._turns:

@@ -19,11 +19,12 @@ from autoscrape.crawling.records.record import SiteRecord
 from autoscrape.crawling.requests import aim, priority_of
 from autoscrape.crawling.scheduling.admission import Admission
 from autoscrape.crawling.scheduling.pace import Pace
-from autoscrape.crawling.visit import RETRY_PRIORITY, Kind, Visit
+from autoscrape.crawling.visit import RETRY_PRIORITY, UNSENT, Kind, Visit
 from autoscrape.plugin.analysis import FROM_CARD
 
 TICKET = "autoscrape_ticket"  # In a request's meta, it names the queue's entry.
 HELD = "autoscrape_held"  # In a request's meta, it is a response that came before its turn.
+Step = Callable[[], Iterable[Request]]
 _MAX_DROPS = 200  # After so many in one go, other sites get their turn.
 
 
@@ -50,7 +51,8 @@ class SiteCrawl:
         self._fetches: dict[int | None, _Fetch] = {}
         self._follow_ups: deque[Request] = deque()
         self._may_have_more = True
-        self.last_requests: Callable[[], Iterable[Request]] = tuple  # They follow all others.
+        self._cut_by: Cause | None = None  # The rest of the queue was left for this cause.
+        self.last_steps: Callable[[Cause | None], list[Step]] = lambda _: []
 
     def is_idle(self) -> bool:
         return not (self._may_have_more or self._fetches)
@@ -80,7 +82,7 @@ class SiteCrawl:
 
     def enqueue(self, request: Request) -> bool:
         visit, pages = Visit.of(request), self.record.pages
-        is_repeatable = request.dont_filter or visit.kind in (Kind.PROBE, Kind.CHECK)
+        is_repeatable = request.dont_filter or visit.kind in (Kind.PROBE, Kind.CHECK, *UNSENT)
         if not is_repeatable:
             if visit.key in pages and visit.kind != Kind.KNOWN:
                 return False
@@ -116,13 +118,16 @@ class SiteCrawl:
         for _ in range(_MAX_DROPS):
             if not (entry := queue.take() or self._first_of_the_last()):
                 break
-            if entry.priority <= Kind.STAND_IN.priority and self._fetches:
-                queue.put_back(entry)  # A page under way may yet make it needless.
+            if self._must_wait(entry):
+                queue.put_back(entry)
                 break
             if not (request := self._admitted(entry)):
                 queue.remove(entry)
                 continue
-            cause = self.pace.given_up_for or self.admission.cap_reached(entry.failures > 0)
+            if Visit.of(request).kind in UNSENT:
+                self.record.state.requested -= 1
+                return self._send(entry, request)
+            cause = self.pace.cause_to_stop() or self.admission.cap_reached(entry.failures > 0)
             wait = entry.not_before - time.time()
             if not (cause or wait > 0):
                 return self._send(entry, request)
@@ -131,20 +136,32 @@ class SiteCrawl:
                 self.pace.wait(wait)
                 return None
             queue.leave_all(cause)
-            break
+            self._cut_by = cause
+            self.commit()
         else:
             return None
         self._may_have_more = False
         self.commit()
         return None
 
+    def _must_wait(self, entry: Entry) -> bool:
+        """A page under way may yet make the entry needless, or lead to more urgent ones."""
+        return any(
+            entry.priority <= Kind.STAND_IN.priority
+            or entry.priority <= Kind.CUE.priority <= fetch.entry.priority
+            for fetch in self._fetches.values()
+        )
+
     def _first_of_the_last(self) -> Entry | None:
-        if self._fetches or self.pace.given_up_for:
-            return None
-        for request in self.last_requests():
-            self.enqueue(request)
-        self.commit()
-        return self.record.queue.take()
+        """When all else has been read, the first step that has requests gets its turn."""
+        cut_by = self._cut_by or self.pace.given_up_for
+        for step in () if self._fetches else self.last_steps(cut_by):
+            for request in step():
+                self.enqueue(request)
+            self.commit()
+            if entry := self.record.queue.take():
+                return entry
+        return None
 
     def _admitted(self, entry: Entry) -> Request | None:
         if not (request := unpack(entry.packed, self._spider)):

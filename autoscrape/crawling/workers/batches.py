@@ -31,6 +31,10 @@ class Batches:
     def finish(self, batch: Batch) -> None:
         self.unfinished.discard(batch)
 
+    def rounds(self) -> int:
+        """Return how many batches each worker has yet to crawl, its present one included."""
+        return 1
+
     def tend(self) -> None:
         """It is called often, so that a subclass can keep in touch with other machines."""
 

@@ -11,6 +11,7 @@ from scrapy.utils.asyncio import call_later
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 
+from autoscrape.crawling.deadline import Deadline
 from autoscrape.crawling.plan import Plan, digest
 from autoscrape.crawling.records.job import Job
 from autoscrape.crawling.results.feeds import Feeds
@@ -46,6 +47,7 @@ class Coordinator:
         registry = AnalysisRegistry.of(self._crawler)
         asked = [plan.start_keys(plan.sites), plan.purpose, plan.max_pages, plan.max_items]
         asked += [[entry.cells for entry in plan.entries], batches, registry.wanted, registry.roles]
+        asked.append(self._spider.quick_nights)
         return SharedBatches(batches, self._job, f"{self._spider.name}:{digest(asked)}", settings)
 
     async def lead(self) -> None:
@@ -65,8 +67,16 @@ class Coordinator:
         self._batches.tend()
         while len(self._workers) < self._count and (taken := self._batches.take()):
             self._workers[taken] = self._worker_for(taken)
+        self._share_the_time()
         self._feed()
-        self._crawler.stats.set_value("response_received_count", self._job.pages_read())
+        self._crawler.stats.set_value("response_received_count", self._job.total("pages"))
+
+    def _share_the_time(self) -> None:
+        """A worker must leave the batches that still wait as much time as it takes itself."""
+        if self._spider.deadline.is_set:
+            end, rounds = self._spider.deadline.moment, self._batches.rounds()
+            for worker in self._workers.values():
+                worker.deadline.move_to(worker.began + (end - worker.began) / rounds)
 
     def _has_finished(self, worker: Worker) -> bool:
         status = worker.process.exitcode
@@ -83,8 +93,9 @@ class Coordinator:
         settings = Settings(self._crawler.settings)
         own = {"JOBDIR": str(self._job.folder), "FEEDS": {}, "LOG_FILE_APPEND": True}
         settings.setdict(own, _ABOVE_ALL)
-        arguments = {"_batch": replace(self._plan, sites=list(batch))}
-        return Worker(type(self._spider), settings, self._spider.other_arguments | arguments)
+        arguments = self._spider.other_arguments | {"_batch": replace(self._plan, sites=[*batch])}
+        deadline = Deadline(self._spider.deadline.moment)
+        return Worker(type(self._spider), settings, arguments, deadline)
 
     def _feed(self) -> None:
         if feeds := self._crawler.get_extension(Feeds):

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import logging
+import math
 import socket
 import threading
 import time
@@ -115,6 +116,12 @@ class SharedBatches(Batches):
 
     def finish(self, batch: Batch) -> None:
         self._unpublished.append(batch)
+
+    def rounds(self) -> int:
+        waiting: int = 0
+        with self._contact():
+            waiting = int(self._redis.llen(f"{self._prefix}:{_QUEUE}"))
+        return 1 + math.ceil(waiting / max(len(self.unfinished) - waiting, 1))
 
     def tend(self) -> None:
         with self._contact():

@@ -7,12 +7,14 @@ import multiprocessing
 import os
 import sys
 import threading
+import time
 from multiprocessing.connection import Connection
 from typing import Any
 
 from scrapy import Spider
 from scrapy.settings import Settings
 
+from autoscrape.crawling.deadline import Deadline
 from autoscrape.crawling.launch import Launch
 from autoscrape.errors import AutoscrapeError
 from autoscrape.plugin.halt import halted
@@ -21,9 +23,16 @@ _CONTEXT = multiprocessing.get_context("spawn")
 
 
 class Worker:
-    def __init__(self, spider: type[Spider], settings: Settings, arguments: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        spider: type[Spider],
+        settings: Settings,
+        arguments: dict[str, Any],
+        deadline: Deadline,
+    ) -> None:
+        self.deadline, self.began = deadline, time.time()
         self._failures, sender = _CONTEXT.Pipe(duplex=False)
-        self._task = (spider, settings, arguments, sender)
+        self._task = (spider, settings, arguments | {"_deadline": deadline}, sender)
         self.starts = 0
         self.start()
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from autoscrape.catalogue.history import History
-from autoscrape.catalogue.sightings import WHOLE_SITE
+from autoscrape.catalogue.sightings import WHOLE_SITE, days_ago
 from autoscrape.crawling.answer import Answer
 from autoscrape.crawling.plan import SitePlan
 from autoscrape.crawling.records.state import Shown
@@ -15,6 +15,7 @@ from autoscrape.urls.page_key import PageKey
 from autoscrape.urls.routes import as_query
 from autoscrape.urls.site import Site
 
+_WATCHED_DAYS = 30
 _KNOWN = "FROM products WHERE site = ? AND variant IS NULL AND NOT gone"
 
 
@@ -27,15 +28,28 @@ def known_leads(history: History, crawl: SiteCrawl) -> Iterator[Lead]:
     kind = Kind.KNOWN if plan.strategy.covers_site else Kind.CHECK
     query = f"SELECT key, page_url {_KNOWN} AND ? IN (origin, '{WHOLE_SITE}') ORDER BY key"
     for key, url in history.rows(query, plan.site, plan.origin):
-        if PageKey.of(url) not in record.carded:
-            visit = Visit(plan.site, Site.of(url), Kind.START, PageKey())
-            yield Lead(as_query(url), visit, kind, PageKey(key))
+        is_met = key in record.carded or key in record.product_pages
+        if not (is_met or PageKey.of(url) in record.carded):
+            yield _lead(plan, url, kind, key)
+
+
+def watched_leads(history: History, plan: SitePlan) -> Iterator[Lead]:
+    """Yield the products that a watch list has lately had."""
+    query = f"SELECT key, page_url {_KNOWN} AND watched_at > ? ORDER BY key"
+    if plan.strategy.covers_site:
+        for key, url in history.rows(query, plan.site, days_ago(_WATCHED_DAYS)):
+            yield _lead(plan, url, Kind.KNOWN, key)
+
+
+def _lead(plan: SitePlan, url: str, kind: Kind, key: str) -> Lead:
+    start = Visit(plan.site, Site.of(url), Kind.START, PageKey())
+    return Lead(as_query(url), start, kind, PageKey(key))
 
 
 def known_stores(history: History, host: Site) -> list[Site]:
     """A store stays a site of its own, also on a night when its start page cannot be read."""
     query = "SELECT DISTINCT site FROM site_runs WHERE site > ? AND site < ?"
-    return [Site(site) for (site,) in history.rows(query, f"{host}/", f"{host}0")]
+    return [Site(site) for (site,) in history.rows(query, *host.range_of_stores)]
 
 
 def has_tight_cap(history: History, plan: SitePlan) -> bool:

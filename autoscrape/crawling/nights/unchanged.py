@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import zlib
 from decimal import Decimal
 from typing import Any
 
@@ -13,12 +11,12 @@ from scrapy.crawler import Crawler
 from autoscrape.catalogue.history import History
 from autoscrape.catalogue.sightings import Sighting, now
 from autoscrape.crawling.answer import Answer
+from autoscrape.crawling.nights.stored_pages import StoredPages
 from autoscrape.crawling.plan import SitePlan, digest
 from autoscrape.crawling.records.items import item_from
 from autoscrape.crawling.records.state import StoredPage
 from autoscrape.crawling.requests import is_ours, request_for
 from autoscrape.crawling.scheduling.site_crawl import SiteCrawl
-from autoscrape.crawling.setups import Setups
 from autoscrape.crawling.visit import GUESSES, UNCHANGED_PRIORITY, Kind, Visit
 from autoscrape.items import Product
 from autoscrape.plugin.analysis import AnalysisRegistry
@@ -33,12 +31,12 @@ _SHUFFLE = 500
 class UnchangedPages:
     """It only reads the history. What it learns goes into the site's record."""
 
-    def __init__(self, crawler: Crawler, history: History) -> None:
-        self._crawler, self._history = crawler, history
-        self._registry, self._setups = AnalysisRegistry.of(crawler), Setups(crawler.settings)
+    def __init__(self, crawler: Crawler, history: History, pages: StoredPages) -> None:
+        self._crawler, self._history, self._pages = crawler, history, pages
+        self._registry = AnalysisRegistry.of(crawler)
         self._has_cache = crawler.settings.getbool("HTTPCACHE_ENABLED")
 
-    def defer(self, crawl: SiteCrawl, request: Request) -> Request:
+    def defer(self, crawl: SiteCrawl, request: Request) -> None:
         """Pages that may answer 304 go late, so that a lie on any other comes to light first.
 
         Their order differs each night, and with it the ones that are checked.
@@ -46,7 +44,6 @@ class UnchangedPages:
         if self._reusable(crawl, request):
             rank = int(digest([crawl.record.state.token, request.url]), 16) % _SHUFFLE
             request.priority = UNCHANGED_PRIORITY - rank
-        return request
 
     def make_conditional(self, crawl: SiteCrawl, request: Request) -> None:
         stored = self._reusable(crawl, request)
@@ -69,7 +66,9 @@ class UnchangedPages:
             check.meta[_IS_CHECK] = True
             return check.replace(dont_filter=True)
         rows = [values | {"scraped_at": now(), "site": str(visit.site)} for values in stored.items]
-        crawl.record.variants[PageKey.of_product(request.url)] = rows[1:]
+        key = PageKey.of_product(request.url)
+        crawl.record.variants[key] = rows[1:]
+        crawl.record.stored_pages[key] = stored._replace(read_at=now())
         return [*map(item_from, rows)]
 
     def remember(self, answer: Answer) -> None:
@@ -88,15 +87,13 @@ class UnchangedPages:
             etag = modified = ""
         items = [dict(vars(draft.complete(self._registry.elected))) for draft in drafts]
         names = [name.strip().lower() for name in vary.split(",") if name.strip()]
-        page = StoredPage(
-            etag, modified, self._fingerprint(crawl.plan), _variety(request, names), items
-        )
+        fingerprint, variety = self._pages.fingerprint(crawl.plan), _variety(request, names)
+        page = StoredPage(etag, modified, fingerprint, variety, items, items[0]["scraped_at"])
         key = PageKey.of_product(response.url)
         crawl.record.variants[key] = items[1:]
-        if earlier := self._stored(crawl.plan, key):
+        if earlier := self._with_validator(crawl.plan, key):
             self._compare(crawl, earlier, page, is_check=_IS_CHECK in request.meta)
-        if earlier or etag or modified:
-            crawl.record.stored_pages[key] = page
+        crawl.record.stored_pages[key] = page
 
     def _compare(self, crawl: SiteCrawl, old: StoredPage, new: StoredPage, is_check: bool) -> None:
         state = crawl.record.state
@@ -118,28 +115,20 @@ class UnchangedPages:
         # Under a tight cap the cards come too late to contradict a page.
         if not (is_for_product and is_direct) or self._has_cache or record.state.has_tight_cap:
             return None
-        stored = self._stored(crawl.plan, PageKey.of_product(request.url))
+        stored = self._with_validator(crawl.plan, PageKey.of_product(request.url))
         if not stored or record.state.has_lied or self._has_lied_before(crawl.plan):
             return None
         card = record.cards.get(visit.key)
         is_contradicted = card and card.price and Decimal(card.price) != _offers(stored)[0][0]
         return None if is_contradicted else stored
 
-    def _stored(self, plan: SitePlan, key: PageKey) -> StoredPage | None:
-        query = "SELECT * FROM pages WHERE key = ? AND fingerprint = ?"
-        if not (row := self._history.row(query, key, self._fingerprint(plan))):
-            return None
-        _, etag, modified, fingerprint, vary, items = row
-        items = json.loads(zlib.decompress(items))
-        return StoredPage(etag, modified, fingerprint, json.loads(vary), items)
+    def _with_validator(self, plan: SitePlan, key: PageKey) -> StoredPage | None:
+        stored = self._pages.get(plan, key)
+        return stored if stored and (stored.etag or stored.modified) else None
 
     def _has_lied_before(self, plan: SitePlan) -> bool:
         query = "SELECT 1 FROM site_runs WHERE site = ? AND has_lied LIMIT 1"
         return self._history.row(query, plan.site) is not None
-
-    def _fingerprint(self, plan: SitePlan) -> str:
-        registry = self._registry
-        return digest([self._setups.of(plan.rules), registry.wanted, registry.min_confidence])
 
 
 def is_conditional(request: Request) -> bool:

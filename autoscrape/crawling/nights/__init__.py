@@ -1,0 +1,1 @@
+"""What a crawl takes from earlier nights, to spare requests and to order the rest."""

@@ -1,0 +1,109 @@
+"""The cards that led to each stored page, and whether tonight's still confirm it."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+from autoscrape.catalogue.history import History
+from autoscrape.crawling.records.record import SiteRecord
+from autoscrape.crawling.records.state import CardLook, SeenCard
+from autoscrape.urls.page_key import PageKey
+
+SOLD_OUT = "OutOfStock"
+_PAIRINGS = """
+SELECT c.key, c.page, c.is_own, c.looks, c.read_at = p.read_at, p.read_at, p.price, p.availability
+FROM cards c JOIN pages p ON p.key = c.page WHERE c.site = ? AND p.fingerprint = ?"""
+_SHOWS_STOCK = f"""
+SELECT min(is_sold_out) FROM cards c JOIN pages p ON p.key = c.page AND p.read_at = c.read_at
+WHERE c.site = ? AND p.availability = '{SOLD_OUT}' AND looks != '[]'"""
+_WRITING = """
+INSERT OR {} INTO cards SELECT ?, ?, key, ?, ?, ?, read_at FROM pages WHERE key = ?"""
+
+
+class Pairing(NamedTuple):
+    """An address that has led to a stored page."""
+
+    key: PageKey
+    page: PageKey
+    is_own: bool  # The product was exported from this address.
+    looks: list[CardLook]
+    is_current: bool  # Its card had these looks on the night when the page was last read.
+    read_at: str
+    price: str | None  # This and the availability are the page's.
+    availability: str | None
+
+    def agrees_with(self, look: CardLook) -> bool:
+        is_as_dear = Decimal(look.price or 0) == Decimal(self.price or 0)
+        return is_as_dear and (self.availability == SOLD_OUT or not look.is_sold_out)
+
+
+class KnownCards:
+    def __init__(self, history: History, record: SiteRecord, fingerprint: str) -> None:
+        """Pages that were stored with another `fingerprint` count as unknown."""
+        self._history, self._record, self._fingerprint = history, record, fingerprint
+
+    def of_address(self, key: PageKey) -> Pairing | None:
+        return next(self._pairings("c.key", key), None)
+
+    def of_page(self, page: PageKey) -> list[Pairing]:
+        return [*self._pairings("c.page", page)]
+
+    def _pairings(self, column: str, value: PageKey) -> Iterator[Pairing]:
+        query = f"{_PAIRINGS} AND {column} = ?"
+        rows = self._history.rows(query, self._record.site, self._fingerprint, value)
+        for key, page, is_own, looks, *rest in rows:
+            looks = [*map(CardLook._make, json.loads(looks))]
+            yield Pairing(PageKey(key), PageKey(page), is_own, looks, *rest)
+
+    def has_changed(self, pairing: Pairing) -> bool:
+        """Tell whether tonight's card at this address differs from the stored one."""
+        if not (card := self._record.cards.get(pairing.key)):
+            return False
+        if not (pairing.is_current and pairing.looks and card.looks):
+            return not all(map(pairing.agrees_with, _looks_or_teaser(card)))
+        return any(look not in pairing.looks for look in card.looks)
+
+    def confirming(self, pairings: list[Pairing]) -> list[CardLook]:
+        """Return tonight's looks of a page's cards, if each is as it was and agrees with it."""
+        looks, is_witnessed = list[CardLook](), False
+        for pairing in pairings:
+            card = self._record.cards.get(pairing.key)
+            if pairing.key in self._record.failed or (card and self.has_changed(pairing)):
+                return []
+            if card and not all(map(pairing.agrees_with, _looks_or_teaser(card))):
+                return []
+            looks += card.looks if card else ()
+            is_witnessed |= bool(card and card.looks and pairing.is_current and pairing.looks)
+        return looks if is_witnessed else []
+
+    def show_stock(self) -> bool:
+        """Tell whether some products were sold out, and the cards of all of them said so."""
+        return bool(self._history.rows(_SHOWS_STOCK, self._record.site)[0][0])
+
+
+def _looks_or_teaser(card: SeenCard) -> list[CardLook]:
+    """A recommendation confirms nothing, but its price may show a change first."""
+    return card.looks or [CardLook(card.price, False, 0)] * bool(card.price)
+
+
+def owner_of(record: SiteRecord, key: PageKey) -> PageKey | None:
+    """Return the page of the product that was exported for this address."""
+    twin = record.twins.get(key)
+    owner = record.owners.get(key) or (twin and record.owners.get(PageKey(twin[0])))
+    return owner.page if owner else None
+
+
+def write_cards(db: sqlite3.Connection, record: SiteRecord) -> None:
+    """Call it once tonight's pages are stored. A page that was not read keeps its cards."""
+    for key, card in record.cards.stored():
+        if page := owner_of(record, key):
+            owner, is_sold_out = record.owners.get(key), all(k.is_sold_out for k in card.looks)
+            values = bool(owner and owner.is_own), json.dumps(card.looks), is_sold_out
+            statement = _WRITING.format("REPLACE" if page in record.stored_pages else "IGNORE")
+            db.execute(statement, (record.site, key, *values, page))
+    orphans = "DELETE FROM cards WHERE site = ? AND page NOT IN (SELECT key FROM pages)"
+    db.execute(orphans, [record.site])
