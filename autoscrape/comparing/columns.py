@@ -9,13 +9,10 @@ from itertools import islice
 
 from stdnum import ean
 
-from autoscrape.comparing.words import any_word, folded, listed
+from autoscrape.comparing.words import folded, listed, stands_in
 from autoscrape.tables.sheet import Row, Sheet
 
-_HEADINGS = {
-    role: [re.compile(any_word([word])) for word in words]
-    for role, words in listed("headings").items()
-}
+_HEADINGS = listed("headings")
 _ABOVE_THE_HEADER, _SAMPLE = 20, 200  # So many rows may stand there, and show a column's contents.
 _LONGEST_HEADING = 40
 _MOSTLY = 0.6
@@ -91,12 +88,8 @@ def _role_of(heading: str) -> tuple[str, tuple[bool, int]] | None:
     if len(text) > _LONGEST_HEADING:
         return None
     for is_part in (False, True):
-        for role, patterns in _HEADINGS.items():
-            for rank, pattern in enumerate(patterns):
-                if (
-                    pattern.search(re.sub(r"\d+$", "", text))
-                    if is_part
-                    else pattern.fullmatch(text)
-                ):
+        for role, words in _HEADINGS.items():
+            for rank, word in enumerate(words):
+                if stands_in(word, text.rstrip("0123456789")) if is_part else word == text:
                     return role, (is_part and role != "price", rank)
     return None

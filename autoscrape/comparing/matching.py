@@ -9,6 +9,7 @@ from itertools import chain, islice
 from autoscrape.comparing.goods import Offer, OwnProduct
 from autoscrape.comparing.matcher import Match, Matcher
 from autoscrape.comparing.names import Name
+from autoscrape.comparing.parallel import on_all_cores
 from autoscrape.comparing.signals import Rarity
 from autoscrape.extraction.text.normalising import squash
 from autoscrape.urls.page_key import PageKey
@@ -47,9 +48,10 @@ def match_all(
     found: dict[OwnProduct, list[Match]] = {product: [] for product in products}
     for product in products:
         by_key[product.key].append(product)
-    for offer in chain(sample, offers):
+    matched = ((offer, matcher.matches(offer)) for offer in sample)
+    for offer, matches in chain(matched, on_all_cores(matcher, products, offers)):
         decided = decisions.get(offer_key(offer.url, offer.variant), {}) if decisions else {}
-        for match in matcher.matches(offer):
+        for match in matches:
             if match.product.key not in decided:
                 found[match.product].append(match)
         for product in (p for key, is_it in decided.items() if is_it for p in by_key[key]):

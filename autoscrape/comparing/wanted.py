@@ -19,9 +19,8 @@ _FEW = 50  # So many products are gone through without an index.
 _ENOUGH = 0.6  # A name shows this share of a product's words.
 
 
-def read_wanted(text: str) -> list[OwnProduct]:
-    is_file = text.lower().endswith(_FILES)
-    return (read_catalogue(Path(text)) if is_file else Catalogue.of_one(text)).products
+def read_wanted(text: str) -> Catalogue:
+    return read_catalogue(Path(text)) if text.lower().endswith(_FILES) else Catalogue.of_one(text)
 
 
 def queries_for(product: OwnProduct, is_typed: bool) -> list[str]:

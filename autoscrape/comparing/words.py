@@ -31,6 +31,10 @@ def meanings(section: str) -> dict[str, str]:
     return {word: name for name, words in listed(section).items() for word in words}
 
 
+def stands_in(word: str, text: str) -> bool:
+    return word in text and bool(re.search(any_word([word]), text))
+
+
 def any_word(words: Iterable[str]) -> str:
     """Return a pattern for these words, as whole ones where their script has spaces."""
     ordered = sorted(words, key=len, reverse=True)

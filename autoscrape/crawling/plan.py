@@ -13,7 +13,6 @@ from typing import NamedTuple
 from zlib import crc32
 
 from autoscrape.comparing.goods import OwnProduct
-from autoscrape.comparing.wanted import read_wanted
 from autoscrape.crawling.strategies import CARDS, SEARCH, SITE, STRATEGIES, WATCH, Strategy
 from autoscrape.errors import AutoscrapeError
 from autoscrape.plugin.site_rules import RulesBySite, SiteRules
@@ -73,10 +72,12 @@ class Plan:
 
         watched = [entry for entry in entries if chosen == WATCH and is_in_shard(entry.site)]
         caps = _cap("max_pages", max_pages), _cap("max_items", max_items)
-        sites, wanted = (
-            [*filter(is_in_shard, listed)],
-            [] if search is None else read_wanted(search),
-        )
+        sites, wanted = [*filter(is_in_shard, listed)], []
+        if search is not None:
+            from autoscrape.comparing.wanted import read_wanted  # It is slow to import.
+
+            catalogue = read_wanted(search)
+            wanted, bad_lines = catalogue.products, [*bad_lines, *catalogue.warnings]
         return cls(dict(listed), sites, bad_lines, chosen, *caps, watched, wanted)
 
     @property

@@ -7,7 +7,6 @@ from typing import Any
 from scrapy.crawler import Crawler
 
 from autoscrape.crawling.quick import QuickSpider
-from autoscrape.crawling.search.spider import SearchSpider
 from autoscrape.crawling.strategies import WATCH
 from autoscrape.crawling.watch import WatchSpider
 
@@ -21,6 +20,8 @@ class ProductsSpider(QuickSpider):
         names = ("strategy", "search", "start_urls")
         given = {name: getattr(cls, name) for name in names if hasattr(cls, name)} | kwargs
         if given.get("search") is not None:
+            from autoscrape.crawling.search.spider import SearchSpider  # It is slow to import.
+
             return SearchSpider.from_crawler(crawler, *args, **given)
         if given.get("strategy", "").strip().lower() == WATCH.name:
             return WatchSpider.from_crawler(crawler, *args, **given)

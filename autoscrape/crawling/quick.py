@@ -72,6 +72,8 @@ class QuickSpider(ShopSpider):
         if not (self.history and crawl.record.state.is_quick):
             return steps
         night = self._night(crawl)
+        if crawl.record.state.found >= crawl.plan.max_items:  # The held visits wait for a job.
+            return [lambda: self._exports(crawl, night.take_confirmed())]
         return [
             lambda: self._released(crawl, night.pages_to_read()),
             lambda: self._released(crawl, night.pages_of_misleading_cards()),

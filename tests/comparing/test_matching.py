@@ -89,3 +89,13 @@ def test_without_a_catalogue_only_what_several_shops_sell_is_grouped():
     offers = [Offer(f"https://{s}.example/{n}", n, s) for s, names in goods.items() for n in names]
     (matches,) = group(offers, {}).values()
     assert [match.offer.name for match in matches] == ["Lumo LX-200 camera", "LUMO LX200"]
+
+
+def test_offers_beyond_the_sample_are_matched_alike_on_other_cores(monkeypatch):
+    products = [OwnProduct(f"Norvik DW{4000 + n} dishwasher") for n in range(5)]
+    offers = [Offer(f"https://a.example/{n}", f"norvik dw-{4000 + n % 7}") for n in range(2100)]
+    at_once = match_all(products, offers, {})
+    monkeypatch.setattr("autoscrape.comparing.matching.SAMPLE", 14)
+    for product, matches in match_all(products, offers, {}).items():
+        assert [m[:4] for m in matches] == [m[:4] for m in at_once[product]]
+        assert len(matches) == 300

@@ -1,6 +1,7 @@
 """Asking a shop's own search."""
 
 import json
+import re
 from urllib.parse import parse_qs, quote
 
 import pytest
@@ -54,7 +55,8 @@ def searchable(site, **more):
             return pages.get(path)
         word = parse_qs(path)["q"][0].split()[0]
         found = [n for n in range(12) if word in OTHERS[n % 4] or n == 0]
-        return listing("".join(card(n, f"{OTHERS[n % 4]} No. {n}", f"${10 + n}.00") for n in found))
+        cards = "".join(card(n, f"{OTHERS[n % 4]} No. {n}", f"${10 + n}.00") for n in found)
+        return listing(re.sub(r'(/p/\d+)"', rf'\1?q={quote(parse_qs(path)["q"][0])}"', cards))
 
     return site(answer)
 
@@ -62,10 +64,12 @@ def searchable(site, **more):
 @pytest.mark.slow
 def test_only_results_that_may_match_are_visited(site, tmp_path):
     served = searchable(site)
-    (tmp_path / "mine.csv").write_text("Name,Price\nOak pencil tray,9.00\nZinc watering can,5.00\n")
+    rows = "Name,Price,EAN\nOak pencil tray,9.00,\nZinc watering can,5.00,4006381333932\n"
+    (tmp_path / "mine.csv").write_text(rows)
     process, items = crawl(tmp_path, served.url, "--search", "mine.csv")
     assert (process.returncode, paths(items)) == (0, ["/p/10", "/p/2", "/p/6"])
     assert {"/p/0", "/desk"}.isdisjoint(served.asked)
+    assert "line 3" in process.stderr
 
 
 @pytest.mark.slow

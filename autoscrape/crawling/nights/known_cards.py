@@ -61,28 +61,34 @@ class KnownCards:
 
     def has_changed(self, pairing: Pairing) -> bool:
         """Tell whether tonight's card at this address differs from the stored one."""
-        if not (card := self._record.cards.get(pairing.key)):
-            return False
-        if not (pairing.is_current and pairing.looks and card.looks):
-            return not all(map(pairing.agrees_with, _looks_or_teaser(card)))
-        return any(look not in pairing.looks for look in card.looks)
+        card = self._record.cards.get(pairing.key)
+        return bool(card and _differs(card, pairing))
 
     def confirming(self, pairings: list[Pairing]) -> list[CardLook]:
         """Return tonight's looks of a page's cards, if each is as it was and agrees with it."""
         looks, is_witnessed = list[CardLook](), False
         for pairing in pairings:
-            card = self._record.cards.get(pairing.key)
-            if pairing.key in self._record.failed or (card and self.has_changed(pairing)):
-                return []
-            if card and not all(map(pairing.agrees_with, _looks_or_teaser(card))):
-                return []
-            looks += card.looks if card else ()
-            is_witnessed |= bool(card and card.looks and pairing.is_current and pairing.looks)
+            if card := self._record.cards.get(pairing.key):
+                agrees = all(map(pairing.agrees_with, _looks_or_teaser(card)))
+                if not agrees or _differs(card, pairing):
+                    return []
+                looks += card.looks
+                is_witnessed |= _can_compare(card, pairing)
         return looks if is_witnessed else []
 
     def show_stock(self) -> bool:
         """Tell whether some products were sold out, and the cards of all of them said so."""
         return bool(self._history.rows(_SHOWS_STOCK, self._record.site)[0][0])
+
+
+def _can_compare(card: SeenCard, pairing: Pairing) -> bool:
+    return bool(pairing.is_current and pairing.looks and card.looks)
+
+
+def _differs(card: SeenCard, pairing: Pairing) -> bool:
+    if _can_compare(card, pairing):
+        return any(look not in pairing.looks for look in card.looks)
+    return not all(map(pairing.agrees_with, _looks_or_teaser(card)))
 
 
 def _looks_or_teaser(card: SeenCard) -> list[CardLook]:

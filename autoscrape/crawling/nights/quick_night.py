@@ -101,12 +101,14 @@ class QuickNight:
         for page in sorted(page for page in pages if record.judged.add(page)):
             pairings = self.cards.of_page(page)
             if pairings and page not in record.stored_pages:
-                if self.cards.confirming(pairings) and pairings[0].read_at > self._due_since:
+                has_failed = any(pairing.key in record.failed for pairing in pairings)
+                if self.cards.confirming(pairings) and not has_failed:
                     confirmed.append((pairings[0].read_at, page))
                 else:
                     yield from self._release_own(page)
         confirmed.sort()
-        share = max(math.ceil(len(confirmed) / self._nights), _LEAST_READ)
+        due = sum(read_at <= self._due_since for read_at, _ in confirmed)
+        share = max(math.ceil(len(confirmed) / self._nights), due, _LEAST_READ)
         for _, page in confirmed[:share]:
             yield from self._release_own(page)
         for _, page in confirmed[share:]:
