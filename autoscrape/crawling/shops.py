@@ -138,12 +138,12 @@ class ShopSpider(SiteSpider):
         if isinstance(found, Request):
             yield found
             return
-        _note_kept(answer)
         card = record.cards.get(answer.visit.key)
         if once.is_first(record, once.Find.of(found[0])._replace(marks=card and card.marks)):
             record.state.found += 1
             _note_owner(answer)
             yield from (product for product in found if product.role in self._registry.roles)
+        _note_kept(answer)
 
     def _note_harvest(self, answer: Answer, analysis: Analysis, harvest: Harvest) -> None:
         crawl, state = answer.crawl, answer.crawl.record.state
@@ -171,3 +171,5 @@ def _note_kept(answer: Answer) -> None:
     record.kept.add(answer.visit.key)
     if (card := record.cards.get(first)) and record.kept.add(first):
         record.made_good.add(PageKey.of(card.url))
+        if owner := record.owners.get(answer.visit.key):
+            record.owners[first] = owner._replace(is_own=False)

@@ -15,7 +15,6 @@ from autoscrape.crawling.exporting.neighbours import is_neighbour, note_home
 from autoscrape.crawling.exporting.selection import Harvest, Selection
 from autoscrape.crawling.links import indexes, kinds, languages, pagers, sitemaps, subcategories
 from autoscrape.crawling.problems import Cause
-from autoscrape.crawling.records.state import ReadList
 from autoscrape.crawling.requests import request_for
 from autoscrape.crawling.scheduling import guests
 from autoscrape.crawling.scheduling.site_crawl import SiteCrawl, Step
@@ -177,7 +176,7 @@ class SiteSpider(GenericSpider):
         outcome = kinds.note_page(record, analysis, visit, news, harvest.has_own)
         hops = 0 if news else visit.fruitless_hops + 1
         if analysis.result.page_type == "listing":
-            record.lists[PageKey.of(listed.list_url)] = ReadList(listed.list_url, listed.turns)
+            pagers.note_list(record, listed)
         listed = listed._replace(
             fruitless_hops=hops, url_kind=kinds.of_next_page(visit, outcome), stands_in_for=""
         )

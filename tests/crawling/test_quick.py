@@ -87,14 +87,14 @@ def test_only_changed_new_missing_and_unlisted_products_are_visited_with_a_few_o
     shop.prices |= {20: 5, 27: 6, 40: 50}
     second = shop.night("--quick")
     assert {7, 20, 27, 40} < shop.visited
-    assert len(shop.visited) == 4 + 3
+    assert len(shop.visited) == 4 + 2
     assert changes(tmp_path) == [
         ("gone", "p/7", "17.00", None),
         ("new", "p/40", None, "50.00"),
         ("price", "p/20", "30.00", "5.00"),
         ("price", "p/27", "37.00", "6.00"),
     ]
-    assert read_report(tmp_path)["confirmed_by_cards"] == 22
+    assert read_report(tmp_path)["confirmed_by_cards"] == 23
     for n, row in second.items():
         if n in shop.visited:
             assert (row["page_read_at"], row["availability"]) == (row["scraped_at"], "InStock")
@@ -134,7 +134,7 @@ def test_a_page_that_has_changed_behind_its_card_has_all_pages_read_now_and_next
     shop.night("--quick")
     assert shop.visited == {*shop.prices}
     shop.night("--quick")
-    assert len(shop.visited) == 3
+    assert len(shop.visited) == 2
 
 
 @pytest.mark.slow
@@ -143,7 +143,7 @@ def test_a_card_that_differs_from_its_page_stands_for_nothing(shop):
     shop.night()
     shop.prices[26] = 33
     shop.night("--quick")
-    assert len(shop.visited) == 1 + 3
+    assert len(shop.visited) == 1 + 2
 
 
 @pytest.mark.slow
@@ -153,7 +153,7 @@ def test_cards_that_show_stock_give_it_for_every_product(shop, tmp_path):
     shop.sold_out = {25, 26}
     rows = shop.night("--quick")
     assert {n for n, row in rows.items() if row["availability"] != "InStock"} == {25, 26}
-    assert (rows[25]["availability"], len(shop.visited)) == ("OutOfStock", 2 + 3)
+    assert (rows[25]["availability"], len(shop.visited)) == ("OutOfStock", 2 + 2)
     assert [change[:2] for change in changes(tmp_path)] == [("stock", "p/24"), ("stock", "p/26")]
 
 
@@ -190,7 +190,7 @@ def test_needless_lists_take_turns_and_a_new_list_is_read_at_once(shop):
     for _ in range(2):
         shop.night("--quick")
         read.append({*shop.served.asked} & {*shop.lists} - {"/desk"})
-    assert (len(read[0]), len(read[0] | read[1])) == (3, 6)
+    assert (len(read[0]), len(read[0] | read[1])) == (2, 4)
     shop.prices |= {50: 1, 51: 2, 52: 3}
     shop.lists |= {"/desk": lambda n: n < 50, "/lamps": lambda n: n >= 50}
     shop.night("--quick")
@@ -202,7 +202,7 @@ def test_a_cap_on_items_holds_and_a_job_goes_on_from_it(shop, tmp_path):
     _, items = night(tmp_path, shop.served.url, "--quick", "--job", "job", "-a", "max_items=10")
     assert len(items) == 10
     shop.night("--quick", "--job", "job")
-    assert len(shop.visited) <= 3
+    assert len(shop.visited) <= 2
 
 
 @pytest.mark.slow
@@ -212,7 +212,7 @@ def test_workers_and_chosen_fields_change_nothing(shop, site, tmp_path):
     night(tmp_path, *options)
     other.served.asked.clear()
     _, items = night(tmp_path, *options, "--quick")
-    assert (len(items), len(other.visited)) == (56, 3)
+    assert (len(items), len(other.visited)) == (56, 2)
     assert {*map(json.dumps, map(list, items))} == {'["name", "price", "page_read_at"]'}
 
 
@@ -234,3 +234,4 @@ def test_the_lists_with_the_most_new_products_a_page_are_chosen():
     lists = {"all": {*range(8)}, "low": {0, 1, 2, 3}, "high": {4, 5, 6, 7}, "rare": {0, 9}}
     assert cover(lists, {"all": 1}) == {"all", "rare"}
     assert cover(lists, {"all": 4}) == {"low", "high", "rare"}
+    assert cover(lists, {"all": 0, "rare": 9}) == {"all", "rare"}

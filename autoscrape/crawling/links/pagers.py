@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from zlib import crc32
 
@@ -9,7 +10,7 @@ from w3lib.url import add_or_replace_parameter
 
 from autoscrape.crawling.links.load_more import more_buttons
 from autoscrape.crawling.records.record import SiteRecord
-from autoscrape.crawling.records.state import Shortfall
+from autoscrape.crawling.records.state import ReadList, Shortfall
 from autoscrape.crawling.visit import PAGES, Kind, Lead, Visit
 from autoscrape.extraction.document.page import Page
 from autoscrape.extraction.signals.pagers import current_number
@@ -31,6 +32,13 @@ def along_its_list(visit: Visit, page: Page, cards: int, counted: int) -> Visit:
     return visit._replace(
         turns=visit.turns + 1, listed=visit.listed + cards, counted=max(visit.counted, counted)
     )
+
+
+def note_list(record: SiteRecord, visit: Visit) -> None:
+    key = PageKey.of(visit.list_url)
+    pages = math.ceil(visit.turns * max(visit.counted / max(visit.listed, 1), 1))
+    is_a_start = visit.kind == Kind.START or ((read := record.lists.get(key)) and read.is_a_start)
+    record.lists[key] = ReadList(visit.list_url, pages, bool(is_a_start))
 
 
 def is_new_to_its_list(record: SiteRecord, analysis: Analysis, visit: Visit) -> bool:

@@ -32,7 +32,6 @@ from autoscrape.urls.page_key import PageKey
 Held = tuple[str, Visit]
 
 _NIGHTS = 14
-_LEAST_READ = 3  # So many pages check the cards of even a small shop.
 _TO_PRODUCTS = (*GUESSES, Kind.TARGET, Kind.STAND_IN)
 _RUNS = "FROM site_runs WHERE site = ? AND origin = ? AND products ORDER BY serial DESC"
 
@@ -69,7 +68,8 @@ class QuickNight:
             return
         record.state.is_quick = True
         if plan.strategy.covers_site:
-            for url in known_links.tonights_links(self._history, plan.site, self._nights):
+            turns = self._nights, self._due_since
+            for url in known_links.tonights_links(self._history, plan.site, *turns):
                 record.tried[PageKey.of(url)] = url
                 yield Lead(url, start._replace(place=Place.MENU), Kind.LINK)
 
@@ -77,15 +77,16 @@ class QuickNight:
         record = self._record
         if not record.state.is_quick or visit.kind not in (*_TO_PRODUCTS, Kind.FOREIGN):
             return False
-        if not (pairing := self.cards.of_address(visit.key)):
+        pairing = self.cards.of_address(visit.key)
+        if not pairing and visit.kind != Kind.STAND_IN:  # A stand-in must follow its product.
             return self._is_needless_guess(visit)
-        if pairing.is_own and self.cards.has_changed(pairing):
-            return False
+        if pairing and pairing.is_own:
+            if self.cards.has_changed(pairing):
+                return False
+            record.item_shapes.add(kinds.shape_of(pairing.page.url))
         record.pages[visit.key] = visit.key
-        record.held[visit.key] = [pairing.page, url, visit._asdict()]
+        record.held[visit.key] = [pairing and pairing.page, url, visit._asdict()]
         record.state.held += 1
-        if pairing.is_own:
-            record.item_shapes.add(kinds.shape_of(url))
         return True
 
     def _is_needless_guess(self, visit: Visit) -> bool:
@@ -97,7 +98,7 @@ class QuickNight:
     def pages_to_read(self) -> Iterator[Held]:
         """Sort the held products into those that cards confirm, and those to visit."""
         record, confirmed = self._record, list[tuple[str, PageKey]]()
-        pages = {PageKey(page) for _, (page, *_) in record.held.stored()}
+        pages = {PageKey(page) for _, (page, *_) in record.held.stored() if page}
         for page in sorted(page for page in pages if record.judged.add(page)):
             pairings = self.cards.of_page(page)
             if pairings and page not in record.stored_pages:
@@ -108,7 +109,7 @@ class QuickNight:
                     yield from self._release_own(page)
         confirmed.sort()
         due = sum(read_at <= self._due_since for read_at, _ in confirmed)
-        share = max(math.ceil(len(confirmed) / self._nights), due, _LEAST_READ)
+        share = max(math.ceil(len(confirmed) / self._nights), due)
         for _, page in confirmed[:share]:
             yield from self._release_own(page)
         for _, page in confirmed[share:]:

@@ -18,7 +18,7 @@ from autoscrape.plugin.analysis import AnalysisRegistry
 from autoscrape.plugin.internals import as_json
 from autoscrape.urls.page_key import PageKey
 
-MOST_DAYS = 90  # A page that is unread for longer is forgotten.
+MOST_DAYS = 90  # A page or a link is then forgotten, so that those which have gone do not pile up.
 _READING = (
     "SELECT etag, modified, vary, items, read_at FROM pages WHERE key = ? AND fingerprint = ?"
 )

@@ -146,7 +146,8 @@ class Owner(NamedTuple):
 
 class ReadList(NamedTuple):
     url: str
-    pages: int
+    pages: int  # It has so many, by its count if it was not read to its end.
+    is_a_start: bool
 
 
 class Shortfall(NamedTuple):

@@ -60,8 +60,8 @@ class Recorder:
         with self._history.writing() as db:
             write_pages(db, record)
             write_cards(db, record)
-            if site_run.has_explored and site_run.origin == WHOLE_SITE:
-                write_links(db, record)
+            if site_run.origin == WHOLE_SITE:
+                write_links(db, record, site_run.has_explored)
             self._write_articles(db, record)
             return record_run(db, self._run, site_run)
 
