@@ -167,7 +167,8 @@ class GenericSpider(Spider):
         if self.run and self.run.coordinator:
             await self.run.coordinator.lead()
         for crawl in [*self.crawls.values()]:
-            for request in self._start_requests(crawl):
+            # The first is sent before the others are queued.
+            for request in sorted(self._start_requests(crawl), key=lambda each: -each.priority):
                 yield request
 
     def _start_requests(self, crawl: SiteCrawl) -> Iterator[Request]:

@@ -92,6 +92,8 @@ class Inspection:
         is_listing = self._analysis and self._analysis.result.page_type == "listing"
         if self._is_known or not self._crawl.plan.strategy.follows_lists:
             return True
+        if self._product and self._is_moved and cards.leads_to_lists(self._record, self._asked.url):
+            return False  # A category of one product may redirect to it.
         if is_listing and not (self._card and self._card.price):  # A tile leads to its category.
             return False
         is_article = self._analysis and self._analysis.result.page_type == "article"

@@ -18,6 +18,7 @@ from scrapy.settings import BaseSettings
 from autoscrape.catalogue.history import History
 from autoscrape.catalogue.sightings import days_ago, now
 from autoscrape.crawling.links import kinds
+from autoscrape.crawling.links.cards import names_a_known_product
 from autoscrape.crawling.nights import known_links
 from autoscrape.crawling.nights.known_cards import SOLD_OUT, KnownCards
 from autoscrape.crawling.nights.stored_pages import MOST_DAYS
@@ -78,8 +79,10 @@ class QuickNight:
         if not record.state.is_quick or visit.kind not in (*_TO_PRODUCTS, Kind.FOREIGN):
             return False
         pairing = self.cards.of_address(visit.key)
-        if not pairing and visit.kind != Kind.STAND_IN:  # A stand-in must follow its product.
-            return self._is_needless_guess(visit)
+        if not pairing and self._is_needless_guess(visit):
+            return True
+        if not (pairing or self._may_be_another_address(url, visit)):
+            return False
         if pairing and pairing.is_own:
             if self.cards.has_changed(pairing):
                 return False
@@ -88,6 +91,12 @@ class QuickNight:
         record.held[visit.key] = [pairing and pairing.page, url, visit._asdict()]
         record.state.held += 1
         return True
+
+    def _may_be_another_address(self, url: str, visit: Visit) -> bool:
+        """Such a visit must follow its product, which would otherwise change its address."""
+        is_a_guess = visit.kind in GUESSES and visit.key not in self._record.carded
+        is_an_alias = is_a_guess and names_a_known_product(self._record, url)
+        return visit.kind == Kind.STAND_IN or (is_an_alias and visit.key not in self._record.tried)
 
     def _is_needless_guess(self, visit: Visit) -> bool:
         record = self._record
