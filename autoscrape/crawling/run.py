@@ -49,7 +49,6 @@ class Run:
         job.check_purpose(purpose, plan.start_keys(plan.sites), plan.sites)
         self._recorder: Recorder | None = None
         self.coordinator = Coordinator(spider, plan, job, workers) if workers else None
-        self._clock = create_looping_call(self._keep_time_to_end)
         spider.crawler.signals.connect(self._begin, signals.engine_started)
 
     def _folder(self, workers: int) -> Path | None:
@@ -66,8 +65,9 @@ class Run:
     def _begin(self) -> None:
         """Give the feeds the items of the job's earlier runs."""
         if self.limit:
-            self._clock.start(1)
-            self._resources.callback(self._clock.stop)
+            clock = create_looping_call(self._keep_time_to_end)
+            clock.start(1)
+            self._resources.callback(clock.stop)
         for line in self._plan.bad_lines:
             logger.warning("%s", line)
         for host in self._registry.site_rules.unmatched(self._plan.listed):

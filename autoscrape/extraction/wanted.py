@@ -12,7 +12,7 @@ from autoscrape.items import Article, Product
 
 Wanted = tuple[str, ...] | None  # None for all
 # They cost nothing, and say what an item is.
-_ALWAYS = frozenset(
+BOOKKEEPING = frozenset(
     "url role confidence page_url site scraped_at page_read_at variant parent_url".split()
 )
 
@@ -44,5 +44,5 @@ def is_wanted(name: str, wanted: Wanted) -> bool:
 
 
 def empty_unwanted(item: Product | Article, wanted: Wanted) -> None:
-    for name in () if wanted is None else vars(item).keys() - _ALWAYS - {*wanted}:
+    for name in () if wanted is None else vars(item).keys() - BOOKKEEPING - {*wanted}:
         setattr(item, name, None)

@@ -9,10 +9,10 @@ from autoscrape.extraction.fields.registry import FIELDS
 from autoscrape.extraction.results import conclude
 from autoscrape.extraction.voting.model import Overlay
 from autoscrape.extraction.voting.model_file import SHIPPED, load_model
+from autoscrape.extraction.wanted import BOOKKEEPING
 from tests.pages import product
 
 HTML = product('<p class="price">$34.00</p><p>EAN: 4006381333931</p>')
-BOOKKEEPING = {"url", "role", "confidence", "page_url", "site", "scraped_at"}
 
 
 @pytest.mark.parametrize(
@@ -20,7 +20,7 @@ BOOKKEEPING = {"url", "role", "confidence", "page_url", "site", "scraped_at"}
 )
 def test_items_and_definitions_match(holder, item):
     defined = [field.attribute for field in FIELDS if field.holder == holder and field.attribute]
-    assert sorted(defined) == sorted(vars(item()).keys() - BOOKKEEPING - {"variant", "parent_url"})
+    assert sorted(defined) == sorted(vars(item()).keys() - BOOKKEEPING)
 
 
 def test_the_shipped_model_knows_every_field_and_no_site():

@@ -15,16 +15,13 @@ from autoscrape.crawling.problems import CAPS, FAILED_REQUESTS, Cause
 from autoscrape.crawling.records.record import SiteRecord
 from autoscrape.crawling.results.account import Account
 from autoscrape.crawling.results.health import Figures, SiteWarning, warnings_of
-from autoscrape.extraction.wanted import Wanted, is_wanted
+from autoscrape.extraction.wanted import BOOKKEEPING, Wanted, is_wanted
 
 logger = logging.getLogger("autoscrape")
 
 _SAMPLES = 3
 _FEW = 0.05  # This is a share of the products.
-_BOOKKEEPING = frozenset(
-    "url role confidence page_url site scraped_at page_read_at variant parent_url "
-    "input_url status".split()
-)
+_BOOKKEEPING = BOOKKEEPING | {"input_url", "status"}
 # The earlier a cause stands here, the better it explains an empty site.
 _EXPLANATIONS = {
     **dict.fromkeys((Cause.BLOCKED, Cause.DENIED, Cause.FORBIDDEN), "blocked"),
