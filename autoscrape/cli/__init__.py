@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import sys
 import time
@@ -11,6 +12,7 @@ from importlib import import_module
 
 from autoscrape.cli.parser import build_parser
 from autoscrape.errors import AutoscrapeError
+from autoscrape.extraction.collector import collector_paused
 
 INCOMPLETE = 3  # This is an exit status.
 _EXTRAS = {
@@ -25,7 +27,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # labels may be in any script
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        status: int = import_module(f"autoscrape.cli.{arguments.command}").run(arguments)
+        with collector_paused():
+            command = import_module(f"autoscrape.cli.{arguments.command}")
+            gc.freeze()  # Code stays to the end, and need never be scanned.
+        status: int = command.run(arguments)
     except ModuleNotFoundError as error:
         if not (extra := _EXTRAS.get(error.name or "")):
             raise

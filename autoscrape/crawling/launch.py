@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from asyncio import Task
 from typing import Any
 
@@ -10,6 +11,8 @@ from scrapy.crawler import AsyncCrawlerProcess, CrawlerProcess
 from scrapy.settings import Settings
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
+
+_OBJECTS_A_COLLECTION = 30_000  # A page makes thousands, and few of them are in cycles.
 
 
 class Launch:
@@ -23,6 +26,8 @@ class Launch:
         crawl, failures = self._process.crawl(self.crawler, **arguments), list[Failure]()
         if isinstance(crawl, Deferred):
             crawl.addErrback(failures.append)
+        gc.freeze()  # What is loaded by now stays, and need not be scanned.
+        gc.set_threshold(_OBJECTS_A_COLLECTION, 2, 2)
         self._process.start()
         for failure in failures:
             failure.raiseException()

@@ -36,7 +36,7 @@ from autoscrape.crawling.scheduling.scheduler import SiteScheduler
 from autoscrape.errors import AutoscrapeError
 from autoscrape.extraction.voting.model_file import load_model
 from autoscrape.extraction.wanted import read_wanted
-from autoscrape.plugin.internals import keep_suffix_list_offline
+from autoscrape.plugin.internals import keep_suffix_list_offline, skip_unused_remote_control
 
 _DEFAULTS = {
     "AUTOSCRAPE_STYLESHEETS": True,
@@ -82,6 +82,7 @@ def be_polite(settings: BaseSettings) -> None:
     _substitute(settings, _MIDDLEWARES, RobotsTxtMiddleware, Robots)
     _substitute(settings, _MIDDLEWARES, MetaRefreshMiddleware, Refreshes)
     keep_suffix_list_offline()
+    skip_unused_remote_control(settings)
 
 
 def configure(settings: BaseSettings) -> None:

@@ -1,4 +1,4 @@
-"""Pausing the garbage collector while pages are read."""
+"""Pausing the garbage collector while pages are read or code is loaded."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Votes are many small objects without cycles, which the collector would scan in vain."""
+    """Such work makes many objects and few cycles, so the collector would scan them in vain."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -117,6 +117,12 @@ def is_too_large(error: BaseException | None) -> bool:
     return "download max size" in str(error) or "DOWNLOAD_MAXSIZE" in str(error)
 
 
+def skip_unused_remote_control(settings: BaseSettings) -> None:
+    """Scrapy would import a whole web server, only to find that it is turned off."""
+    if not settings.getbool("REMOTE_CONTROL_ENABLED"):
+        settings["EXTENSIONS_BASE"].pop("scrapy.extensions.remote_control.RemoteControl", None)
+
+
 def keep_suffix_list_offline() -> None:
     """The cookie middleware would download the public suffix list at the first cookie."""
     cookies._split_domain = split_offline

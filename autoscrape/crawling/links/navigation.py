@@ -53,7 +53,7 @@ class Navigator:
         cards = {card_url(page, c.node) for c in find_cards(page) if page.prices_in(c.node)}
         is_hub = analysis.result.page_type == "other" and visit.place == Place.MENU
         usual = Place.MENU if visit.kind in (Kind.START, Kind.FOREIGN) or is_hub else Place.DEEP
-        for link in page_links.page_links(page):
+        for link in page_links.page_links(page, self._record.pages):
             url = without_referrals(link.url)
             if link.url in cards or PageKey.of(url) in self._record.pages:
                 continue

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ from autoscrape.extraction.text.url_meaning import (
     is_routing,
     may_act,
     page_number,
+    without_referrals,
 )
 from autoscrape.extraction.text.url_parameters import (
     is_referral,
@@ -42,6 +44,7 @@ _SMALL_PRINT = re.compile(
 )
 _ACTION_WORDS = frozenset({"login", "basket", "wishlist", "buy", "notify", "command"})
 _MAX_LINKS = 3000
+_REMEMBERED_LINKS = 20_000
 _MAX_TEXT = 200
 _MAX_COMMAND = 30  # characters
 _MOST_OF_A_TEXT = 0.6
@@ -68,8 +71,10 @@ def is_small_print(url: str) -> bool:
 def all_links(page: Page) -> list[Link]:
     """Those within the site, once for each text."""
     links, site = dict[tuple[str, str], Link](), domain_of(page.url)
+    home = urls.absolute(page.url, "/") or ()
     for element, text, node in islice(_anchors(page), _MAX_LINKS):
-        if (url := page.link(element.get("href", ""))) and domain_of(url) == site:
+        url = page.link(element.get("href", ""))
+        if url and (url.startswith(home) or domain_of(url) == site):
             links.setdefault((url, text), Link(url, text, element, node))
     return list(links.values())
 
@@ -100,17 +105,18 @@ def site_parameters(page: Page) -> dict[str, str]:
     }
 
 
-@memoized
-def page_links(page: Page) -> list[Link]:
-    """None plainly acts. Sorting and filters are left out of each, and a filter is a spare."""
-    links, own = all_links(page), site_parameters(page)
+def page_links(page: Page, known: Container[PageKey] = ()) -> list[Link]:
+    """None plainly acts. Sorting and filters are left out of each, and a filter is a spare.
+
+    Most of a page's links are its site's menus, so those to `known` pages are not judged again.
+    """
+    links = all_links(page)
     heeds_nofollow = sum(map(_is_nofollow, links)) < _NEARLY_ALL * len(links)
+    links = [link for link in links if not ((key := _fixed_key(link.url)) and key in known)]
     acting = {link.url for link in links if _is_command(page, link) or _is_a_cart(page, link)}
 
     def is_idle(name: str, value: str) -> bool:
-        is_a_label = is_referral(name) and value.isalpha() and value.islower()
-        is_arranging = is_rearranging(name) or is_a_label
-        return is_arranging and own.get(name) != value and not is_language(name)
+        return _may_be_idle(name, value) and site_parameters(page).get(name) != value
 
     found = []
     for link in links:
@@ -119,11 +125,24 @@ def page_links(page: Page) -> list[Link]:
         plain = without_parameters(link.url, is_idle)
         dropped = urls.query_of(link.url).keys() - urls.query_of(plain)
         is_shunned = heeds_nofollow and _is_nofollow(link) and page_number(plain) is None
-        if dropped.isdisjoint(own) and not (is_shunned and "?" in plain):
+        keeps_the_site = not dropped or dropped.isdisjoint(site_parameters(page))
+        if keeps_the_site and not (is_shunned and "?" in plain):
             found.append(link._replace(url=plain, is_spare=is_shunned or is_small_print(plain)))
         if dropped and all(map(is_filtering, dropped)):
             found.append(link._replace(is_spare=True))
     return found
+
+
+def _may_be_idle(name: str, value: str) -> bool:
+    is_a_label = is_referral(name) and value.isalpha() and value.islower()
+    return (is_rearranging(name) or is_a_label) and not is_language(name)
+
+
+@lru_cache(maxsize=_REMEMBERED_LINKS)
+def _fixed_key(url: str) -> PageKey | None:
+    """Return the link's page, unless that depends on the page that holds the link."""
+    is_fixed = without_parameters(url, _may_be_idle) == url
+    return PageKey.of(without_referrals(url)) if is_fixed else None
 
 
 def _is_nofollow(link: Link) -> bool:
