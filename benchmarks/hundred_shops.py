@@ -9,6 +9,7 @@ from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
+from autoscrape.cli import INCOMPLETE
 from autoscrape.demo import serve
 from benchmarks.shops import Shop
 
@@ -29,9 +30,8 @@ def main():
         (folder / "shops.txt").write_text("\n".join([*dead, *(shop.origin for shop in shops)]))
         start = time.monotonic()
         command = [sys.executable, "-m", "autoscrape", "crawl", "shops.txt", "-O", "feed.jsonl"]
-        subprocess.run(
-            [*command, "-s", "LOG_LEVEL=CRITICAL", *sys.argv[1:]], cwd=folder, check=True
-        )
+        process = subprocess.run([*command, "-s", "LOG_LEVEL=CRITICAL", *sys.argv[1:]], cwd=folder)
+        assert process.returncode == INCOMPLETE  # The dead shops are.
         seconds = time.monotonic() - start
         items = map(json.loads, (folder / "feed.jsonl").read_bytes().splitlines())
         exported = Counter((f"http://{item['site']}/", item["name"]) for item in items)

@@ -4,6 +4,7 @@ import resource
 import tempfile
 import time
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 from autoscrape.demo import serve
@@ -28,9 +29,10 @@ class Plain(CrawlSpider):
 
 
 class PlainShop(Shop):
-    def __init__(self, seed):
-        super().__init__(seed, PRODUCTS)
+    def __init__(self, seed, products=PRODUCTS):
+        super().__init__(seed, products)
         self._traits, self._tracking = set(), ""
+        self._reply = cache(self._reply)  # The server must leave the cores to the crawl.
 
 
 def measure(label, shops, folder, *arguments):
@@ -56,7 +58,7 @@ if __name__ == "__main__":
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         shops = [PlainShop(seed) for seed in range(SHOPS)]
         for shop in shops:
-            shop.origin = stack.enter_context(serve(shop))
+            shop.origin = stack.enter_context(serve(shop, keep_alive=True))
         (folder / "shops.txt").write_text("\n".join(shop.origin for shop in shops))
         (folder / "plain.py").write_text(PLAIN_SPIDER)
         measure("plain Scrapy with extruct", shops, folder, "scrapy", "runspider", "plain.py")
