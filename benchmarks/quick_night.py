@@ -54,9 +54,7 @@ def main(products=5000):
         quick = night("a quick night", shop, folder, "--quick")
         assert changed_names(folder) == sorted(shop.names[n] for n in shop.cheaper)
     cpu, requests = (a / b for a, b in zip(quick, first, strict=True))
-    print(
-        f"all {len(shop.cheaper)} changes, for {cpu:.3f} of the CPU time and {requests:.3f} of the requests"
-    )
+    print(f"all changes found, for {cpu:.3f} of the CPU time and {requests:.3f} of the requests")
 
 
 if __name__ == "__main__":
