@@ -1,3 +1,4 @@
+import compileall
 import os
 import signal
 import subprocess
@@ -7,12 +8,18 @@ from contextlib import ExitStack, suppress
 import pytest
 from hypothesis import settings
 
+import autoscrape
 from autoscrape.demo import serve
 from tests.running import processes_of
 
 os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""  # a plain spider's cookies would download it
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+def pytest_configure():
+    # Where Python stores no bytecode by itself, each test's process would compile everything.
+    compileall.compile_dir(autoscrape.__path__[0], quiet=2)
 
 
 class Site:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from autoscrape.extraction.text import urls
@@ -16,6 +17,7 @@ from autoscrape.extraction.text.url_parameters import without_parameters, withou
 from autoscrape.urls.routes import as_query
 from autoscrape.urls.site import Site
 
+_REMEMBERED = 4000
 _ESCAPES = re.compile(r"(?:%[0-9a-fA-F]{2})+")
 # Unescaped, these would mean something else; and so would bytes that are not UTF-8.
 _MEANINGFUL_IN_PATH = re.compile("[/?#%\udc80-\udcff]")
@@ -31,6 +33,7 @@ class PageKey(str):
     __slots__ = ()
 
     @classmethod
+    @lru_cache(maxsize=_REMEMBERED)
     def of(cls, url: str | None) -> PageKey:
         url = without_tracking(as_query(url or ""))
         parts = urls.split(url)
@@ -39,6 +42,7 @@ class PageKey(str):
         return cls(f"{Site.of(url)}{path}?{'&'.join(sorted(set(query.split('&'))))}")
 
     @classmethod
+    @lru_cache(maxsize=_REMEMBERED)
     def of_product(cls, url: str | None) -> PageKey:
         """Also drop the parameters that say where a click came from."""
         return cls.of(without_referrals(as_query(url or "")))

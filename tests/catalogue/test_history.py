@@ -15,8 +15,6 @@ from tests.nights import changes, night, offer, run_changes
 from tests.pages import page, shop
 from tests.running import AUTOSCRAPE, QUICK, crawl, read_feed, run, wait_until
 
-pytestmark = pytest.mark.slow
-
 
 def test_the_second_night_reports_each_kind_of_change_and_nothing_else(site, tmp_path):
     served = site(shop(10))
@@ -90,6 +88,7 @@ def test_a_sale_is_reported_at_once_with_a_doubt_and_a_warning(site, tmp_path):
     assert {(row["percent"], row["doubt"]) for row in rows} == {(-50, "most prices moved at once")}
 
 
+@pytest.mark.slow
 def test_a_stopped_crawl_is_written_once_when_it_has_been_resumed(site, tmp_path, background):
     served = site(shop(12))
     night(tmp_path, served.url)
@@ -106,6 +105,7 @@ def test_a_stopped_crawl_is_written_once_when_it_has_been_resumed(site, tmp_path
     assert changes(tmp_path) == [("price", "p/0", "10.00", "9.00")]
 
 
+@pytest.mark.slow
 def test_a_reader_holds_up_no_crawl(site, tmp_path):
     served = site(shop())
     night(tmp_path, served.url)
@@ -121,6 +121,7 @@ def test_known_products_go_first_under_a_tight_cap(site, tmp_path):
     assert len(night(tmp_path, served.url, "-a", "max_pages=9")[1]) == 8
 
 
+@pytest.mark.slow
 def test_only_new_articles_are_fetched_and_exported(site, tmp_path):
     served, articles = site(pages_of(NEWS[0])), ("--spider", "articles")
     first = night(tmp_path, served.url, *articles, "-a", "max_items=2")[1]
@@ -132,6 +133,7 @@ def test_only_new_articles_are_fetched_and_exported(site, tmp_path):
     assert not [path for path in served.asked if path.startswith("/view/")]
 
 
+@pytest.mark.slow
 def test_shards_write_to_one_history_at_once(site, tmp_path):
     urls = [site(shop()).url for _ in range(4)]
     command = [*AUTOSCRAPE, "crawl", *QUICK, *urls, "--history", "prices.sqlite", "--workers", 1]

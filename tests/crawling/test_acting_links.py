@@ -9,8 +9,6 @@ from tests.crawling.sites import paths, product_paths, with_links
 from tests.pages import card, listing, page, shop
 from tests.running import crawl
 
-pytestmark = pytest.mark.slow
-
 
 def test_no_link_that_acts_is_followed(site, tmp_path):
     links = """<a href="/x/1">Subscribe</a> <a href="/x/2">Write a review</a>

@@ -8,12 +8,13 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.crawling.sites import XML, paths, product_paths, sitemap, with_links
-from tests.pages import card, cards, listing, page, product, shop
-from tests.running import crawl
+from tests.crawling.sites import XML, paths, product_paths, redirect, sitemap, with_links
+from tests.pages import OTHERS, card, cards, listing, page, product, shop
+from tests.running import crawl, read_report
 
 pytestmark = pytest.mark.slow
 
+SINGLE_FILE = ("-s", "CONCURRENT_REQUESTS_PER_DOMAIN=1")
 PRICES = [f"{10 + n}.00" for n in range(8)]
 
 
@@ -206,3 +207,13 @@ def test_filters_that_pile_up_on_a_list_of_one_card_come_to_an_end(site, tmp_pat
     _, items = crawl(tmp_path, served.url, "-a", "max_pages=100")
     assert len(items) == 1
     assert len(served.asked) < 30
+
+
+def test_a_category_that_redirects_to_its_only_product_is_no_problem(site, tmp_path):
+    pages = shop()
+    tiles = "".join(card(n, f"Range {n}", "").replace("/p/", "/c/") for n in range(4))
+    pages["/pens"] = listing(tiles)
+    pages |= {f"/c/{n}": listing(cards(OTHERS[: n + 2])) for n in range(3)}
+    pages["/c/3"] = redirect("/p/7", 302)
+    _, items = crawl(tmp_path, site(pages).url, *SINGLE_FILE, "--report", "report.json")
+    assert (prices(items), read_report(tmp_path)["problems"]) == (PRICES, [])

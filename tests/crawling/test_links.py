@@ -1,7 +1,10 @@
 import pytest
 
-from autoscrape.crawling.links.page_links import is_left_to_the_pager
+from autoscrape.crawling.links.page_links import is_left_to_the_pager, page_links
+from autoscrape.extraction.extract import open_page
 from autoscrape.extraction.text.url_meaning import is_action
+from autoscrape.urls.page_key import PageKey
+from tests.pages import page
 
 SHOP = "https://paperworks.example"
 
@@ -39,3 +42,11 @@ def test_only_a_listings_own_pages_are_left_to_its_pager(link, next_page, expect
 )
 def test_actions(path, acts):
     assert is_action(SHOP + path) == acts
+
+
+def test_links_to_known_pages_are_left_out_unless_the_page_decides_where_they_lead():
+    links = "".join(f'<a href="{path}">More</a>' for path in ("/new", "/old", "/old?sort=price"))
+    read = open_page(page(links), SHOP + "/", None, None).page
+    known = {PageKey.of(SHOP + path) for path in ("/", "/desk", "/pens", "/old")}
+    assert [link.url for link in page_links(read, known)] == [SHOP + "/new", SHOP + "/old"]
+    assert len(page_links(read)) == 6

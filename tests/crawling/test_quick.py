@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from autoscrape.crawling.nights import known_cards
 from autoscrape.crawling.nights.known_links import cover
 from tests.nights import changes, night
 from tests.pages import OTHERS, card, listing, page, product
@@ -235,3 +236,10 @@ def test_the_lists_with_the_most_new_products_a_page_are_chosen():
     assert cover(lists, {"all": 1}) == {"all", "rare"}
     assert cover(lists, {"all": 4}) == {"low", "high", "rare"}
     assert cover(lists, {"all": 0, "rare": 9}) == {"all", "rare"}
+
+
+def test_a_pages_cards_are_found_without_reading_the_sites_others(shop, tmp_path):
+    shop.night()
+    with closing(sqlite3.connect(tmp_path / "prices.sqlite")) as db:
+        plan = db.execute(f"EXPLAIN QUERY PLAN {known_cards._OF_PAGE}", "abc").fetchall()
+    assert any("(site=? AND page=?)" in step[-1] for step in plan)

@@ -3,10 +3,14 @@
 import json
 import subprocess
 import zlib
+from contextlib import closing
 
 import pytest
 import redis
+from scrapy.settings import Settings
 
+from autoscrape.crawling.workers.shared_batches import SharedBatches
+from autoscrape.urls.site import Site
 from tests.crawling.sites import Gate
 from tests.nights import changes, night, offer
 from tests.pages import shop
@@ -159,3 +163,14 @@ def test_a_fault_in_redis_passes_or_gives_status_1(
         assert (status, f"autoscrape: {message}" in log) == (1, True)
     else:
         assert (status, len(read_feed(tmp_path / "a.jsonl"))) == (0, 16)
+
+
+def test_a_time_limit_is_shared_with_the_batches_that_wait(server):
+    settings = Settings({"REDIS_URL": server.url})
+    batches = [(Site(f"shop{n}.example"),) for n in range(4)]
+    first, second = (SharedBatches(batches, None, "night", settings) for _ in range(2))
+    with closing(first), closing(second):
+        first.take()
+        assert first.rounds() == 4
+        second.take()
+        assert first.rounds() == 2

@@ -22,6 +22,14 @@ from autoscrape.crawling import deadline
 class Jumping:
     deadline.time = types.SimpleNamespace(time=lambda: time.time() + 7200 * os.path.exists("late"))
 """
+ONE_SITE_AT_A_TIME = """
+import os, time, types
+from autoscrape.crawling import deadline
+from autoscrape.crawling.scheduling import scheduler
+class Jumping:
+    deadline.time = types.SimpleNamespace(time=lambda: time.time() + 120 * os.path.getsize("ticks"))
+    scheduler._ACTIVE_SITES = 1
+"""
 
 
 def limit_of(text):
@@ -138,3 +146,19 @@ def test_shops_that_hang_do_not_outlast_the_limit_and_are_incomplete(site, tmp_p
     report = read_report(tmp_path)
     assert (process.returncode, report["caps_hit"]) == (3, ["time_limit"])
     assert "within the time limit" in report["incomplete"]
+
+
+@pytest.mark.slow
+def test_sites_that_wait_for_a_place_get_their_share(site, tmp_path):
+    def reply(path):
+        with (tmp_path / "ticks").open("a") as ticks:
+            ticks.write(".")
+        return pages.get(path)
+
+    pages = shop(40, per_page=40)
+    (tmp_path / "ticks").touch()
+    (tmp_path / "clock.py").write_text(ONE_SITE_AT_A_TIME)
+    sites = [site(reply), site(reply)]
+    _, items = crawl(tmp_path, *(served.url for served in sites), *LIMITED, "--workers", "1")
+    assert len(items) < 40
+    assert {item["site"] for item in items} == {served.host for served in sites}

@@ -16,7 +16,10 @@ from autoscrape.urls.page_key import PageKey
 SOLD_OUT = "OutOfStock"
 _PAIRINGS = """
 SELECT c.key, c.page, c.is_own, c.looks, c.read_at = p.read_at, p.read_at, p.price, p.availability
-FROM cards c JOIN pages p ON p.key = c.page WHERE c.site = ? AND p.fingerprint = ?"""
+FROM cards c {} JOIN pages p ON p.key = c.page WHERE c.site = ? AND p.fingerprint = ? AND {} = ?"""
+_OF_ADDRESS = _PAIRINGS.format("", "c.key")
+# Left to itself, SQLite reads all of the site's cards for each page.
+_OF_PAGE = _PAIRINGS.format("INDEXED BY cards_of_page", "c.page")
 _SHOWS_STOCK = f"""
 SELECT min(is_sold_out) FROM cards c JOIN pages p ON p.key = c.page AND p.read_at = c.read_at
 WHERE c.site = ? AND p.availability = '{SOLD_OUT}' AND looks != '[]'"""
@@ -47,13 +50,12 @@ class KnownCards:
         self._history, self._record, self._fingerprint = history, record, fingerprint
 
     def of_address(self, key: PageKey) -> Pairing | None:
-        return next(self._pairings("c.key", key), None)
+        return next(self._pairings(_OF_ADDRESS, key), None)
 
     def of_page(self, page: PageKey) -> list[Pairing]:
-        return [*self._pairings("c.page", page)]
+        return [*self._pairings(_OF_PAGE, page)]
 
-    def _pairings(self, column: str, value: PageKey) -> Iterator[Pairing]:
-        query = f"{_PAIRINGS} AND {column} = ?"
+    def _pairings(self, query: str, value: PageKey) -> Iterator[Pairing]:
         rows = self._history.rows(query, self._record.site, self._fingerprint, value)
         for key, page, is_own, looks, *rest in rows:
             looks = [*map(CardLook._make, json.loads(looks))]
