@@ -9,7 +9,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.crawling.sites import XML, paths, product_paths, redirect, sitemap, with_links
-from tests.pages import OTHERS, card, cards, listing, page, product, shop
+from tests.pages import card, cards, listing, page, product, shop
 from tests.running import crawl, read_report
 
 pytestmark = pytest.mark.slow
@@ -211,9 +211,9 @@ def test_filters_that_pile_up_on_a_list_of_one_card_come_to_an_end(site, tmp_pat
 
 def test_a_category_that_redirects_to_its_only_product_is_no_problem(site, tmp_path):
     pages = shop()
-    tiles = "".join(card(n, f"Range {n}", "").replace("/p/", "/c/") for n in range(4))
-    pages["/pens"] = listing(tiles)
-    pages |= {f"/c/{n}": listing(cards(OTHERS[: n + 2])) for n in range(3)}
-    pages["/c/3"] = redirect("/p/7", 302)
+    tiles = "".join(card(n, f"Range {n}", "from $9.00").replace("/p/", "/c/") for n in range(3))
+    pages["/pens"] = listing(cards() + tiles)
+    pages |= {f"/c/{n}": listing() for n in range(2)}
+    pages |= {"/c/2": redirect("/p/8", 302), "/p/8": product('<p class="price">$18.00</p>')}
     _, items = crawl(tmp_path, site(pages).url, *SINGLE_FILE, "--report", "report.json")
-    assert (prices(items), read_report(tmp_path)["problems"]) == (PRICES, [])
+    assert (prices(items), read_report(tmp_path)["problems"]) == ([*PRICES, "18.00"], [])
