@@ -148,6 +148,20 @@ def test_a_card_that_differs_from_its_page_stands_for_nothing(shop):
 
 
 @pytest.mark.slow
+def test_a_card_without_a_price_neither_confirms_nor_contradicts(shop):
+    def reply(path):
+        html, hidden = shop.reply(path), (36, 37) if path == "/pens" else (37,)
+        for price in hidden if html and "/p/" not in path else ():
+            html = html.replace(f"${price}.00", "")
+        return html
+
+    shop.lists["/pens"], shop.served.pages = lambda n: n > 20, reply
+    shop.night()
+    shop.night("--quick")
+    assert (26 in shop.visited, 27 in shop.visited) == (False, True)
+
+
+@pytest.mark.slow
 def test_cards_that_show_stock_give_it_for_every_product(shop, tmp_path):
     shop.sold_out, shop.cards_show_stock = {24, 25}, True
     shop.night()

@@ -40,8 +40,12 @@ class Pairing(NamedTuple):
     availability: str | None
 
     def agrees_with(self, look: CardLook) -> bool:
-        is_as_dear = Decimal(look.price or 0) == Decimal(self.price or 0)
+        """A card without a price neither contradicts the page's nor shows it."""
+        is_as_dear = self.is_shown_by(look) or not look.price
         return is_as_dear and (self.availability == SOLD_OUT or not look.is_sold_out)
+
+    def is_shown_by(self, look: CardLook) -> bool:
+        return Decimal(look.price or 0) == Decimal(self.price or 0)
 
 
 class KnownCards:
@@ -75,7 +79,8 @@ class KnownCards:
                 if not agrees or _differs(card, pairing):
                     return []
                 looks += card.looks
-                is_witnessed |= _can_compare(card, pairing)
+                shows_price = any(map(pairing.is_shown_by, card.looks))
+                is_witnessed |= shows_price and _can_compare(card, pairing)
         return looks if is_witnessed else []
 
     def show_stock(self) -> bool:
