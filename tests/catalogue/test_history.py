@@ -56,6 +56,7 @@ def test_the_second_night_reports_each_kind_of_change_and_nothing_else(site, tmp
     assert "may mean" in run_changes(tmp_path, "--since", "03/05/2020").stderr
 
 
+@pytest.mark.slow
 def test_a_product_under_another_categorys_path_keeps_its_history(site, tmp_path):
     served = site({"/desk/tray": offer(1, "$11.00"), "/sale/tray": offer(1, "$9.00")})
     for path in ("desk/tray", "sale/tray"):
@@ -63,6 +64,7 @@ def test_a_product_under_another_categorys_path_keeps_its_history(site, tmp_path
     assert changes(tmp_path) == [("price", "sale/tray", "11.00", "9.00")]
 
 
+@pytest.mark.slow
 def test_a_blocked_or_capped_crawl_makes_nothing_gone(site, tmp_path):
     served = site(shop())
     night(tmp_path, served.url)
