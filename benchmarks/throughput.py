@@ -35,7 +35,7 @@ FLAT_OUT += (
 def start(folder, *arguments):
     settings = (part for setting in FLAT_OUT.split() for part in ("-s", setting))
     command = [sys.executable, "-m", *arguments, *settings]
-    return subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
+    return subprocess.Popen(command, cwd=folder)
 
 
 def pace(label, count, process):

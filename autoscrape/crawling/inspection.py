@@ -104,7 +104,7 @@ class Inspection:
 
     def _without_promise(self) -> Finding:
         analysis = self._analysis
-        if analysis and false_pages.says_missing(analysis.extractor.page):
+        if analysis and false_pages.says_missing(analysis):
             self._crawl.admission.note(self._request, Cause.NO_ITEM)
         if not (analysis and analysis.result.page_type == "listing"):
             self._record.itemless.add(self._visit.key)
@@ -164,7 +164,7 @@ def own_product(analysis: Analysis) -> Product | None:
     item = vouching.product_of(analysis)
     if not item or false_pages.offers_nothing(analysis, item):
         return None
-    return None if false_pages.says_missing(analysis.extractor.page) else item
+    return None if false_pages.says_missing(analysis) else item
 
 
 def _look_of(analysis: Analysis) -> str:

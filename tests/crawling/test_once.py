@@ -6,7 +6,7 @@ import json
 import pytest
 
 from tests.crawling.sites import XML, paths, product_paths, redirect, sitemap, with_links
-from tests.pages import card, cards, listing, page, product, shop
+from tests.pages import card, cards, json_ld, listing, page, product, shop
 from tests.running import AUTOSCRAPE, QUICK, crawl, run
 
 pytestmark = pytest.mark.slow
@@ -138,6 +138,16 @@ def test_pages_that_only_repeat_a_product(site, tmp_path):
     assert paths(
         crawl(tmp_path, served.url, "-s", "CONCURRENT_REQUESTS_PER_DOMAIN=1")[1]
     ) == product_paths(3)
+
+
+def test_a_product_on_sale_may_be_named_like_an_error(site, tmp_path):
+    names = ["Peugeot 404", "Not Found Mug", "Oak Pencil Tray", "Felt Desk Mat"]
+    pages = {"/": listing(cards(names))}
+    for n, name in enumerate(names):
+        markup = json_ld(f"{12 + n}.00", name=name) * (n == 1)
+        pages[f"/p/{n}"] = product(f"<p>${12 + n}.00</p>", name=name, head=markup)
+    pages["/p/3"] = page("<h1>Error 404</h1><p>Free shipping from $50.00</p>", title="Paperworks")
+    assert paths(crawl(tmp_path, site(pages).url)[1]) == product_paths(3)
 
 
 def test_forms_that_repeat_exported_products_count_against_their_kind(site, tmp_path):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from autoscrape.crawling.exporting import vouching
 from autoscrape.crawling.links.page_links import all_links, is_page
 from autoscrape.crawling.links.places import repeats
 from autoscrape.extraction.blocks.cards import card_around
@@ -34,14 +35,31 @@ def is_challenge(page: Page) -> bool:
     return is_bare and not page.prices and "blocked" in page.lexicon.concepts(opening)
 
 
-def says_missing(page: Page) -> bool:
-    """Tell a soft 404. A product may have 404 in its name, but as a small part of it."""
+def says_missing(analysis: Analysis) -> bool:
+    """Tell a soft 404. A product on sale may be named 404, and with markup even "Not Found"."""
+    page = analysis.extractor.page
     headings = map(page.tree.text_of, page.tree.by_tag["h1"][:2])
-    return any(
-        "missing" in concepts and (not text[start:stop].isdigit() or len(text) < 4 * (stop - start))
+    words = [
+        text[start:stop]
         for text in (page.title.partition("|")[0], *headings)
         for start, stop, concepts in page.lexicon.find(text[:_OPENING])
-    )
+        if "missing" in concepts
+        and (not text[start:stop].isdigit() or len(text) < 4 * (stop - start))
+    ]
+    if not words:
+        return False
+    product = vouching.product_of(analysis)
+    may_be_its_name = _is_marked_up(page) or all(map(str.isdigit, words))
+    return not (may_be_its_name and product and product.price and _is_sold(analysis))
+
+
+def _is_marked_up(page: Page) -> bool:
+    return any("product" in kind for kind in page.markup.kinds)
+
+
+def _is_sold(analysis: Analysis) -> bool:
+    extractor = analysis.extractor
+    return bool(extractor.elect(AVAILABILITY).winner) or main_button(extractor) != NOWHERE
 
 
 def has_gone(analysis: Analysis) -> bool:
@@ -54,7 +72,7 @@ def has_gone(analysis: Analysis) -> bool:
     is_buyable = (
         analysis.result.page_type == "product" and main_button(analysis.extractor) != NOWHERE
     )
-    return says_missing(page) or (not is_buyable and any(True for _ in in_text))
+    return says_missing(analysis) or (not is_buyable and any(True for _ in in_text))
 
 
 def is_hub(analysis: Analysis) -> bool:
@@ -73,18 +91,16 @@ def offers_nothing(analysis: Analysis, product: Product) -> bool:
         return False
     if page.mentions["missing"] or "basket" in page.lexicon.concepts(product.name or ""):
         return True
-    is_sold = extractor.elect(AVAILABILITY).winner or main_button(extractor) != NOWHERE
-    return not (page.from_card or is_sold)
+    return not (page.from_card or _is_sold(analysis))
 
 
 def is_evident(analysis: Analysis, product: Product) -> bool:
     """Where nothing promised a product, a buy button is not enough: it may be on every page."""
     extractor, page = analysis.extractor, analysis.extractor.page
-    is_marked_up = any("product" in kind for kind in page.markup.kinds)
     is_sure = extractor.elect(PAGE_TYPE).share >= _SURE
     return bool(
         product.price
-        or is_marked_up
+        or _is_marked_up(page)
         or is_sure
         or labelled_sku(extractor)
         or page.mentions["no_price"]

@@ -139,7 +139,7 @@ class Selection:
             return self._is_a_tile(draft)
         if isinstance(item, Product) and not self._is_on_offer(item):
             return True
-        return false_pages.says_missing(draft.extractor.page)
+        return false_pages.says_missing(self._analysis)
 
     def _is_a_tile(self, draft: Draft) -> bool:
         """A box without a price leads to a category, unless its address is like a priced card's."""
