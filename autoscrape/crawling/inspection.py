@@ -106,8 +106,7 @@ class Inspection:
         analysis = self._analysis
         if analysis and false_pages.says_missing(analysis):
             self._crawl.admission.note(self._request, Cause.NO_ITEM)
-        if not (analysis and analysis.result.page_type == "listing"):
-            self._record.itemless.add(self._visit.key)
+        self._record.itemless.add(self._visit.key)
         return Finding.SOUND
 
     def _accept(self, product: Product) -> Finding:

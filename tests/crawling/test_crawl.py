@@ -150,6 +150,17 @@ def test_a_card_that_led_to_a_page_votes_on_its_type(site, tmp_path):
     assert paths(crawl(tmp_path, served.url + "desk")[1]) == ["/category/2"]
 
 
+def test_a_product_that_passed_for_a_listing_is_read_again_for_its_card(site, tmp_path):
+    offer = '<h1>Oak Pencil Tray</h1><p class="price">$14.00</p><button>Add to cart</button>'
+    others = cards([f"Tray number {n}" for n in range(16)]).replace("/p/", "/gone/")
+    pages = {
+        "/": page('<h1>Welcome</h1><a href="/oak-2">Our latest</a>', title="Paperworks"),
+        "/oak-2": page(f'{offer}<p>Sort by</p><ul>{others}</ul><a href="/all">All</a>', "Desk"),
+        "/all": listing(cards().replace("/p/", "/oak-")),
+    }
+    assert paths(crawl(tmp_path, site(pages).url)[1]) == ["/oak-2"]
+
+
 @pytest.mark.parametrize(
     ("setting", "expected"),
     [

@@ -91,7 +91,10 @@ class Cards:
         record.carded.add(key)
         for mark in (*seen.marks, squash(seen.name or "")):
             record.marks.setdefault(mark, key)
-        if not known and key in record.itemless:
+        if known or key not in record.itemless:
+            return
+        # Without its card's vote, a product with recommendations may have passed for a listing.
+        if key not in record.listings or (seen.price and not leads_to_lists(record, seen.url)):
             record.give_another_chance(key, seen.url)
 
     def _twin(self, seen: SeenCard, key: PageKey) -> Visit | None:

@@ -123,6 +123,7 @@ class SiteRecord:
     def give_another_chance(self, key: PageKey, url: str) -> None:
         """Forget a visit that gave no item."""
         del self.itemless[key]
+        del self.listings[key]
         del self.pages[key]
         del self.gone[key]
         del self._problems[url]
