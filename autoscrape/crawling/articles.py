@@ -61,7 +61,8 @@ class ArticlesSpider(SiteSpider):
             return
         record, links = crawl.record, page_links.page_links(analysis.extractor.page)
         stories = [link for link in links if _is_a_story(link) and not link.is_spare]
-        for link, key in zip(stories, places.card_keys([s.url for s in stories]), strict=True):
+        keys = places.card_keys([story.url for story in stories], crawl.record.idle_parameters)
+        for link, key in zip(stories, keys, strict=True):
             look = f"{squash(link.text) or key} {places.without_tokens(link.url)}"
             is_a_twin = (
                 len(link.text) > _HEADLINE_BYTES and record.card_looks.setdefault(look, key) != key

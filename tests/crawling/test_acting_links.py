@@ -15,10 +15,11 @@ def test_no_link_that_acts_is_followed(site, tmp_path):
     <a href="/x/3">Notify me of updates to this product</a> <a href="/x/4">EUR</a>
     <a href="/x/5" rel="sponsored">Partner</a> <a href="/x/6?to=https://other.example/">Maker</a>
     <a href="/x/7" data-method="post">Yes</a> <a href="?device=phone">Small</a>
+    <a href="/compare/1">⇄</a>
     <div class="banner"><a href="/x/8" target="_blank"><img src="/b.png"></a></div></main>"""
     served = site({path: html.replace("</main>", links) for path, html in shop().items()})
     assert len(crawl(tmp_path, served.url)[1]) == 8
-    assert not [path for path in served.asked if re.search("/x/|device", path)]
+    assert not [path for path in served.asked if re.search("/x/|device|compare", path)]
 
 
 def with_sessions(site, pages, switch):

@@ -44,7 +44,7 @@ def test_a_parameter_on_every_link_belongs_to_the_site(site, tmp_path):
 
 @pytest.mark.parametrize("place", ["query", "each link", "path"])
 def test_a_token_that_changes_on_every_visit_makes_no_new_page(site, tmp_path, place):
-    pages, draw = shop(), random.Random(0)
+    pages, draw = shop(9), random.Random(0)  # Its last list has a lone card.
 
     def token():
         return f"{draw.getrandbits(40):010x}7"
@@ -59,8 +59,17 @@ def test_a_token_that_changes_on_every_visit_makes_no_new_page(site, tmp_path, p
 
     served = site(reply)
     _, items = crawl(tmp_path, served.url)
-    assert sorted(re.sub(r"^/v/\w+", "", path) for path in paths(items)) == product_paths(8)
-    assert len(served.asked) < 20
+    assert sorted(re.sub(r"^/v/\w+", "", path) for path in paths(items)) == product_paths(9)
+    assert len(served.asked) < 24
+
+
+def test_a_token_does_not_hide_that_a_card_leads_to_a_known_product(site, tmp_path):
+    pages = shop(4)
+    pages["/"] = page('<h1>Welcome</h1><a href="/p/3">New</a>', title="Paperworks")
+    pages["/p/3"] = pages["/p/3"].replace("</main>", '<a href="/all">All</a></main>')
+    pages["/all"] = relinked(pages.pop("/desk"), lambda href: f"/desk{href}?k=f00d42a7")
+    served = site(lambda path: pages.get(re.sub(r"^/desk(?=/p)|\?k=\w+", "", path)))
+    assert prices(crawl(tmp_path, served.url)[1]) == PRICES[:4]
 
 
 def test_words_do_not_overreach(site, tmp_path):

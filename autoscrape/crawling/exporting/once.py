@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
 from autoscrape.catalogue.identifiers import Identifiers, names_agree
-from autoscrape.crawling.links.places import parts_of, place_of
+from autoscrape.crawling.links.places import key_without_tokens, parts_of, place_of
 from autoscrape.crawling.records.record import SiteRecord
 from autoscrape.crawling.records.state import FirstSeen
 from autoscrape.extraction.drafts import Draft, Item
@@ -37,6 +38,13 @@ class Find(NamedTuple):
             return cls.of(item)._replace(marks=marks, is_card=bool(draft.card))
         codes = {"sku": labelled_sku(extractor), "gtin": extractor.elect(GTIN).value}
         return cls(item, Identifiers.of(vars(item) | codes), extractor.page.language[:2], marks)
+
+    def without_tokens(self, idle: Container[str], key: PageKey) -> Find:
+        """A token must not make a known product seem new. What a card's `key` keeps is none."""
+        if self.marks is not None and key_without_tokens(key.url, idle) != key:
+            return self
+        page = key_without_tokens(self.identifiers.page.url, idle)
+        return self._replace(identifiers=replace(self.identifiers, page=page))
 
     @property
     def seen(self) -> FirstSeen:

@@ -54,7 +54,7 @@ class Selection:
             if record.state.found >= self._plan.max_items:
                 harvest.is_capped = True
                 break
-            find = once.Find.on_page(draft, marks)
+            find = once.Find.on_page(draft, marks).without_tokens(record.idle_parameters, key)
             if not guests.is_like_the_session(record, self._visit) and once.is_new(record, find):
                 if draft.card or not once.is_another_view(record, find):
                     harvest.needs_session = True
@@ -127,7 +127,8 @@ class Selection:
         variant.site, variant.parent_url = parent.site, parent.url
 
     def _keys_and_marks(self, drafts: list[Draft]) -> list[tuple[PageKey, list[str] | None]]:
-        keys = places.card_keys([draft.item.url or "" for draft in drafts if draft.card])
+        links = [draft.item.url or "" for draft in drafts if draft.card]
+        keys = places.card_keys(links, self._record.idle_parameters)
         of_cards = zip(keys, places.marks(keys), strict=True)
         card = self._record.cards.get(self._visit.key)
         own = self._visit.key, card.marks if card else None

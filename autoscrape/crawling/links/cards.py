@@ -40,7 +40,7 @@ class Cards:
         by_url = {
             url: card for card in (*others, *self._listed) if (url := card_url(page, card.node))
         }
-        keys = places.card_keys([*by_url])
+        keys = places.card_keys([*by_url], record.idle_parameters)
         self._cards = [*zip(by_url.items(), keys, places.marks(keys), strict=True)]
 
     def leads(self) -> Iterator[Lead]:

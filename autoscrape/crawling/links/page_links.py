@@ -155,7 +155,8 @@ def _is_a_cart(page: Page, link: Link) -> bool:
         return False
     is_styled = link.node != NOWHERE and "basket" in page.region(link.node)
     has_icon = next(link.element.iter("i", "svg"), None) is not None
-    return is_styled or has_icon or not link.text or any(map(str.isdigit, link.text))
+    is_wordless = not any(map(str.isalpha, link.text))
+    return is_styled or has_icon or is_wordless or any(map(str.isdigit, link.text))
 
 
 def _relays(page: Page, link: Link) -> bool:

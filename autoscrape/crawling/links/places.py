@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Container
 
+from autoscrape.crawling.records.tables import KeySet
 from autoscrape.extraction.text import urls
 from autoscrape.extraction.text.url_meaning import (
     is_identifying,
@@ -33,13 +35,25 @@ def without_tokens(url: str) -> PageKey:
     )
 
 
-def card_keys(cards: list[str]) -> list[PageKey]:
-    """Where the rest tells a page's cards apart, other parameters only say what was clicked."""
+def card_keys(cards: list[str], idle: KeySet[str]) -> list[PageKey]:
+    """Where the rest tells a page's cards apart, other parameters only say what was clicked.
+
+    Their names are noted in `idle`, since a lone card cannot show which of its parts is a token.
+    """
     whole = list(map(PageKey.of, cards))
+    if len(set(whole)) <= 1:
+        return [key_without_tokens(url, idle) for url in cards]
     for plainer in (PageKey.of_ids, lambda url: PageKey.of(without_parameters(url, _may_be_token))):
-        if len(set(keys := list(map(plainer, cards)))) == len(set(whole)) > 1:
+        if len(set(keys := list(map(plainer, cards)))) == len(set(whole)):
+            for name in urls.query_of(whole[0].url).keys() - urls.query_of(keys[0].url):
+                idle.add(name)
             return keys
     return whole
+
+
+def key_without_tokens(url: str, idle: Container[str]) -> PageKey:
+    """Leave out the tokens that the site's cards have shown to name nothing."""
+    return PageKey.of(without_parameters(url, lambda n, v: _may_be_token(n, v) and n in idle))
 
 
 def parts_of(key: PageKey) -> list[str]:

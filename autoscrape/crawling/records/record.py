@@ -59,6 +59,7 @@ class SiteRecord:
         self.twins = Table[PageKey, list[str]](db, site, "twins", list)  # See `Cards`.
         self.link_looks = Table[str, PageKey](db, site, "link_looks", PageKey)
         self.marks = Table[str, PageKey](db, site, "marks", PageKey)  # See `SeenCard`.
+        self.idle_parameters = KeySet[str](db, site, "idle_parameters")  # See `card_keys`.
         self.url_kinds = Table[str, KindScore](db, site, "url_kinds", KindScore._make)
         self.item_shapes = KeySet[str](db, site, "item_shapes")
         self.list_shapes = KeySet[str](db, site, "list_shapes")
@@ -83,18 +84,16 @@ class SiteRecord:
         self.opens = Table[str, bool](db, site, "opens", bool)  # See `addresses`.
 
         # These are the stages of a product on a quick night.
-        self.held = Table[PageKey, list[Any]](
-            db, site, "held", list
-        )  # Each has its page and visit.
+        self.held = Table[PageKey, list[Any]](db, site, "held", list)  # See `QuickNight`.
         self.judged = KeySet[PageKey](db, site, "judged")
         self.confirmed = KeySet[PageKey](db, site, "confirmed")
-        self.carried = Table[PageKey, PageKey](
-            db, site, "carried", PageKey
-        )  # Each has its product.
+        self.carried = Table[PageKey, PageKey](db, site, "carried", PageKey)  # It has its product.
+
         # These let a later night be quick.
         self.owners = Table[PageKey, Owner](db, site, "owners", Owner._make)
         self.lists = Table[PageKey, ReadList](db, site, "lists", ReadList._make)
         self.tried = Table[PageKey, str](db, site, "tried", str)  # A guess has its URL if fetched.
+
         # With the items, these are the outcome.
         self._problems = Table[str, Problem](db, site, "problems", _problem)
         self.watched = KeySet[PageKey](db, site, "watched")  # Their rows have been answered.
