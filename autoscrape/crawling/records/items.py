@@ -48,7 +48,8 @@ class StoredItem(NamedTuple):
 
 def item_from(values: dict[str, Any]) -> Any:
     base = Article if "headline" in values else Product
-    added = tuple(name for name in values if name not in {field.name for field in fields(base)})
+    ours = {field.name for field in fields(base)}
+    added = tuple(name for name in values if name not in ours)
     try:
         amounts = {name: value for name, value in _amounts(values).items() if name not in added}
         return _with_fields(base, added)(**values | amounts)
