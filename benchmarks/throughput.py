@@ -40,7 +40,7 @@ def start(folder, *arguments):
 
 def pace(label, count, process):
     began = time.monotonic()
-    assert process.wait() == 0
+    assert process.wait() in (0, 3)  # A few of the pages give no product, which is status 3.
     print(f"{label}: {count / (time.monotonic() - began):.0f} pages a second")
 
 

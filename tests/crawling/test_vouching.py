@@ -106,6 +106,15 @@ def test_the_account_says_what_was_not_reached(site, tmp_path):
     assert "3 exported" in process.stderr
 
 
+def test_the_account_speaks_of_a_count_only_where_a_list_gave_one(site, tmp_path):
+    counted = site(counted_shop("/desk?hidden=2")).url
+    process, _ = crawl(tmp_path, counted)
+    assert "its lists count 8; 4 exported; 4 not reached" in process.stderr
+    process, _ = crawl(tmp_path, counted + "p/1", counted + "p/9", "-a", "strategy=urls")
+    assert "1 exported" in process.stderr
+    assert "its lists count" not in process.stderr
+
+
 def test_a_card_whose_address_fails_is_tried_at_its_other_one(site, tmp_path):
     pages = shop()
     pages["/pens"] = pages["/desk"].replace('"/p/', '"/pens/p/')

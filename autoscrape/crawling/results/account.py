@@ -46,7 +46,8 @@ class Account:
 
     def __str__(self) -> str:
         promised, exported, failed, not_reached = self.figures.values()
-        source = "its pages promise" if failed or self.is_capped else "its lists count"
+        is_a_count = self._record.state.unreached and not (failed or self.is_capped)
+        source = "its lists count" if is_a_count else "its pages promise"
         parts = {f"{exported} exported": 1, f"{failed} failed": failed}
         parts[f"{not_reached} not reached"] = not_reached
         return "; ".join(
