@@ -22,6 +22,17 @@ def test_no_link_that_acts_is_followed(site, tmp_path):
     assert not [path for path in served.asked if re.search("/x/|device|compare", path)]
 
 
+@pytest.mark.parametrize("strategy", ["site", "cards"])
+def test_a_switch_that_looks_like_a_card_is_no_product(site, tmp_path, strategy):
+    pages = shop()
+    switch = card(9, "Pay in dollars", "$9.00").replace("/p/9", "?set_currency=USD")
+    pages["/desk"] = pages["/desk"].replace('<li class="card">', switch + '<li class="card">', 1)
+    served = site(pages)
+    process, items = crawl(tmp_path, served.url, "-a", f"strategy={strategy}")
+    assert (process.returncode, paths(items)) == (0, product_paths(8))
+    assert not [path for path in served.asked if "currency" in path]
+
+
 def with_sessions(site, pages, switch):
     """The shop gives each visitor a cookie, and shows euros to one who has asked for `switch`."""
     switched, numbers = set(), itertools.count()

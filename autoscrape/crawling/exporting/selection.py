@@ -9,6 +9,7 @@ from functools import cached_property
 from autoscrape.crawling.exporting import addresses, false_pages, once
 from autoscrape.crawling.exporting.neighbours import is_sibling
 from autoscrape.crawling.links import cards, kinds, places
+from autoscrape.crawling.links.page_links import restyles
 from autoscrape.crawling.plan import SitePlan
 from autoscrape.crawling.problems import Cause, Problem
 from autoscrape.crawling.records.record import SiteRecord
@@ -137,7 +138,7 @@ class Selection:
     def _is_false(self, draft: Draft) -> bool:
         item = draft.item
         if draft.card:
-            return self._is_a_tile(draft)
+            return self._is_a_tile(draft) or restyles(draft.extractor.page, item.url or "")
         if isinstance(item, Product) and not self._is_on_offer(item):
             return True
         return false_pages.says_missing(self._analysis)

@@ -9,6 +9,7 @@ from zlib import crc32
 
 from autoscrape.catalogue.identifiers import names_agree
 from autoscrape.crawling.links import kinds, places
+from autoscrape.crawling.links.page_links import restyles
 from autoscrape.crawling.records.record import SiteRecord
 from autoscrape.crawling.records.state import CardLook, SeenCard
 from autoscrape.crawling.visit import Kind, Lead, Place, Visit
@@ -38,7 +39,9 @@ class Cards:
         others = [card for card in find_cards(page) if page.prices_in(card.node) and teasers]
         self._is_listed = {*self._listed}.__contains__
         by_url = {
-            url: card for card in (*others, *self._listed) if (url := card_url(page, card.node))
+            url: card
+            for card in (*others, *self._listed)
+            if (url := card_url(page, card.node)) and not restyles(page, url)
         }
         keys = places.card_keys([*by_url], record.idle_parameters)
         self._cards = [*zip(by_url.items(), keys, places.marks(keys), strict=True)]

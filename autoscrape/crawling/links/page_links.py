@@ -133,6 +133,16 @@ def page_links(page: Page, known: Container[PageKey] = ()) -> list[Link]:
     return found
 
 
+def restyles(page: Page, url: str) -> bool:
+    """Tell whether the link only shows its own page in another order, look or currency."""
+
+    def is_a_style(name: str, _: str) -> bool:
+        return is_rearranging(name) and not is_filtering(name)
+
+    plain, here = (without_parameters(address, is_a_style) for address in (url, page.url or ""))
+    return plain != url and PageKey.of(plain) == PageKey.of(here)
+
+
 def _may_be_idle(name: str, value: str) -> bool:
     is_a_label = is_referral(name) and value.isalpha() and value.islower()
     return (is_rearranging(name) or is_a_label) and not is_language(name)
