@@ -44,7 +44,7 @@ def main():
     unsafe = sum(shop.unsafe for shop in shops)
     print(f"{cost:.2f} requests a product, {unsafe} unsafe, {seconds:.0f} s")
     is_complete = found >= 0.99 * len(reachable) and invented <= 0.001 * len(reachable)
-    return not (is_complete and not repeated and not unsafe and cost <= 1.7)
+    return not (is_complete and not repeated and not unsafe and cost <= 1.5)
 
 
 if __name__ == "__main__":
