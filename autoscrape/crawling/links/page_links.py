@@ -135,12 +135,12 @@ def page_links(page: Page, known: Container[PageKey] = ()) -> list[Link]:
 
 def restyles(page: Page, url: str) -> bool:
     """Tell whether the link only shows its own page in another order, look or currency."""
+    plain = _without_styles(url)
+    return plain != url and PageKey.of(plain) == PageKey.of(_without_styles(page.url or ""))
 
-    def is_a_style(name: str, _: str) -> bool:
-        return is_rearranging(name) and not is_filtering(name)
 
-    plain, here = (without_parameters(address, is_a_style) for address in (url, page.url or ""))
-    return plain != url and PageKey.of(plain) == PageKey.of(here)
+def _without_styles(url: str) -> str:
+    return without_parameters(url, lambda name, _: is_rearranging(name) and not is_filtering(name))
 
 
 def _may_be_idle(name: str, value: str) -> bool:
