@@ -14,6 +14,7 @@ from pathlib import Path
 from itemadapter import ItemAdapter
 
 import autoscrape
+from autoscrape.cli import INCOMPLETE
 from autoscrape.demo import serve
 from benchmarks.shops import Shop
 from benchmarks.speed import pages
@@ -40,7 +41,7 @@ def start(folder, *arguments):
 
 def pace(label, count, process):
     began = time.monotonic()
-    assert process.wait() in (0, 3)  # A few of the pages give no product, which is status 3.
+    assert process.wait() in (0, INCOMPLETE)  # A few of the pages give no product.
     print(f"{label}: {count / (time.monotonic() - began):.0f} pages a second")
 
 

@@ -24,6 +24,7 @@ QUICK = [
     )
     for argument in ("-s", setting)
 ]
+SINGLE_FILE = ("-s", "CONCURRENT_REQUESTS_PER_DOMAIN=1")
 
 
 def needs(program):

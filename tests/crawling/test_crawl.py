@@ -17,7 +17,16 @@ import pytest
 from autoscrape.demo import catalogue, pages_of
 from tests.crawling.sites import SHELL, XML, paths, product_paths, redirect, sitemap, with_links
 from tests.pages import card, cards, listing, page, product, shop
-from tests.running import AUTOSCRAPE, QUICK, crawl, free_port, read_feed, run, wait_until
+from tests.running import (
+    AUTOSCRAPE,
+    QUICK,
+    SINGLE_FILE,
+    crawl,
+    free_port,
+    read_feed,
+    run,
+    wait_until,
+)
 
 
 @pytest.mark.parametrize("start", ["", "desk", "p/3"])
@@ -41,7 +50,7 @@ def test_the_checkout_is_a_scrapy_project(site, tmp_path):
 
 def test_products_come_before_next_pages_and_those_before_categories(site, tmp_path):
     served = site(shop())
-    crawl(tmp_path, served.url + "desk", "-s", "CONCURRENT_REQUESTS_PER_DOMAIN=1")
+    crawl(tmp_path, served.url + "desk", *SINGLE_FILE)
     assert served.asked.index("/p/3") < served.asked.index("/desk?page=2")
     assert served.asked.index("/p/7") < served.asked.index("/pens")
 

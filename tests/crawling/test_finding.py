@@ -10,11 +10,10 @@ import pytest
 
 from tests.crawling.sites import XML, paths, product_paths, redirect, sitemap, with_links
 from tests.pages import card, cards, listing, page, product, shop
-from tests.running import crawl, read_report
+from tests.running import SINGLE_FILE, crawl, read_report
 
 pytestmark = pytest.mark.slow
 
-SINGLE_FILE = ("-s", "CONCURRENT_REQUESTS_PER_DOMAIN=1")
 PRICES = [f"{10 + n}.00" for n in range(8)]
 
 

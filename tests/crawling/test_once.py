@@ -7,7 +7,7 @@ import pytest
 
 from tests.crawling.sites import XML, paths, product_paths, redirect, sitemap, with_links
 from tests.pages import card, cards, json_ld, listing, page, product, shop
-from tests.running import AUTOSCRAPE, QUICK, crawl, run
+from tests.running import AUTOSCRAPE, QUICK, SINGLE_FILE, crawl, run
 
 pytestmark = pytest.mark.slow
 
@@ -69,7 +69,7 @@ def test_filters_that_show_known_products_under_a_categorys_path_are_given_up(si
     pages["/"] = listing(grid, '<a href="/desk">Desk</a>')
     pages["/desk"] = shelf + "".join(f'<a href="{href}">Waxed</a> ' for href in filters)
     served = site(pages)
-    items = crawl(tmp_path, served.url, "-s", "CONCURRENT_REQUESTS_PER_DOMAIN=1")[1]
+    items = crawl(tmp_path, served.url, *SINGLE_FILE)[1]
     assert len(items) == 4
     assert 0 < len(set(filters) & set(served.asked)) < 10
 
@@ -89,7 +89,7 @@ def test_cards_whose_links_name_a_category_and_a_page_that_no_card_leads_to(site
         reviews: offer("Tray, size 1 [TR-3]", 12),
     }
     served = site(with_links(pages, *pages))
-    options = "-a", "strategy=cards", "-s", "CONCURRENT_REQUESTS_PER_DOMAIN=1"
+    options = "-a", "strategy=cards", *SINGLE_FILE
     items = crawl(tmp_path, served.url, *options)[1]
     assert sorted(item["url"][-2:] for item in items) == [f"1{n}" for n in range(6)]
 
@@ -101,7 +101,7 @@ def test_pages_whose_urls_lack_the_sites_parameter_do_not_close_it(site, tmp_pat
     pages |= dict.fromkeys(("/a?id=1", "/a?id=2"), menu)
     pages["/next?lang=en"] = '<a href="/last?lang=en">Read on</a>'
     pages["/last?lang=en"] = offer("Oak Tray", 12)
-    assert len(crawl(tmp_path, site(pages).url, "-s", "CONCURRENT_REQUESTS_PER_DOMAIN=1")[1]) == 1
+    assert len(crawl(tmp_path, site(pages).url, *SINGLE_FILE)[1]) == 1
 
 
 def translated(pages, language):
@@ -135,9 +135,7 @@ def test_pages_that_only_repeat_a_product(site, tmp_path):
     extra = {"/opinions/7": review, "/brass": only_one, "/sheet/0": products["/p/0"], "/x/9": gone}
     served = site(with_links(products | extra, *extra) | {"/p/3": redirect("/")})
     served.pages["/"] = served.pages["/"].replace('<a href="/desk">Desk</a>', "")
-    assert paths(
-        crawl(tmp_path, served.url, "-s", "CONCURRENT_REQUESTS_PER_DOMAIN=1")[1]
-    ) == product_paths(3)
+    assert paths(crawl(tmp_path, served.url, *SINGLE_FILE)[1]) == product_paths(3)
 
 
 def test_a_product_on_sale_may_be_named_like_an_error(site, tmp_path):

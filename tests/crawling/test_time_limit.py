@@ -12,9 +12,8 @@ from autoscrape.errors import AutoscrapeError
 from tests.crawling.sites import Gate
 from tests.nights import changes, night, offer
 from tests.pages import shop
-from tests.running import crawl, read_report
+from tests.running import SINGLE_FILE, crawl, read_report
 
-SINGLE_FILE = ("-s", "CONCURRENT_REQUESTS_PER_DOMAIN=1")
 LIMITED = ("--time-limit", "1h", "-s", 'EXTENSIONS={"clock.Jumping": 0}', *SINGLE_FILE)
 CLOCK = """
 import os, time, types

@@ -11,7 +11,16 @@ from tests.crawling.sites import Gate, redirect
 from tests.nights import changes, night, offer
 from tests.pages import shop
 from tests.released.sites import through
-from tests.running import AUTOSCRAPE, QUICK, crawl, processes_of, read_feed, run, wait_until
+from tests.running import (
+    AUTOSCRAPE,
+    QUICK,
+    SINGLE_FILE,
+    crawl,
+    processes_of,
+    read_feed,
+    run,
+    wait_until,
+)
 
 pytestmark = pytest.mark.slow
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="finds processes in /proc")
@@ -68,17 +77,7 @@ def held(site, background):
         gates = [Gate(shop(PRODUCTS), "/p/6") for _ in range(2)]
         sites = [site(gate) for gate in gates]
         command = [*AUTOSCRAPE, "crawl", *QUICK, *(served.url for served in sites), *arguments]
-        process = background(
-            [
-                *command,
-                "--workers",
-                2,
-                "-s",
-                "DOWNLOAD_TIMEOUT=200",
-                "-s",
-                "CONCURRENT_REQUESTS_PER_DOMAIN=1",
-            ]
-        )
+        process = background([*command, "--workers", 2, "-s", "DOWNLOAD_TIMEOUT=200", *SINGLE_FILE])
         wait_until(lambda: all(gate.is_reached for gate in gates))
         return process, sites
 
